@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TREE := build/tree
+
+.PHONY: train test lint bench
+
+train: .venv/product
+	$(BIN)/python -m gbdtbots.train quoridor gbdt 6
+
+test: .venv/tools
+	$(BIN)/python -m pytest -n 2
+
+# mypy and import-linter need the package laid out as it is in a wheel.
+lint: .venv/tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf $(TREE) && mkdir -p $(TREE)
+	cp -R gbdtbots $(TREE)/ && cp -R environments species $(TREE)/gbdtbots/
+	cd $(TREE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p gbdtbots
+	cd $(TREE) && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+.venv/product: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/tools: .venv/product
+	$(BIN)/python -m pip install --quiet --editable ".[all]" --group test --group lint
+	touch $@

@@ -1,0 +1,1 @@
+"""The built-in games, one folder each. Each folder offers `create(**parameters)`."""

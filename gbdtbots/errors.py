@@ -1,0 +1,28 @@
+"""Failures that a user can mend. The command line prints their message and no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GbdtbotsError(Exception):
+    """The work cannot go on. The message names the cause and the fix."""
+
+    exit_status = 1
+
+
+class UsageError(GbdtbotsError):
+    """The call itself was wrong."""
+
+    exit_status = 2
+
+
+class IllegalMoveError(UsageError):
+    """A move that cannot be read, or that the rules forbid."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> UsageError:
+    """The error for a name that is not among `known`, with the nearest one when it looks like a typo."""
+    choices = sorted(known)
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    fix = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+    return UsageError(f"Unknown {kind} '{name}'. {fix} {advice}".strip())

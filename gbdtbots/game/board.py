@@ -1,0 +1,43 @@
+"""A position as plain shapes, so that whatever draws it needs no rules."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Fills a box whose top left corner is (x, y). A square of the board is about one unit wide."""
+
+    kind: Literal["square", "hole", "piece", "bar", "label"]
+    """An empty square, an empty round cell, a round piece, a wall or line, or text alone."""
+    x: float
+    y: float
+    width: float = 1.0
+    height: float = 1.0
+    seat: int | None = None
+    """Whose colour it takes. A square is only tinted."""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Target:
+    """The box to click for one legal move. Targets do not overlap."""
+
+    move: str
+    x: float
+    y: float
+    width: float
+    height: float
+    preview: Shape
+    """What the move would put on the board."""
+
+
+@dataclass(frozen=True)
+class Board:
+    width: float
+    height: float
+    shapes: tuple[Shape, ...]
+    """Painted in this order."""
+    targets: tuple[Target, ...] = ()
+    captions: tuple[str, ...] = ()
+    """A few words about each seat, such as its stock of walls."""

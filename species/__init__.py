@@ -1,0 +1,1 @@
+"""Recipes for search and training, one TOML file each."""
