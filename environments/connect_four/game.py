@@ -1,0 +1,69 @@
+"""Connect Four behind the Game protocol."""
+
+import numpy as np
+
+from gbdtbots.environments.connect_four import drawing, features, notation, rules, tactics
+from gbdtbots.environments.connect_four.bitboards import CELLS, COLUMNS, ROWS
+from gbdtbots.environments.connect_four.columns import MOVE_COLUMNS, POSITION_COLUMNS
+from gbdtbots.game import Board, Codes, Floats, Game, MoveLists, Moves, Seats, Solution, States
+
+POSITION_TERMS = features.terms_of(POSITION_COLUMNS)
+MOVE_TERMS = features.terms_of(MOVE_COLUMNS)
+
+
+class ConnectFour(Game):
+    name = "connect_four"
+    max_plies = CELLS
+    symmetries = 2
+    move_names = notation.MOVE_NAMES
+    position_columns = tuple(column.feature for column in POSITION_COLUMNS)
+    move_columns = tuple(column.feature for column in MOVE_COLUMNS)
+
+    def start(self, count: int) -> States:
+        return np.zeros(count, rules.STATE)
+
+    def movers(self, states: States) -> Seats:
+        return rules.find_movers(np.ascontiguousarray(states))
+
+    def legal_moves(self, states: States) -> MoveLists:
+        return MoveLists(*rules.open_columns(np.ascontiguousarray(states)))
+
+    def apply(self, states: States, moves: Moves) -> States:
+        return rules.drop_stones(np.ascontiguousarray(states), moves)
+
+    def returns(self, states: States) -> Floats:
+        return rules.find_returns(np.ascontiguousarray(states))
+
+    def position_features(self, states: States) -> Codes:
+        codes = np.empty((len(POSITION_COLUMNS), len(states)), np.uint8)
+        features.describe_positions(np.ascontiguousarray(states), POSITION_TERMS, codes)
+        return codes
+
+    def move_features(self, states: States, moves: MoveLists) -> Codes:
+        codes = np.empty((len(MOVE_COLUMNS), len(moves.moves)), np.uint8)
+        features.describe_moves(np.ascontiguousarray(states), moves.offsets, moves.moves, MOVE_TERMS, codes)
+        return codes
+
+    def heuristic(self, states: States) -> Floats:
+        return features.guess_values(np.ascontiguousarray(states))
+
+    def solve(self, states: States) -> Solution:
+        return Solution(*tactics.settle(np.ascontiguousarray(states)))
+
+    def transform(self, states: States, symmetry: int) -> States:
+        return rules.mirror(states) if symmetry else states
+
+    def transform_moves(self, states: States, moves: Moves, symmetry: int) -> Moves:
+        return COLUMNS - 1 - moves if symmetry else moves
+
+    def split_moves(self, line: str) -> list[str]:
+        return notation.split_digits(super().split_moves(line))
+
+    def why_illegal(self, state: States, move: int) -> str:
+        return "that column is full" if len(rules.stacks_of(state)[move]) == ROWS else ""
+
+    def text_board(self, state: States) -> str:
+        return drawing.as_text(state, self.marks)
+
+    def draw(self, state: States) -> Board:
+        return drawing.as_shapes(state, int(self.movers(state)[0]))
