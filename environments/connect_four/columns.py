@@ -1,6 +1,7 @@
 """The feature columns. Each is a weighted sum of bit counts over the planes of `survey`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from gbdtbots.environments.connect_four.bitboards import (
@@ -160,7 +161,7 @@ def _shared() -> Iterator[Column]:
     yield _sum("odd_columns", "Columns with an odd number of stones", Term(OWN, "playable", EVEN_ROWS))
     yield _sum(
         "neutral_parity",
-        "1 if the cells to fill before any threat opens are odd",
+        "1 if an odd number of cells can be filled before a threat opens",
         Term(OWN, "neutral_parity"),
     )
     yield _lead(
@@ -202,8 +203,12 @@ def _position_columns() -> Iterator[Column]:
             )
 
 
+def _after_the_move(column: Column) -> Column:
+    description = f"{column.feature.description} (after the move)"
+    return column._replace(feature=replace(column.feature, description=description))
+
+
 def _move_columns() -> Iterator[Column]:
-    """All but those of FOR_MOVES_ONLY describe the board after the move, still from the mover's side."""
     columns = [Term(OWN, "move", _column_cells(column), column + 1) for column in range(COLUMNS)]
     yield _sum("column", "The column, from 1", *columns)
     yield _sum(
@@ -215,10 +220,12 @@ def _move_columns() -> Iterator[Column]:
         "row", "The row, from 1", *(Term(OWN, "move", _row_cells(row), row + 1) for row in range(ROWS))
     )
     yield _sum("odd_row", "1 on rows 1, 3 and 5", Term(OWN, "move", ODD_ROWS))
-    yield from _shared()
+    yield from map(_after_the_move, _shared())
     yield _sum("safe_replies", "Replies that would allow no win at once", Term(OPPONENT, "safe_moves"))
-    for name in (*FOR_MOVES_ONLY, *AFTER_MOVES):
+    for name in FOR_MOVES_ONLY:
         yield from _for_both_sides(name, COUNTS[name])
+    for name in AFTER_MOVES:
+        yield from map(_after_the_move, _for_both_sides(name, COUNTS[name]))
 
 
 POSITION_COLUMNS = tuple(_position_columns())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.environments.connect_four.bitboards import BOARD, Bits, landing_cell, threats_of
+from gbdtbots.environments.connect_four.bitboards import BOARD, COLUMNS, Bits, landing_cell, threats_of
 from gbdtbots.environments.connect_four.columns import Column
 from gbdtbots.environments.connect_four.lines import with_any
 from gbdtbots.environments.connect_four.survey import (
@@ -80,19 +80,27 @@ def describe_positions(states: States, terms: Terms, codes: Codes) -> None:
 
 
 @kernel
+def _owners(offsets: NDArray[np.int32]) -> NDArray[np.uint32]:
+    """The state of each move. Writing seven for every state avoids a branch that cannot be predicted."""
+    owners = np.empty(offsets[-1] + COLUMNS, np.uint32)
+    for index in range(len(offsets) - 1):
+        for move in range(max(COLUMNS, offsets[index + 1] - offsets[index])):
+            owners[np.uint64(offsets[index] + move)] = index
+    return owners
+
+
+@kernel
 def describe_moves(
     states: States, offsets: NDArray[np.int32], moves: Moves, terms: Terms, codes: Codes
 ) -> None:
     sides = np.empty(2, SIDE)
     planes = sides.view(np.uint64).reshape(-1, BLOCK)
     own, opponent = sides[0], sides[1]
-    owner = 0
+    owners = _owners(offsets)
     for start in range(0, len(moves), BLOCK):
         count = min(BLOCK, len(moves) - start)
         for i in range(count):
-            while offsets[owner + 1] <= start + i:
-                owner += 1
-            state = states[owner]
+            state = states[owners[start + i]]
             filled = state["mover"] | state["opponent"]
             cell = landing_cell(filled, int(moves[start + i]))
             own.move[i] = opponent.move[i] = cell

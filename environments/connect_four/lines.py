@@ -1,7 +1,8 @@
 """Sets of lines as 64 bits: the 48 horizontal and diagonal lines of four, one bit each.
 
 A line is known by its leftmost cell, which lies in the first four columns: 28 bits. Horizontal lines take the
-low 28. Rising lines start in the lower three rows and falling ones in the upper three, so they share the next 28.
+low 28. Rising lines start in the lower three rows and falling ones in the upper three, so they share the
+next 28.
 """
 
 from gbdtbots.environments.connect_four.bitboards import FALLING, RIGHT, RISING, ROWS, Bits, cells_in

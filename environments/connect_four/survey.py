@@ -163,7 +163,7 @@ def find_zugzwang_lines(side: Side, other: Side, count: int) -> None:
         good_rows = side.good_rows[i]
         good_lines = lines & ~with_any(empty & ~good_rows)
         reachable = ~with_any(above_lowest(other.good_threats[i]))
-        # If each move is answered on top, a side gets its good rows only in the columns where one is next.
+        # With each move answered on top, both get their bad rows where the mover's next cell is bad.
         next_is_bad = ~under_lowest(playable & ~good_rows_of_mover(side.filled[i]))
         gaps = cells_of(good_lines) & empty
         side.good_lines[i] = good_lines

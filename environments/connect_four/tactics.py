@@ -7,7 +7,6 @@ from gbdtbots.environments.connect_four.bitboards import (
     BOARD,
     COLUMNS,
     NOTHING,
-    UP,
     Bits,
     has_four,
     landing_cell,
@@ -24,11 +23,11 @@ UNKNOWN = np.nan
 @kernel
 def _has_unanswerable_move(mover: Bits, filled: Bits, safe: Bits) -> bool:
     found = False
-    for column in range(COLUMNS):
+    # An eighth column, in which nothing lands, makes the loop a whole number of vectors.
+    for column in range(COLUMNS + 1):
         cell = landing_cell(filled, column) & safe
         threats = threats_of(mover | cell, BOARD ^ filled ^ cell)
-        urgent = threats & playable_cells(filled | cell)
-        found |= (cell != NOTHING) & (several(urgent) | ((urgent & (threats >> UP)) != NOTHING))
+        found |= (cell != NOTHING) & (safe_cells(playable_cells(filled | cell), threats) == NOTHING)
     return found
 
 

@@ -5,7 +5,7 @@ A window is open for a side while the other has no stone in it. A threat is an e
 
 import numpy as np
 
-from gbdtbots.environments.mnk.geometry import Geometry, Table
+from gbdtbots.environments.mnk.geometry import DIAGONAL_BITS, Geometry, Table
 from gbdtbots.environments.mnk.notation import cell_names
 from gbdtbots.environments.mnk.rules import MOVER, PLY, Words, holds
 from gbdtbots.game import Codes, Feature, Floats, Moves, count_bits, kernel
@@ -19,7 +19,7 @@ LARGEST_CODE = 255
 EVEN = 128
 
 # Rows of the table of cells. The first CLASSES count the open windows through a cell, by what they lack.
-THREATS_MADE, FIRST_THREAT, DIRECTIONS, PROMISE, STONE, CELL_ROWS = range(CLASSES, CLASSES + 6)
+THREATS_MADE, FIRST_THREAT, DIRECTIONS, DIAGONALS, PROMISE, STONE, CELL_ROWS = range(CLASSES, CLASSES + 7)
 # Rows of the summary. The first CLASSES count all open windows.
 THREATS, FORCING, FORKS, CROSSINGS, FORCING_CROSSINGS, BEST_PROMISE, SCORE, SUMMARY_ROWS = range(
     CLASSES, CLASSES + 8
@@ -45,11 +45,12 @@ AT_CELL = (
     ),
     ("threats_made", "Threats that a stone of {} here would make, up to 2"),
     ("directions", "Directions in which a window of {} here lacks at most 3"),
+    ("diagonals", "Diagonal directions in which a window of {} here lacks at most 3"),
     ("promise", "The weighted sum of open windows of {} here"),
     ("neighbours", "Stones of {} on the 8 cells around"),
     ("near_stones", "Stones of {} at most two cells away"),
 )
-AT_CELL_ROWS = (*range(CLASSES), THREATS_MADE, DIRECTIONS, PROMISE)
+AT_CELL_ROWS = (*range(CLASSES), THREATS_MADE, DIRECTIONS, DIAGONALS, PROMISE)
 CONTEXT_ROWS = (THREATS, FORCING, FORKS, CROSSINGS)
 
 
@@ -67,6 +68,10 @@ MOVE_COLUMNS = (
     Feature("centre_distance", "Columns plus rows from the centre, in half cells"),
     Feature("edge_distance", "Cells between here and the nearest edge"),
     *_TURN,
+    Feature(
+        "reply_promise", "The opponent's promise on the cell to block, if this move makes just one threat"
+    ),
+    Feature("reply_threats", "Threats that the opponent had ready on that cell, up to 2"),
 )
 
 
@@ -138,6 +143,9 @@ def _sum_up_cells(cells: Table, summary: Table) -> None:
             directions = count_bits(np.uint64(cells[side, DIRECTIONS, cell]))
             made = cells[side, THREATS_MADE, cell]
             cells[side, PROMISE, cell] = promise
+            cells[side, DIAGONALS, cell] = count_bits(
+                np.uint64(cells[side, DIRECTIONS, cell] & DIAGONAL_BITS)
+            )
             cells[side, DIRECTIONS, cell] = directions
             summary[side, THREATS] += cells[side, 0, cell] > 0
             summary[side, FORCING] += made > 0
@@ -231,6 +239,9 @@ def describe_moves(states: Words, offsets: Table, moves: Moves, board: Geometry,
             codes[column + 2, move] = board.edge_distance[cell]
             codes[column + 3, move] = states[index, MOVER]
             codes[column + 4, move] = min(states[index, PLY], LARGEST_CODE)
+            forces, reply = cells[0, THREATS_MADE, cell] == 1, cells[0, FIRST_THREAT, cell]
+            codes[column + 5, move] = min(cells[1, PROMISE, reply], LARGEST_CODE) if forces else 0
+            codes[column + 6, move] = cells[1, THREATS_MADE, reply] if forces else 0
 
 
 @kernel

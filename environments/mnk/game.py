@@ -62,7 +62,7 @@ class Mnk(Game):
         return moved
 
     def transform_moves(self, states: States, moves: Moves, symmetry: int) -> Moves:
-        return self._destinations[symmetry, moves]
+        return np.take(self._destinations[symmetry], moves)
 
     def why_illegal(self, state: States, move: int) -> str:
         return "" if rules.grid_of(state, self._board)[move] == NOBODY else "that cell is taken"

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Table = NDArray[np.int32]
 
 DIRECTIONS = ((1, 0), (0, 1), (1, 1), (1, -1))
+DIAGONAL_BITS = 0b1100
+"""The diagonals, in a set of directions with one bit each."""
 
 
 class Geometry(NamedTuple):
