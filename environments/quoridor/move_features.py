@@ -1,0 +1,218 @@
+"""What the policy model sees of each legal move. The mover always heads north."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.environments.quoridor.columns import OPPONENT, OWN, SIGNED, Columns
+from gbdtbots.environments.quoridor.paths import SEALED, flip_square, seen_by, slots_around, walls_across
+from gbdtbots.environments.quoridor.routes import (
+    Route,
+    Tables,
+    Threats,
+    find_threats,
+    steps_from,
+    survey,
+    survey_after_worst,
+)
+from gbdtbots.environments.quoridor.state import (
+    FIRST_WALL,
+    FLIP_WALL,
+    LAST,
+    MOVE_COUNT,
+    SIZE,
+    SLOTS,
+    WALLS,
+)
+from gbdtbots.environments.quoridor.walls import (
+    NONE,
+    ONE,
+    Walls,
+    any_wall,
+    clashing,
+    common,
+    contacts,
+    flip_walls,
+    heighten,
+    take_wall,
+    widen,
+    with_wall,
+    without,
+)
+from gbdtbots.game import Codes, Moves, States, kernel
+
+FARTHEST = 3
+FORBIDS = 60
+
+_columns = Columns()
+_add, _pair = _columns.add, _columns.add_pair
+# The same for every move of a position.
+PATH = _pair("path", "Steps on the shortest path of {}")
+STOCK = _pair("stock", "Walls that {} has left")
+WORST_DELAY = _pair("worst_delay", "The most steps that one wall can add for {}")
+LEAD = _add("lead", "The opponent's path less the mover's", SIGNED)
+BEST_GAIN = _add("best_gain", "The most lead that any wall of the mover gains")
+ROWS_APART = _add("rows_apart", "Rows by which the opponent's pawn is ahead of the mover's", SIGNED)
+JUMP_PARITY = _add("jump_parity", "1 if the mover gets the jump when the pawns walk into each other")
+CONTEXT_COLUMNS = len(_columns.features)
+# Where the move goes.
+KIND = _add("kind", "0 for a pawn move, 1 for a horizontal wall, 2 for a vertical one")
+ROW = _add("row", "Half squares from the mover's first row")
+OFF_CENTRE = _add("off_centre", "Half squares from the middle column")
+AHEAD = _pair("ahead", "Half squares ahead of {}, towards its goal; negative behind it", SIGNED)
+ASIDE = _pair("aside", "Half squares to the side of {}")
+PLACE_COLUMNS = len(_columns.features)
+# What it does. For a pawn move, all but the changes and the gain are zero.
+PATH_CHANGE = _pair("path_change", "Steps that the move adds to the path of {}", SIGNED)
+GAIN = _add("gain", "The change in the lead", SIGNED)
+CUTS = _pair("cuts", "1 if the wall parts squares on shortest paths of {}")
+NEARNESS = _pair("nearness", f"{FARTHEST} beside a shortest path of {{}}, one less for each slot farther")
+PREVENTS = _pair("prevents", "The longest delay for {} among the walls that this one overlaps or crosses")
+PREVENTS_WORST = _add("prevents_worst", "1 if the wall overlaps or crosses all that delay the mover most")
+FOLLOW_UP = _pair(
+    "follow_up", f"Steps added for {{}} once its worst wall stands; {FORBIDS} if the two would seal"
+)
+TOUCHES = _add("touches", "At how many of its ends and middle the wall touches a wall or the rim")
+EXTENDS = _add("extends", "1 if the wall continues another in line")
+MOVE_COLUMNS = tuple(_columns.features)
+
+
+def _places() -> NDArray[np.uint8]:
+    """[3, move]: each move's kind, and its row and column in half squares."""
+    squares, walls = np.arange(FIRST_WALL), np.arange(WALLS)
+    of_pawns = [0 * squares, 2 * (squares // SIZE), 2 * (squares % SIZE)]
+    of_walls = [1 + walls // SLOTS, 2 * (walls % SLOTS // LAST) + 1, 2 * (walls % LAST) + 1]
+    return np.hstack([of_pawns, of_walls]).astype(np.uint8)
+
+
+PLACES = _places()
+
+
+@kernel
+def _mark(table: Codes, column: int, walls: Walls) -> None:
+    """Add one for each of these walls."""
+    codes = table[column, FIRST_WALL:]
+    for slot in range(SLOTS):
+        codes[slot] += walls.horizontal >> slot & ONE
+    for slot in range(SLOTS):
+        codes[SLOTS + slot] += walls.vertical >> slot & ONE
+
+
+@kernel
+def _tabulate_route(scratch: Tables, route: Route, threats: Threats, side: int, table: Codes) -> None:
+    tables, spare, flip = scratch[side], scratch[2], side * FLIP_WALL
+    across, near = walls_across(route.corridor, route.gaps), slots_around(route.corridor)
+    _mark(table, CUTS + side, flip_walls(across) if side else across)
+    for _ in range(FARTHEST):
+        _mark(table, NEARNESS + side, flip_walls(Walls(near, near)) if side else Walls(near, near))
+        near = widen(near) | heighten(near)
+
+    remaining = route.delaying
+    while any_wall(remaining):
+        wall, remaining = take_wall(remaining)
+        delay = tables.delays[wall]
+        table[PATH_CHANGE + side, FIRST_WALL + (wall ^ flip)] += delay
+        table[GAIN, FIRST_WALL + (wall ^ flip)] += delay if side else -delay
+        rivals = clashing(with_wall(Walls(NONE, NONE), wall))
+        while any_wall(rivals):
+            rival, rivals = take_wall(rivals)
+            move = FIRST_WALL + (rival ^ flip)
+            table[PREVENTS + side, move] = max(table[PREVENTS + side, move], delay * (rival != wall))
+
+    if threats.worst:
+        after = survey_after_worst(spare, route, threats)
+        for remaining in (after.delaying, after.sealing):
+            while any_wall(remaining):
+                wall, remaining = take_wall(remaining)
+                delay = spare.delays[wall]
+                table[FOLLOW_UP + side, FIRST_WALL + (wall ^ flip)] = FORBIDS if delay == SEALED else delay
+
+
+@kernel
+def _tabulate_shapes(walls: Walls, worst_walls: Walls, table: Codes) -> None:
+    for touching in contacts(walls):
+        _mark(table, TOUCHES, touching)
+    _mark(table, EXTENDS, Walls(widen(widen(walls.horizontal)), heighten(heighten(walls.vertical))))
+    preventing = without(clashing(worst_walls), worst_walls)
+    while any_wall(worst_walls):
+        wall, worst_walls = take_wall(worst_walls)
+        preventing = common(preventing, clashing(with_wall(Walls(NONE, NONE), wall)))
+    _mark(table, PREVENTS_WORST, preventing)
+
+
+@kernel
+def _tabulate_places(pawn: int, other: int, table: Codes) -> None:
+    rows, columns = PLACES[1], PLACES[2]
+    for side in range(2):
+        square = other if side else pawn
+        ahead, aside = table[AHEAD + side], table[ASIDE + side]
+        row, column, heading = rows[square], columns[square], 1 - 2 * side
+        for move in range(MOVE_COUNT):
+            ahead[move] = SIGNED + heading * (rows[move] - row)
+        for move in range(MOVE_COUNT):
+            aside[move] = max(columns[move], column) - min(columns[move], column)
+
+
+@kernel
+def _copy_out(table: Codes, seen_moves: Codes, count: int, codes: Codes, start: int) -> None:
+    for column in range(CONTEXT_COLUMNS):
+        codes[column, start : start + count] = table[column, 0]
+    for column in range(CONTEXT_COLUMNS, len(table)):
+        source, target = table[column], codes[column, start : start + count]
+        for move in range(count):
+            target[move] = source[seen_moves[move]]
+
+
+@kernel
+def write_move_features(
+    states: States, offsets: NDArray[np.int32], moves: Moves, scratch: Tables, table: Codes, codes: Codes
+) -> None:
+    """Works out every move number's codes in `table`, which `blank_table` gives, and copies the listed ones."""
+    seen_moves = np.empty(MOVE_COUNT, np.uint8)
+    effects = table[PLACE_COLUMNS:].reshape(-1)
+    for index in range(len(states)):
+        state = states[index]
+        mover = state.ply & 1
+        stock, opponent_stock = state.stocks[mover], state.stocks[1 - mover]
+        walls, pawn = seen_by(state, mover)
+        opponent_walls, opponent_pawn = seen_by(state, 1 - mover)
+        other = flip_square(opponent_pawn)
+        own = survey(scratch[OWN], walls, pawn, stock + opponent_stock > 0)
+        opponent = survey(scratch[OPPONENT], opponent_walls, opponent_pawn, stock + opponent_stock > 0)
+        dangers = find_threats(scratch[OWN], own, scratch[OPPONENT])
+        chances = find_threats(scratch[OPPONENT], opponent, scratch[OWN])
+
+        table[PATH + OWN, 0], table[PATH + OPPONENT, 0] = own.length, opponent.length
+        table[STOCK + OWN, 0], table[STOCK + OPPONENT, 0] = stock, opponent_stock
+        table[WORST_DELAY + OWN, 0] = dangers.worst if opponent_stock else 0
+        table[WORST_DELAY + OPPONENT, 0] = chances.worst if stock else 0
+        table[LEAD, 0] = SIGNED + opponent.length - own.length
+        table[BEST_GAIN, 0] = chances.best_gain if stock else 0
+        table[ROWS_APART, 0] = SIGNED + other // SIZE - pawn // SIZE
+        table[JUMP_PARITY, 0] = pawn + other & 1
+        _tabulate_places(pawn, other, table)
+        effects[:] = 0
+        effects[: (GAIN + 1 - PATH_CHANGE) * MOVE_COUNT] = SIGNED
+        if stock:
+            for side, (route, threats) in enumerate(((own, dangers), (opponent, chances))):
+                _tabulate_route(scratch, route, threats, side, table)
+            _tabulate_shapes(walls, dangers.worst_walls, table)
+
+        for start in range(offsets[index], offsets[index + 1], MOVE_COUNT):
+            count = min(offsets[index + 1] - start, MOVE_COUNT)
+            for listed in range(count):
+                move = int(np.int64(moves[start + listed]))
+                if move >= FIRST_WALL:
+                    seen_moves[listed] = FIRST_WALL + (move - FIRST_WALL ^ mover * FLIP_WALL)
+                    continue
+                seen_moves[listed] = square = flip_square(move) if mover else move
+                change = steps_from(scratch[OWN], own, square) - own.length
+                table[PATH_CHANGE + OWN, square], table[GAIN, square] = SIGNED + change, SIGNED - change
+            _copy_out(table, seen_moves, count, codes, start)
+
+
+def blank_table() -> Codes:
+    """[column, move], with the columns that no position changes filled in."""
+    table = np.zeros((len(MOVE_COLUMNS), MOVE_COUNT), np.uint8)
+    table[KIND], table[ROW] = PLACES[:2]
+    table[OFF_CENTRE] = abs(PLACES[2].astype(int) - LAST)
+    return table

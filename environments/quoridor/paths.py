@@ -1,0 +1,214 @@
+"""Flood fills, for a pawn that heads north.
+
+A set of squares is two words, for the even rows and the odd, at 16 bits a row. Walls then line up with
+squares after one mask, and a step needs no carry between words. The goal row is left out: paths end there.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gbdtbots.environments.quoridor.lanes import LANE_COUNT, any_set, pack, unpack, where_zero
+from gbdtbots.environments.quoridor.state import LAST, SIZE, SLOTS, Bits, State
+from gbdtbots.environments.quoridor.walls import (
+    EVEN_SLOT_ROWS,
+    NONE,
+    ONE,
+    Walls,
+    any_wall,
+    flip_walls,
+    take_wall,
+)
+from gbdtbots.game import count_bits, kernel
+
+ROW_BITS = 16
+ALL_SQUARES = np.uint64(0x01FF01FF01FF01FF)
+TOP_ROW_SHIFT = 3 * ROW_BITS
+TOP_ROW = np.uint64(0x01FF << TOP_ROW_SHIFT)
+"""In the odd word, the row before the goal."""
+BYTE = np.uint64(0xFF)
+SEALED = 255
+"""The length of a path that does not exist."""
+
+
+class Squares(NamedTuple):
+    even: Bits
+    odd: Bits
+
+
+class Gaps(NamedTuple):
+    """The squares with no wall to their north, and with no wall or rim to their east."""
+
+    north: Squares
+    east: Squares
+
+
+@kernel
+def flip_square(square: int) -> int:
+    return (LAST - square // SIZE) * SIZE + square % SIZE
+
+
+@kernel
+def seen_by(state: State, seat: int) -> tuple[Walls, int]:
+    """The walls and this seat's pawn, on a board turned so that it heads north."""
+    walls, pawn = Walls(state.horizontal, state.vertical), int(np.int64(state.pawns[seat]))
+    return (flip_walls(walls), flip_square(pawn)) if seat else (walls, pawn)
+
+
+@kernel
+def only(square: int) -> Squares:
+    """Empty for the goal row."""
+    row, column = square // SIZE, square % SIZE
+    bit = ONE << (row // 2 * ROW_BITS + column) if row < LAST else NONE
+    return Squares(NONE, bit) if row & 1 else Squares(bit, NONE)
+
+
+@kernel
+def both(first: Squares, second: Squares) -> Squares:
+    return Squares(first.even & second.even, first.odd & second.odd)
+
+
+@kernel
+def either(first: Squares, second: Squares) -> Squares:
+    return Squares(first.even | second.even, first.odd | second.odd)
+
+
+@kernel
+def outside(squares: Squares, removed: Squares) -> Squares:
+    return Squares(squares.even & ~removed.even, squares.odd & ~removed.odd)
+
+
+@kernel
+def meet(first: Squares, second: Squares) -> bool:
+    return bool(first.even & second.even | first.odd & second.odd)
+
+
+@kernel
+def count_squares(squares: Squares) -> int:
+    return count_bits(squares.even) + count_bits(squares.odd)
+
+
+@kernel
+def flip_squares(squares: Squares) -> Squares:
+    """As the other seat sees them. The home row, which is that seat's goal, drops out."""
+    row = ALL_SQUARES >> TOP_ROW_SHIFT
+    even = odd = NONE
+    for shift in range(0, 64, ROW_BITS):
+        even |= (squares.even >> shift & row) << (TOP_ROW_SHIFT - shift)
+        odd |= (squares.odd >> shift & row) << (TOP_ROW_SHIFT - shift)
+    return Squares(even << ROW_BITS, odd)
+
+
+@kernel
+def find_gaps(horizontal: Bits, vertical: Bits) -> Gaps:
+    flat_even, flat_odd = horizontal & EVEN_SLOT_ROWS, horizontal >> 8 & EVEN_SLOT_ROWS
+    upright_even, upright_odd = vertical & EVEN_SLOT_ROWS, vertical >> 8 & EVEN_SLOT_ROWS
+    return Gaps(
+        Squares((flat_even | flat_even << 1) ^ ALL_SQUARES, (flat_odd | flat_odd << 1) ^ ALL_SQUARES),
+        Squares(
+            (upright_even | upright_odd << ROW_BITS) ^ EVEN_SLOT_ROWS,
+            (upright_even | upright_odd) ^ EVEN_SLOT_ROWS,
+        ),
+    )
+
+
+@kernel
+def spread(squares: Squares, gaps: Gaps) -> Squares:
+    """With every square one step away."""
+    even, odd = squares
+    north, east = gaps
+    along_even = even | (even & east.even) << 1 | even >> 1 & east.even
+    along_odd = odd | (odd & east.odd) << 1 | odd >> 1 & east.odd
+    return Squares(
+        along_even | odd & north.even | (odd & north.odd) << ROW_BITS,
+        along_odd | even & north.even | even >> ROW_BITS & north.odd,
+    )
+
+
+@kernel
+def exits(gaps: Gaps) -> Squares:
+    """The squares one step from the goal."""
+    return Squares(NONE, gaps.north.odd & TOP_ROW)
+
+
+@kernel
+def length_avoiding(gaps: Gaps, pawn: int, avoided: Squares) -> int:
+    reached, length = only(pawn), 1
+    while not meet(reached, exits(gaps)):
+        wider = either(reached, outside(spread(reached, gaps), avoided))
+        if wider.even == reached.even and wider.odd == reached.odd:
+            return SEALED
+        reached, length = wider, length + 1
+    return length
+
+
+@kernel
+def path_length(walls: Walls, pawn: int) -> int:
+    if pawn >= LAST * SIZE:
+        return 0
+    return length_avoiding(find_gaps(walls.horizontal, walls.vertical), pawn, Squares(NONE, NONE))
+
+
+@kernel
+def reachable(gaps: Gaps, pawn: int) -> Squares:
+    reached = only(pawn)
+    while True:
+        wider = spread(spread(reached, gaps), gaps)
+        if wider.even == reached.even and wider.odd == reached.odd:
+            return reached
+        reached = wider
+
+
+@kernel
+def take_trials(walls: Walls) -> tuple[Bits, int, Walls]:
+    """Up to a wall per lane, packed one to a byte; how many they are; and the other walls."""
+    trials, count = NONE, 0
+    while count < LANE_COUNT and any_wall(walls):
+        wall, walls = take_wall(walls)
+        trials |= np.uint64(wall) << 8 * count
+        count += 1
+    return trials, count, walls
+
+
+@kernel
+def byte_at(packed: Bits, lane: int) -> int:
+    return int(np.int64(packed >> 8 * lane & BYTE))
+
+
+@kernel
+def trial_lengths(walls: Walls, pawn: int, trials: Bits) -> Bits:
+    """The path's length with each of eight walls added in turn. Both are packed one to a byte."""
+    added = unpack(trials)
+    vertical, slot, zeros = added >> 6, added & SLOTS - 1, added & 0
+    gaps = find_gaps(walls.horizontal | (vertical ^ 1) << slot, walls.vertical | vertical << slot)
+    last_steps = gaps.north.odd & TOP_ROW
+    start = only(pawn)
+    reached, lengths = Squares(zeros | start.even, zeros | start.odd), zeros | 1
+    while True:
+        walking = where_zero(reached.odd & last_steps)  # -1 in each lane that has yet to arrive
+        wider = spread(reached, gaps)
+        if not any_set((wider.even ^ reached.even | wider.odd ^ reached.odd) & walking):
+            return pack(lengths | walking)
+        reached, lengths = wider, lengths - walking
+
+
+@kernel
+def _slots_beside(even: Bits, odd: Bits) -> Bits:
+    return (even | even >> 1) & EVEN_SLOT_ROWS | ((odd | odd >> 1) & EVEN_SLOT_ROWS) << 8
+
+
+@kernel
+def slots_around(squares: Squares) -> Bits:
+    """The slots at the corners of these squares."""
+    return _slots_beside(squares.even | squares.odd, squares.odd | squares.even >> ROW_BITS)
+
+
+@kernel
+def walls_across(squares: Squares, gaps: Gaps) -> Walls:
+    """The walls that would part two of these squares, or one of them from the goal."""
+    even, odd = squares
+    east_even, east_odd = even & even >> 1 & gaps.east.even, odd & odd >> 1 & gaps.east.odd
+    return Walls(
+        _slots_beside(even & odd & gaps.north.even, odd & (even >> ROW_BITS | TOP_ROW) & gaps.north.odd),
+        east_even | east_odd | (east_odd | east_even >> ROW_BITS) << 8,
+    )
