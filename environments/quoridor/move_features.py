@@ -166,7 +166,7 @@ def _copy_out(table: Codes, seen_moves: Codes, count: int, codes: Codes, start: 
 def write_move_features(
     states: States, offsets: NDArray[np.int32], moves: Moves, scratch: Tables, table: Codes, codes: Codes
 ) -> None:
-    """Works out every move number's codes in `table`, which `blank_table` gives, and copies the listed ones."""
+    """Works out every move's codes in `table`, which `blank_table` gives, and copies the listed ones."""
     seen_moves = np.empty(MOVE_COUNT, np.uint8)
     effects = table[PLACE_COLUMNS:].reshape(-1)
     for index in range(len(states)):

@@ -4,6 +4,7 @@ from gbdtbots.environments.quoridor.paths import SEALED, path_length, seen_by
 from gbdtbots.environments.quoridor.rules import STEPS, can_step
 from gbdtbots.environments.quoridor.state import FLIP_WALL, LAST, SIZE, SLOTS, WALLS, State
 from gbdtbots.environments.quoridor.walls import NONE, Walls, clashing, has_wall, with_wall
+from gbdtbots.game import kernel
 
 FILES = "abcdefghi"
 SQUARE_NAMES = tuple(f"{file}{row + 1}" for row in range(SIZE) for file in FILES)
@@ -16,6 +17,17 @@ def placed_walls(state: State) -> list[int]:
     return [wall for wall in range(WALLS) if bits >> wall & 1]
 
 
+@kernel
+def _clash(first: int, second: int) -> bool:
+    return has_wall(clashing(with_wall(Walls(NONE, NONE), first)), second)
+
+
+@kernel
+def _seals(state: State, wall: int, seat: int) -> bool:
+    walls, pawn = seen_by(state, seat)
+    return path_length(with_wall(walls, wall ^ seat * FLIP_WALL), pawn) == SEALED
+
+
 def why_not_wall(state: State, wall: int) -> str:
     if not state["stocks"][state["mover"]]:
         return "the mover has no walls left"
@@ -24,11 +36,10 @@ def why_not_wall(state: State, wall: int) -> str:
             return "that wall is already there"
         if placed == wall ^ SLOTS:
             return f"it crosses the wall {WALL_NAMES[placed]}"
-        if has_wall(clashing(with_wall(Walls(NONE, NONE), placed)), wall):
+        if _clash(placed, wall):
             return f"it overlaps the wall {WALL_NAMES[placed]}"
     for seat in range(2):
-        walls, pawn = seen_by(state, seat)
-        if path_length(with_wall(walls, wall ^ seat * FLIP_WALL), pawn) == SEALED:
+        if _seals(state, wall, seat):
             return f"it leaves the pawn on {SQUARE_NAMES[state['pawns'][seat]]} no path to its goal"
     return ""
 

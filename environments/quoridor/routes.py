@@ -43,7 +43,7 @@ TABLES = np.dtype(
     align=True,
 )
 Tables: TypeAlias = Any
-"""One record of `TABLES`: scratch space that `survey` fills. Unlike an array, it is passed without counting."""
+"""One record of `TABLES`: scratch space for `survey`. Unlike an array, it needs no reference count."""
 
 
 class Route(NamedTuple):
@@ -79,7 +79,7 @@ def within(tables: Tables, steps: int) -> Squares:
 
 @kernel
 def _measure(tables: Tables, gaps: Gaps, pawn: Squares) -> int:
-    """Flood from the goal until two steps past the pawn, as far as a jump goes. Returns the pawn's distance."""
+    """The pawn's distance. Floods from the goal until two steps past it, as far as a jump goes."""
     reached, steps, length = exits(gaps), 1, 1
     while steps <= length + 2 and steps < FIRST_WALL:
         tables.even[steps], tables.odd[steps] = reached
@@ -103,7 +103,7 @@ def survey(tables: Tables, walls: Walls, pawn: int, try_walls: bool) -> Route:
     for wall in range(WALLS):
         tables.delays[wall] = 0
     delaying = sealing = Walls(NONE, NONE)
-    # A wall that delays cuts every shortest path, so the walls across any one of them are all there is to try.
+    # A wall that delays cuts every shortest path, so only the walls across one of them need a trial.
     untried = common(walls_across(path, gaps), fitting(walls))
     while try_walls and any_wall(untried):
         trials, count, untried = take_trials(untried)
