@@ -5,6 +5,7 @@ from gbdtbots.game.board import Board, Shape, Target
 from gbdtbots.game.compiled import count_bits, kernel, lowest_bit
 from gbdtbots.game.discovery import load_game
 from gbdtbots.game.features import Feature
+from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import (
     CHANCE,
     OVER,
@@ -29,6 +30,7 @@ __all__ = [
     "IllegalMoveError",
     "MoveLists",
     "Moves",
+    "Position",
     "Seats",
     "Shape",
     "Solution",

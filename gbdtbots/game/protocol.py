@@ -83,6 +83,8 @@ class Game(ABC):
     """Set by `load_game`: the text that loads this game again."""
     fingerprint = ""
     """Set by `load_game`: changes whenever the game's code does."""
+    _reload: tuple[Any, ...] = ()
+    """Set by `load_game` for a user's file: how to load it on a machine that lacks the file."""
 
     # Rules
 
@@ -181,4 +183,4 @@ class Game(ABC):
         from gbdtbots.game.discovery import load_game
 
         # A worker loads its own copy once, rather than unpickling one with every task.
-        return (load_game, (self.source,)) if self.source else super().__reduce__()
+        return self._reload or ((load_game, (self.source,)) if self.source else super().__reduce__())
