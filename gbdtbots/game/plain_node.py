@@ -10,7 +10,7 @@ from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import OVER
 
 Trail = tuple["Trail", Any] | None
-"""The moves so far, as (earlier moves, last move). Unlike a link to the parent, it keeps no position alive."""
+"""The moves so far, as (earlier moves, last move). Unlike a parent link, it keeps no position alive."""
 
 
 class Transformed(NamedTuple):

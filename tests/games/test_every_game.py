@@ -1,0 +1,11 @@
+import pytest
+
+from gbdtbots.game import load_game
+from gbdtbots.game.checker import check_game
+from gbdtbots.game.discovery import game_names
+
+
+@pytest.mark.parametrize("name", [*game_names(), "mnk:m=5,n=4,k=3"])
+def test_a_built_in_game_keeps_every_invariant(name):
+    report = check_game(load_game(name), games=8)
+    assert report.ok, "\n".join(map(str, report.problems))
