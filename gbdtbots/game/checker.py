@@ -21,6 +21,7 @@ from gbdtbots.game.invariants import (
     singly,
 )
 from gbdtbots.game.notation import follow
+from gbdtbots.game.plain import SEQUEL_NAMES, PlainGame
 from gbdtbots.game.protocol import CHANCE, OVER, Codes, Game, States
 
 STATES_PER_GAME = 32
@@ -210,6 +211,7 @@ class _Checker:
 
     def warnings(self) -> Iterator[Finding]:
         game = self.game
+        not_the_authors = SEQUEL_NAMES if isinstance(game, PlainGame) else ()
         positions, moves = _Spread(), _Spread()
         for states in filter(len, self.decisions):
             positions.add(game.position_features(states))
@@ -218,7 +220,8 @@ class _Checker:
             ("position", game.position_columns, positions),
             ("move", game.move_columns, moves),
         ):
-            if names := [columns[index].name for index in spread.constant()]:
+            constant = (columns[index].name for index in spread.constant())
+            if names := [name for name in constant if name not in not_the_authors]:
                 more = f" and {len(names) - NAMES_LISTED} more" if len(names) > NAMES_LISTED else ""
                 listed = ", ".join(names[:NAMES_LISTED]) + more
                 yield Finding("constant features", f"These {kind} features never changed: {listed}.")

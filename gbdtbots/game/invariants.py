@@ -58,7 +58,7 @@ def singly(states: States) -> list[States]:
 
 
 def _unfinished(game: Game, states: States) -> States:
-    return states[game.movers(states) != OVER]
+    return states.compress(game.movers(states) != OVER)
 
 
 def _decisions(game: Game, states: States) -> States:

@@ -20,6 +20,7 @@ from gbdtbots.game.protocol import OVER, Codes, Floats, MoveLists, Moves, Seats,
 LONGEST_GAME = 5000
 MOST_LEGAL_MOVES = 5000
 MOST_SEATS = 100
+TURN_BASED = "turn_based_simultaneous_game"
 TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
 # These choose the positions from which features get their bins and versions: stored models depend on them.
@@ -52,7 +53,8 @@ class OpenSpielGame(Adapter):
         self.has_chance = kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
         self.has_hidden_information = kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION
         self._read_utilities()
-        declared = game.max_move_number()
+        # The turn-based wrapper counts too few chance moves in its limit.
+        declared = game.max_move_number() * (2 if kind.short_name == TURN_BASED else 1)
         self.max_plies = declared if 0 < declared < LONGEST_GAME else LONGEST_GAME
         if not 0 < self.seats <= MOST_SEATS:
             raise refusal(name, f"it has {self.seats} seats, and 1 to {MOST_SEATS} are supported")

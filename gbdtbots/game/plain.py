@@ -26,6 +26,7 @@ PROBE_GAMES = 200
 PROBE_PLIES = 2000
 PROBE_MOVES = 3
 
+SEQUEL_NAMES = ("moves_again", "result")
 _pack_sequel = struct.Struct("2d").pack
 
 
@@ -317,7 +318,7 @@ class PlainGame(Adapter):
         self._identities = Identities(set().union(*self._each(probes, _move_set)))
         self._column_names = [*self._identities.names, *(f"move_{name}" for name in self._move_reader.names)]
         if self._looks_ahead:
-            self._column_names += ["moves_again", "result"]
+            self._column_names += SEQUEL_NAMES
         for prefix in ("after", "change") if self._looks_ahead else ("before",):
             self._column_names += [f"{prefix}_{name}" for name in self._reader.names]
 

@@ -101,7 +101,7 @@ class TensorView:
         terms = [term for term in terms if varies[term.cells].any()][:MOST_SUMS]
         self.sums = len(terms)
 
-        # A cell that random play leaves alone may matter in good play, so cells go only when there are too many.
+        # A cell that random play leaves alone may matter in good play, so cells go only when too many.
         kept = np.arange(sample.shape[1])
         if len(kept) > MOST_CELLS:
             decoded = [term.cells for term in terms if term.weights.min() > 0 and term.weights.max() > 1]

@@ -1,4 +1,4 @@
-from copy import deepcopy
+import inspect
 
 import numpy as np
 import pytest
@@ -12,7 +12,8 @@ def altered(method, change):
     """Tic-tac-toe in which `change(answer, *arguments)` replaces one method's answer."""
     sound = load_game("tictactoe")
     game = object.__new__(type(sound))
-    vars(game).update(deepcopy(vars(sound)))
+    vars(game).update(vars(sound))
+    vars(game).update(inspect.getmembers(sound, inspect.ismethod))
     setattr(game, method, lambda *arguments: change(getattr(sound, method)(*arguments), *arguments))
     return game
 
