@@ -207,7 +207,7 @@ class PlainGame(Adapter):
     def _move_rows(self, states: States, moves: MoveLists) -> list[bytes]:
         # The hottest loop of self-play, so its steps are written out and their names are local.
         rows: list[bytes] = []
-        add, identity, read = rows.append, self._identities.read, self._reader.read
+        identity, pack, pick = self._identities.read, self._reader.pack, self._reader.pick
         described, looks_ahead = self._has_move_features, self._looks_ahead
         level = float(self._drawn()[0])
         handed_over, moves_again = _pack_sequel(0, level), _pack_sequel(1, level)
@@ -218,18 +218,22 @@ class PlainGame(Adapter):
             for number in numbers[offsets[index] : offsets[index + 1]]:
                 move = legal[number]
                 try:
-                    add(identity(move))
+                    rows.append(identity(move))
                     if described:
-                        add(self._move_reader.read(position.move_features(move)))
+                        rows.append(self._move_reader.read(position.move_features(move)))
                     if looks_ahead:
                         child = position.apply(move)
                         outcome = child.outcome()
                         if outcome is None:
-                            add(moves_again if child.mover() == seat else handed_over)
-                            add(read(child.features(seat)))
+                            rows.append(moves_again if child.mover() == seat else handed_over)
+                            features = child.features(seat)
+                            try:
+                                rows.append(pack(*pick(features)))
+                            except Exception:
+                                rows.append(self._reader.read(features))  # which explains what is wrong
                         else:
-                            add(_pack_sequel(0, self._checked_outcome(outcome)[seat]))
-                            add(node.row)
+                            rows.append(_pack_sequel(0, self._checked_outcome(outcome)[seat]))
+                            rows.append(node.row)
                 except Exception as error:
                     raise self._failure(error, (node.trail, move)) from error
         return rows

@@ -21,7 +21,7 @@ UNKNOWN = -1
 
 def unpack(rows: list[bytes], width: int) -> Numbers:
     """[rows, width]. Packed doubles cost a fraction of what NumPy takes to read Python numbers."""
-    return np.frombuffer(bytearray().join(rows), np.float64).reshape(-1, width)
+    return np.frombuffer(bytearray(b"".join(rows)), np.float64).reshape(-1, width)
 
 
 class Reader:
@@ -37,15 +37,15 @@ class Reader:
         if len(set(self.names)) < len(self.names):
             twice = max(self.names, key=self.names.count)
             raise MisuseError(f"Two names in {method} differ only in punctuation: '{twice}'. Rename one.")
-        self._pack = struct.Struct(f"{len(self._keys)}d").pack
-        self._pick: Callable[[Any], Iterable[float]] = (
+        self.pack = struct.Struct(f"{len(self._keys)}d").pack
+        self.pick: Callable[[Any], Iterable[float]] = (
             itemgetter(*self._keys) if len(self._keys) > 1 else lambda answer: [answer[k] for k in self._keys]
         )
 
     def read(self, answer: Mapping[str, float]) -> bytes:
         try:
             if len(answer) == len(self._keys):
-                return self._pack(*self._pick(answer))
+                return self.pack(*self.pick(answer))
         except (KeyError, TypeError, IndexError, struct.error):
             pass
         self._require_dict(answer)
