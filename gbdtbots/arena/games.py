@@ -1,0 +1,129 @@
+"""Play many games side by side, and record them. Self-play and matches both come through here."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from gbdtbots.arena.agent import Agent, Choices, Player, Tables, Turn
+from gbdtbots.errors import GbdtbotsError
+from gbdtbots.game import CHANCE, OVER, Game, MoveLists, Moves, States
+from gbdtbots.search.roots import best_in_each
+from gbdtbots.store.replays import Replay
+
+
+class Table(NamedTuple):
+    id: str
+    seating: Sequence[int]
+    """For each seat, an index into the players."""
+    opening: Sequence[int] = ()
+    """Moves that are made for the players."""
+    parent: str | None = None
+
+
+def random_moves(game: Game, states: States, rng: np.random.Generator) -> Moves:
+    """A uniform choice for each seat, and a fair draw for chance."""
+    legal = game.legal_moves(states)
+    moves: Moves = legal.moves[legal.offsets[:-1] + rng.integers(np.diff(legal.offsets))]
+    if game.has_chance and (by_chance := game.movers(states) == CHANCE).any():
+        outcomes: MoveLists = game.legal_moves(states[by_chance])
+        weights = game.chance_weights(states[by_chance], outcomes)
+        race = weights / rng.standard_exponential(len(weights))
+        moves[by_chance] = outcomes.moves[best_in_each(outcomes.offsets, race)]
+    return moves
+
+
+def play_games(game: Game, players: Sequence[Player], tables: Sequence[Table], rng: np.random.Generator) -> list[Replay]:
+    with ExitStack() as stack:
+        agents = []
+        for player in players:
+            agents.append(player.agent(game, len(tables), rng))
+            stack.callback(agents[-1].close)
+        hall = _Hall(game, tables, [_blank_replay(game, players, table) for table in tables])
+        hall.open()
+        hall.play(agents, rng)
+        return hall.replays
+
+
+def _blank_replay(game: Game, players: Sequence[Player], table: Table) -> Replay:
+    return Replay(
+        id=table.id,
+        game=game.name,
+        players=[players[index].name for index in table.seating],
+        parent=table.parent,
+        opening=len(table.opening),
+        returns=None,
+        moves=[],
+        seats=[],
+        values=[],
+        policies=[],
+    )
+
+
+@dataclass
+class _Hall:
+    game: Game
+    tables: Sequence[Table]
+    replays: list[Replay]
+    states: States = field(init=False)
+    histories: list[list[int]] = field(init=False)
+
+    def open(self) -> None:
+        self.states = self.game.start(len(self.tables))
+        self.histories = [[] for _ in self.tables]
+        lengths = np.array([len(table.opening) for table in self.tables])
+        for ply in range(lengths.max()):
+            at = np.flatnonzero(lengths > ply)
+            self._record(at, Choices(np.array([self.tables[table].opening[ply] for table in at], np.int32)))
+
+    def play(self, agents: Sequence[Agent], rng: np.random.Generator) -> None:
+        seating = np.array([table.seating for table in self.tables])
+        live = np.arange(len(self.tables))
+        while len(live):
+            movers = self.game.movers(self.states[live])
+            if len(over := live[movers == OVER]):
+                self._finish(over)
+                for agent in agents:
+                    agent.leave(over)
+            if len(at := live[movers == CHANCE]):
+                self._record(at, Choices(random_moves(self.game, self.states[at], rng)))
+            seated = live[movers >= 0]
+            to_move = seating[seated, movers[movers >= 0]]
+            for index, agent in enumerate(agents):
+                if len(at := seated[to_move == index]):
+                    self._record(at, agent.choose(Turn(at, self.states[at], [self.histories[t] for t in at])))
+            live = live[movers != OVER]
+
+    def _record(self, at: Tables, choices: Choices) -> None:
+        game, states, blank = self.game, self.states[at], [None] * len(at)
+        columns = zip(
+            at.tolist(),
+            choices.moves.tolist(),
+            game.move_texts(states, choices.moves),
+            game.movers(states).tolist(),
+            blank if choices.values is None else choices.values.astype(float).round(4).tolist(),
+            choices.policies or blank,
+            [0] * len(at) if choices.simulations is None else choices.simulations.tolist(),
+            strict=True,
+        )
+        for table, move, text, seat, value, policy, simulations in columns:
+            replay = self.replays[table]
+            self.histories[table].append(move)
+            replay.moves.append(text)
+            replay.seats.append(seat)
+            replay.values.append(value)
+            replay.policies.append(policy)
+            replay.simulations += simulations
+            if len(replay.moves) > game.max_plies:
+                raise GbdtbotsError(
+                    f"A game of {game.name} went on past its max_plies of {game.max_plies}. "
+                    "Raise that limit, or make the rules end the game."
+                )
+        self.states[at] = game.apply(states, choices.moves)
+
+    def _finish(self, over: Tables) -> None:
+        for table, returns in zip(over, self.game.returns(self.states[over]).tolist(), strict=True):
+            self.replays[table].returns = returns
+            self.replays[table].ending = self.game.ending(self.states[table : table + 1])

@@ -1,0 +1,104 @@
+"""Two players over paired openings, with the seats swapped."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from gbdtbots import __version__
+from gbdtbots.arena.agent import Player
+from gbdtbots.arena.games import Table, play_games
+from gbdtbots.arena.openings import distinct_openings
+from gbdtbots.arena.scoring import Outcome, summarise
+from gbdtbots.errors import UsageError
+from gbdtbots.game import Game
+from gbdtbots.progress import SILENT, Progress
+from gbdtbots.seeds import derive_seed, seeded
+from gbdtbots.settings import MAX_GAMES
+from gbdtbots.store.atomic import write_file
+from gbdtbots.store.records import MatchResult
+from gbdtbots.store.replays import SUFFIX, Replay, encode_replays, read_replays
+from gbdtbots.workers import Workers
+
+CHUNK_GAMES = 32
+INTERPRETED_CHUNK_GAMES = 8
+
+
+@dataclass(frozen=True)
+class Match:
+    game: Game
+    first: Player
+    second: Player
+    """It fills every seat but one."""
+    games: int
+    seed: int = 0
+    opening_plies: int = 2
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.games <= MAX_GAMES:
+            raise UsageError(f"Cannot play {self.games} games. Give --games a number from 1 to {MAX_GAMES:,}.")
+
+    def play(
+        self,
+        workers: Workers,
+        progress: Progress = SILENT,
+        store: Path | None = None,
+        on_games: Callable[[list[Replay]], None] | None = None,
+    ) -> MatchResult:
+        return summarise(self.outcomes(workers, progress, store, on_games))
+
+    def outcomes(
+        self,
+        workers: Workers,
+        progress: Progress = SILENT,
+        store: Path | None = None,
+        on_games: Callable[[list[Replay]], None] | None = None,
+    ) -> list[Outcome]:
+        """Games between repeatable players are kept in the folder `store`, and read back instead of replayed.
+
+        `on_games` gets each chunk of games as it finishes.
+        """
+        seats = self.game.seats
+        openings = distinct_openings(self.game, -(-self.games // seats), self.opening_plies, seeded(self.seed, "openings"))
+        size = CHUNK_GAMES if self.game.compiled else INTERPRETED_CHUNK_GAMES
+        if self.first.one_game_at_a_time or self.second.one_game_at_a_time:
+            size = 1
+        folder = store / self._key() if store and self.first.identity and self.second.identity else None
+        outcomes: dict[int, list[Outcome]] = {}
+
+        def task(start: int) -> Callable[[], list[Replay]]:
+            tables = [
+                Table(f"{self.seed}-{n}", [int(seat != n % seats) for seat in range(seats)], openings[n // seats])
+                for n in range(start, min(start + size, self.games))
+            ]
+            return partial(play_games, self.game, (self.first, self.second), tables, seeded(self.seed, "match", start))
+
+        with progress.task(f"{self.first.name} against {self.second.name}", self.games, "games") as advance:
+
+            def count(start: int, replays: list[Replay]) -> None:
+                outcomes[start] = [
+                    Outcome(replay.returns or [], n % seats, derive_seed(*replay.moves))
+                    for n, replay in enumerate(replays, start)
+                ]
+                if on_games:
+                    on_games(replays)
+                advance(len(replays))
+
+            starts = range(0, self.games, size)
+            for start in starts:
+                if folder and (path := _chunk_path(folder, start)).exists():
+                    count(start, read_replays(path))
+            for start, replays in workers.run([start for start in starts if start not in outcomes], task):
+                if folder:
+                    write_file(_chunk_path(folder, start), encode_replays(replays))
+                count(start, replays)
+        return [outcome for start in starts for outcome in outcomes[start]]
+
+    def _key(self) -> str:
+        players = [f"{player.name} {player.identity}" for player in (self.first, self.second)]
+        parts = (__version__, self.game.name, self.game.fingerprint, *players, self.games, self.seed, self.opening_plies)
+        return f"match_{derive_seed(*parts):016x}"
+
+
+def _chunk_path(folder: Path, start: int) -> Path:
+    return folder / f"games_from_{start:06d}{SUFFIX}"

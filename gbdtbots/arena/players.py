@@ -1,0 +1,98 @@
+"""From the name that a user types to a player."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from gbdtbots.arena.agent import Limit, Player
+from gbdtbots.arena.baselines import BASELINES
+from gbdtbots.arena.searching import BotPlayer
+from gbdtbots.errors import UsageError, unknown
+from gbdtbots.game import Game
+from gbdtbots.models.bot import Bot
+from gbdtbots.recipes import species_folder, species_names
+from gbdtbots.search.driver import require_searchable
+from gbdtbots.settings import Settings
+from gbdtbots.store.generations import GenerationFolder
+from gbdtbots.store.run import UNTRAINED, Run, data_folder, game_slug
+
+PRETRAINED = "pretrained"
+
+
+class Generation(NamedTuple):
+    """A player that is one of this product's bots."""
+
+    name: str
+    folder: GenerationFolder | None
+    """None for the untrained generation."""
+    settings: Settings
+
+    def player(self, game: Game, limit: Limit) -> Player:
+        require_searchable(game, self.name)
+        bot = Bot.load(game, self.folder) if self.folder else Bot(game)
+        return BotPlayer(self.name, bot, self.settings.search, limit.or_simulations(self.settings.search.simulations))
+
+
+def generation_of(run: Run, generation: int) -> Generation:
+    folder = None if generation == UNTRAINED else run.generation(generation)
+    return Generation(run.player_name(generation), folder, run.settings)
+
+
+def load_player(game: Game, name: str, limit: Limit, data_dir: Path | str | None = None) -> Player:
+    if name.lower() in BASELINES:
+        return BASELINES[name.lower()](game, limit)
+    return find_generation(game, name, data_dir).player(game, limit)
+
+
+def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -> Generation:
+    """`gbdt-6`, `gbdt-best` or `pretrained`."""
+    if name.lower() == PRETRAINED:
+        return _pretrained(game)
+    if name.lower() in BASELINES:
+        raise UsageError(f"{name} has no models. Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}.")
+    found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
+    if not found or found[1] not in known_species(game, data_dir):
+        raise unknown("player", name, player_names(game, data_dir))
+    run = Run.open(game, found[1], data_dir)
+    generation = run.champion() if found[2] == "best" else int(found[2])
+    if generation not in run.generations() or (found[2] == "best" and not run.folder.exists()):
+        raise UsageError(
+            f"There is no {name} in {run.folder}; the newest generation there is {run.generations()[-1]}. Check "
+            f"--data-dir, or train it: gbdtbots train {game.source} {run.species} {max(generation, 2)}"
+        )
+    return generation_of(run, generation)
+
+
+def known_species(game: Game, data_dir: Path | str | None = None) -> list[str]:
+    """The built-in ones, and those that have a run of this game."""
+    prefix = f"{game_slug(game)}_"
+    runs = (path.parent.name for path in data_folder(data_dir).glob("*/run.json"))
+    return sorted({*species_names(), *(name.removeprefix(prefix) for name in runs if name.startswith(prefix))})
+
+
+def player_names(game: Game, data_dir: Path | str | None = None) -> list[str]:
+    """Every player of this game that needs no outside program."""
+    names = [*BASELINES, *([PRETRAINED] if pretrained_folder(game).is_dir() else [])]
+    for species in known_species(game, data_dir):
+        try:
+            run = Run.open(game, species, data_dir)
+        except UsageError:
+            continue  # the run of another game, whose name begins like this one's
+        if run.folder.exists() or species == "gbdt":
+            names += [*map(run.player_name, run.generations()), *([f"{species}-best"] * run.folder.exists())]
+    return names
+
+
+def pretrained_folder(game: Game) -> Path:
+    return species_folder() / PRETRAINED / game_slug(game)
+
+
+def _pretrained(game: Game) -> Generation:
+    models = sorted(pretrained_folder(game).glob("value_model_[0-9]*.txt"))
+    if not models:
+        raise UsageError(
+            f"No pretrained bot ships for {game.name}. Train one, then name it gbdt-best: "
+            f"gbdtbots train {game.source} gbdt 6"
+        )
+    folder = GenerationFolder(models[0].parent, int(models[0].stem.rpartition("_")[2]))
+    return Generation(PRETRAINED, folder, Settings.from_keys(folder.info("value").settings, f"in {folder.path}"))

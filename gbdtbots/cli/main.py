@@ -1,0 +1,67 @@
+"""The list of commands, and how a failure becomes a message and an exit status."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+from typing import Annotated, NoReturn
+
+import typer
+
+from gbdtbots import __version__
+from gbdtbots.cli import analyze, inspect, match, status, training
+from gbdtbots.errors import GbdtbotsError
+
+INTERRUPTED, TERMINATED = 130, 143
+
+app = typer.Typer(
+    help="AlphaZero with gradient-boosted trees. Start with: gbdtbots train quoridor gbdt 6",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(training.train)
+app.command()(training.selfplay)
+app.command()(training.samples)
+app.command()(status.status)
+app.command()(inspect.inspect)
+app.command()(analyze.analyze)
+app.command()(match.match)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gbdtbots {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _terminate(signal_number: int, frame: FrameType | None) -> NoReturn:
+    sys.exit(TERMINATED)  # unwinds like Ctrl-C, so that workers and engines are stopped
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    signal.signal(signal.SIGTERM, _terminate)
+    try:
+        app(arguments, prog_name="gbdtbots")
+    except GbdtbotsError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        os._exit(1)  # the reader has gone, and flushing would fail again
+    except OSError as error:
+        where = f" {error.filename}:" if error.filename else ""
+        print(f"Error:{where} {error.strerror or error}. Check the path and its permissions.", file=sys.stderr)
+        sys.exit(1)

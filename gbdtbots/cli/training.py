@@ -1,0 +1,111 @@
+"""The commands that write to a run: `train`, `selfplay` and `samples`."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from gbdtbots.cli import options
+from gbdtbots.cli.output import ShownProgress, command_line, duration, print_json
+from gbdtbots.cli.status import print_history
+
+if TYPE_CHECKING:
+    from gbdtbots.store.run import Run
+
+
+def configured_run(env: str, species: str, data_dir: Path | None, seed: int | None, sets: list[str] | None) -> "Run":
+    from gbdtbots.game import load_game
+    from gbdtbots.recipes import read_overrides
+    from gbdtbots.store.run import Run
+
+    return Run.configure(load_game(env), species, data_dir, seed, read_overrides(sets or []))
+
+
+def train(
+    env: options.Env,
+    species: options.Species,
+    generation: Annotated[int, Argument(metavar="GENERATION", help="The generation to reach. 1 is untrained.")],
+    force: Annotated[bool, Option("--force", help="Rebuild the window's samples and refit GENERATION.")] = False,
+    head_batch: Annotated[int | None, Option(help="The newest batch that GENERATION learns from.")] = None,
+    no_self_play: Annotated[
+        bool, Option("--no-self-play", help="Fit GENERATION alone, from the batches that exist.")
+    ] = False,
+    device: Annotated[str, Option(help="Where LightGBM fits: auto, cpu, gpu or cuda.")] = "auto",
+    workers: options.Workers = None,
+    seed: options.RunSeed = None,
+    sets: options.Overrides = None,
+    data_dir: options.DataDir = None,
+    json: options.Json = False,
+) -> None:
+    """Bring a run up to a generation: play, build samples, fit and gate whatever is missing."""
+    from gbdtbots.pipeline import loop
+    from gbdtbots.pipeline.history import history_rows
+    from gbdtbots.workers import Workers
+
+    started = time.perf_counter()
+    run = configured_run(env, species, data_dir, seed, sets)
+    request = loop.Request(generation, force, head_batch, not no_self_play, device)
+    with closing(Workers(workers)) as pool:
+        trained = loop.train(run, request, pool, ShownProgress())
+    seconds, rows, champion = time.perf_counter() - started, history_rows(run), run.champion()
+    if json:
+        print_json({"champion": champion, "trained": trained, "seconds": seconds, "generations": rows})
+        return
+    print_history(rows)
+    work = f"Trained {len(trained)} generation{'s' * (len(trained) > 1)} in {duration(seconds)}"
+    print(f"\n{work if trained else 'Nothing to train'}. The champion is {run.player_name(champion)}, in {run.folder}.")
+    words = ["match", env, f"{run.species}-best", run.player_name(1), "--games", "100"]
+    if champion == 1:
+        words = ["train", env, species, str(rows[-1]["generation"] + 3)]
+    print(f"Next: {command_line(*words, data_dir=data_dir)}")
+
+
+def selfplay(
+    env: options.Env,
+    species: options.Species,
+    workers: options.Workers = None,
+    seed: options.RunSeed = None,
+    sets: options.Overrides = None,
+    data_dir: options.DataDir = None,
+    json: options.Json = False,
+) -> None:
+    """Add one batch of games, played by the champion."""
+    from gbdtbots.pipeline import loop
+    from gbdtbots.workers import Workers
+
+    run = configured_run(env, species, data_dir, seed, sets)
+    with closing(Workers(workers)) as pool:
+        batch, record = loop.add_batch(run, pool, ShownProgress())
+    if json:
+        figures = ("generation", "games", "positions", "simulations", "seconds")
+        print_json({"batch": batch} | {name: getattr(record, name) for name in figures})
+    else:
+        print(
+            f"Batch {batch}: {record.games:,} games, {record.positions:,} positions and {record.simulations:,} "
+            f"simulations in {duration(record.seconds)}, in {run.batch_folder(batch)}."
+        )
+
+
+def samples(
+    env: options.Env,
+    species: options.Species,
+    force: Annotated[bool, Option("--force", help="Rebuild shards that are current too.")] = False,
+    workers: options.Workers = None,
+    seed: options.RunSeed = None,
+    sets: options.Overrides = None,
+    data_dir: options.DataDir = None,
+    json: options.Json = False,
+) -> None:
+    """Build the .npy shards of every batch."""
+    from gbdtbots.pipeline import loop
+    from gbdtbots.workers import Workers
+
+    run = configured_run(env, species, data_dir, seed, sets)
+    with closing(Workers(workers)) as pool:
+        built, total = loop.update_samples(run, force, pool, ShownProgress())
+    if json:
+        print_json({"built": built, "skipped": total - built})
+    else:
+        print(f"Built {built} of {total} shards; {total - built} were current and were skipped.")

@@ -1,0 +1,1 @@
+"""Fitting with LightGBM, and scoring without it."""

@@ -1,0 +1,72 @@
+"""One LightGBM fit, with early stopping."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import lightgbm
+import numpy as np
+
+from gbdtbots.models.objectives import Softmax
+from gbdtbots.models.training_set import DATASET_PARAMETERS, TrainingSet, binning
+from gbdtbots.progress import Advance
+from gbdtbots.settings import ModelSettings
+
+Objective = Literal["cross_entropy", "softmax"]
+
+
+@dataclass(frozen=True)
+class FitJob:
+    objective: Objective
+    columns: list[str]
+    training: TrainingSet
+    validation: TrainingSet
+    settings: ModelSettings
+    seed: int
+
+
+class Fit(NamedTuple):
+    text: str
+    """LightGBM's text format, up to the tree with the best validation loss."""
+    training_loss: list[float]
+    validation_loss: list[float]
+
+
+def fit(job: FitJob, device_parameters: dict[str, Any], threads: int, advance: Advance) -> Fit:
+    parameters = DATASET_PARAMETERS | device_parameters | _parameters(job, threads)
+    reference = binning(job.training, job.columns, parameters)
+    booster = lightgbm.Booster(parameters, job.training.dataset(reference, parameters))
+    booster.add_valid(job.validation.dataset(reference, parameters), "validation")
+
+    softmax = job.objective == "softmax"
+    objective, held_out = (Softmax(job.training), Softmax(job.validation)) if softmax else (None, None)
+    training_loss: list[float] = []
+    validation_loss: list[float] = []
+    best = 0
+    while len(validation_loss) < min(job.settings.trees, best + 1 + job.settings.patience):
+        exhausted = booster.update(fobj=objective.derivatives if objective else None)
+        if exhausted and validation_loss:
+            break
+        training_loss.append(booster.eval_train(objective.metric if objective else None)[0][2])
+        validation_loss.append(booster.eval_valid(held_out.metric if held_out else None)[0][2])
+        best = int(np.argmin(validation_loss))
+        advance(1)
+    # The thread count would be the only trace of --workers in the file.
+    text = re.sub(r"\[num_threads: \d+\]", "[num_threads: 0]", booster.model_to_string(best + 1))
+    return Fit(text, training_loss, validation_loss)
+
+
+def _parameters(job: FitJob, threads: int) -> dict[str, Any]:
+    return {
+        "objective": "none" if job.objective == "softmax" else job.objective,
+        "num_leaves": job.settings.leaves,
+        "learning_rate": job.settings.learning_rate,
+        "min_data_in_leaf": job.settings.min_leaf_rows,
+        "feature_fraction": job.settings.feature_fraction,
+        "lambda_l2": job.settings.l2,
+        "seed": job.seed % 2**31,
+        "num_threads": threads,
+        # Together these give the same trees on any number of threads.
+        "deterministic": True,
+        "force_col_wise": True,
+    }

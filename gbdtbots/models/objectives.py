@@ -1,0 +1,64 @@
+"""The policy's objective: a softmax over each position's rows, against the search's visit shares."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.game import Floats, kernel
+from gbdtbots.models.forest import Scores
+from gbdtbots.models.training_set import TrainingSet
+
+MIN_HESSIAN = 1e-6
+
+
+class Softmax:
+    """LightGBM's `objective` for one training set, and its cross-entropy."""
+
+    def __init__(self, rows: TrainingSet) -> None:
+        assert rows.groups is not None and rows.log_weights is not None
+        self._rows = rows.groups, rows.labels, rows.log_weights
+        self._gradient = np.empty(len(rows.labels), np.float32)
+        self._hessian = np.empty(len(rows.labels), np.float32)
+        self._up_to_date = False
+
+    def metric(self, scores: Scores, dataset: Any = None) -> tuple[str, float, bool]:
+        loss = _softmax(scores, *self._rows, self._gradient, self._hessian)
+        self._up_to_date = True  # the next tree starts from these same scores
+        return "cross_entropy", loss, False
+
+    def derivatives(self, scores: Scores, dataset: Any = None) -> tuple[Floats, Floats]:
+        if not self._up_to_date:
+            self.metric(scores)
+        self._up_to_date = False
+        return self._gradient, self._hessian
+
+
+@kernel
+def _softmax(
+    scores: Scores,
+    groups: NDArray[np.int64],
+    labels: Floats,
+    log_weights: Floats,
+    gradient: Floats,
+    hessian: Floats,
+) -> float:
+    loss = 0.0
+    for group in range(len(groups) - 1):
+        first, last = groups[group], groups[group + 1]
+        highest = -math.inf
+        for row in range(first, last):
+            highest = max(highest, scores[row] + log_weights[row])
+        total = 0.0
+        for row in range(first, last):
+            logit = scores[row] + log_weights[row] - highest
+            gradient[row] = np.exp(np.float32(logit))
+            total += gradient[row]
+            loss -= labels[row] * logit
+        loss += math.log(total)
+        for row in range(first, last):
+            share = gradient[row] / total
+            gradient[row] = share - labels[row]
+            hessian[row] = max(share * (1 - share), MIN_HESSIAN)
+    return loss / (len(groups) - 1)

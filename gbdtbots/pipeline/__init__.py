@@ -1,0 +1,1 @@
+"""The stages of training, each a function from files to files that is safe to run again."""

@@ -1,0 +1,46 @@
+"""Stage four: the candidate must beat the champion."""
+
+import time
+from collections.abc import Iterable
+
+from gbdtbots.arena.agent import Limit
+from gbdtbots.arena.match import Match
+from gbdtbots.arena.players import generation_of
+from gbdtbots.models.bot import Bot, StaleModelError
+from gbdtbots.progress import Progress
+from gbdtbots.store.records import GateRecord, GenerationPlan
+from gbdtbots.store.run import UNTRAINED, Run
+from gbdtbots.workers import Workers
+
+
+def first_that_loads(run: Run, generations: Iterable[int]) -> int:
+    """Skips those whose features the game no longer has."""
+    for generation in generations:
+        try:
+            Bot.of(run, generation)
+        except StaleModelError:
+            continue
+        return generation
+    return UNTRAINED
+
+
+def gate(run: Run, generation: int, plan: GenerationPlan, workers: Workers, progress: Progress) -> GateRecord:
+    started = time.perf_counter()
+    arena = run.settings.arena
+    opponent = first_that_loads(run, [plan.opponent, *(g for g in reversed(run.generations()) if g < generation)])
+    if opponent != plan.opponent:
+        progress.note(f"Generation {plan.opponent} no longer fits the features, so {opponent} keeps the gate.")
+    limit = Limit(arena.simulations or None)
+    candidate, champion = (generation_of(run, number).player(run.game, limit) for number in (generation, opponent))
+    match = Match(run.game, candidate, champion, arena.games, plan.gate_seed, arena.opening_plies)
+    result = match.play(workers, progress, store=run.folder / "matches")
+    record = GateRecord(
+        models=run.model_checksums(generation),
+        opponent=opponent,
+        threshold=arena.threshold,
+        promoted=result.score >= arena.threshold,
+        result=result,
+        seconds=time.perf_counter() - started,
+    )
+    run.save_gate(generation, record)
+    return record

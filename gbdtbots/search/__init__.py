@@ -1,0 +1,1 @@
+"""One PUCT search for every game and every evaluator."""

@@ -1,0 +1,161 @@
+"""What a species file may say. The defaults here are those of `gbdt`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from gbdtbots.errors import UsageError, unknown
+
+MAX_SIMULATIONS = 100_000_000
+MAX_SELF_PLAY_SIMULATIONS = 100_000
+MAX_GAMES = 10_000_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+CountOrZero = Annotated[int, Field(ge=0)]
+Weight = Annotated[float, Field(ge=0)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class SearchSettings(Section):
+    simulations: int = Field(200, ge=1, le=MAX_SELF_PLAY_SIMULATIONS)
+    """Simulations for each move of self-play, and of a player that is given no other limit."""
+    exploration: Weight = 1.25
+    """PUCT's weight on the prior, against the values seen."""
+    first_play_reduction: Weight = 0.2
+    """How much worse than its position an untried move is taken to be."""
+
+
+class SelfPlaySettings(Section):
+    games: int = Field(1024, ge=1, le=MAX_GAMES)
+    """Games in a batch."""
+    chunk_games: int = Field(128, ge=1, le=1024)
+    """Games that one worker plays side by side, into one replay file."""
+    random_opening_plies: CountOrZero = 4
+    """Each game starts with up to this many random moves, to see positions that good play avoids."""
+    noise: Share = 0.25
+    """Share of Dirichlet noise in the root's prior."""
+    noise_concentration: float = Field(10.0, gt=0)
+    """The noise's α, summed over the legal moves."""
+    temperature: Weight = 1.0
+    """The first move is drawn in proportion to visits^(1/temperature)."""
+    final_temperature: Weight = 0.15
+    """The temperature that later moves approach."""
+    temperature_half_life: float = Field(8.0, gt=0)
+    """Plies in which the temperature falls halfway to the final one."""
+    root: Literal["puct", "gumbel"] = "puct"
+    """How the root's simulations are shared out. `gumbel` replaces noise and temperature."""
+    gumbel_moves: int = Field(16, ge=2, le=256)
+    """Moves that sequential halving starts with."""
+    full_search_share: float = Field(1.0, gt=0, le=1)
+    """Share of moves that get the full search and teach the policy."""
+    fast_search_size: float = Field(0.2, gt=0, le=1)
+    """The other moves' simulations, as a share of the full search."""
+    branch_share: float = Field(0.0, ge=0, le=0.5)
+    """Share of games that branch from where an earlier game's result most contradicted its estimate."""
+
+
+class SampleSettings(Section):
+    outcome_weight: Share = 0.25
+    """The outcome's share of the value label. The rest is the TD(λ) mean of later search values."""
+    td_lambda: Share = 0.7
+    """0 takes this position's search value alone; 1 takes the outcome alone."""
+    symmetries: Count = 2
+    """Rows for at most this many symmetric copies of a position."""
+
+
+class WindowSettings(Section):
+    max_games: Count = 100_000
+    """Learn from at most this many of the newest games."""
+    max_generational_lookback: Count = 30
+    """Learn from the games of this many generations, counted back from the newest that played."""
+    positions_per_batch: Count = 1_000_000
+    """Learn from a seeded sample of at most this many positions of each batch."""
+    growth: Share = 0.75
+    """With n batches' worth of self-play on disk, learn from the newest n^growth, and at least two."""
+    validation_share: float = Field(0.08, gt=0, le=0.5)
+    """Share of games held out, to stop the fit early."""
+
+
+class ModelSettings(Section):
+    trees: int = Field(100, ge=1, le=100_000)
+    """At most this many trees."""
+    leaves: int = Field(63, ge=2, le=255)
+    """Leaves of a tree."""
+    learning_rate: float = Field(0.15, gt=0, le=1)
+    """LightGBM's `learning_rate`."""
+    min_leaf_rows: Count = 20
+    """LightGBM's `min_data_in_leaf`."""
+    feature_fraction: float = Field(0.7, gt=0, le=1)
+    """Share of the features that each tree may use."""
+    l2: Weight = 5.0
+    """LightGBM's `lambda_l2`."""
+    patience: Count = 10
+    """Stop after this many trees without a better validation loss."""
+
+
+class PolicySettings(ModelSettings):
+    unvisited_moves: CountOrZero = 12
+    """Fit on about this many of a position's unvisited moves, weighted to stand for all. 0 takes all."""
+    max_positions: Count = 300_000
+    """Fit on a seeded sample of at most this many of the window's positions, symmetric copies included."""
+
+
+class ArenaSettings(Section):
+    games: int = Field(128, ge=1, le=MAX_GAMES)
+    """Games between candidate and champion."""
+    threshold: Share = 0.52
+    """The score that promotes the candidate. A draw counts half."""
+    simulations: int = Field(0, ge=0, le=MAX_SELF_PLAY_SIMULATIONS)
+    """Simulations a move in the gate. 0 takes `search.simulations`."""
+    opening_plies: int = Field(2, ge=0, le=100)
+    """Random moves that open a pair of games; more are added when that gives too few openings."""
+    max_failed_gates: CountOrZero = 0
+    """Stop training after this many failed gates in a row. 0 never stops."""
+
+
+class Settings(Section):
+    search: SearchSettings = SearchSettings()
+    self_play: SelfPlaySettings = SelfPlaySettings()
+    samples: SampleSettings = SampleSettings()
+    window: WindowSettings = WindowSettings()
+    value: ModelSettings = ModelSettings()
+    policy: PolicySettings = PolicySettings()
+    arena: ArenaSettings = ArenaSettings()
+
+    @classmethod
+    def from_keys(cls, values: Mapping[str, Any], origin: str) -> "Settings":
+        """Settings from dotted keys such as `search.simulations`. `origin` says where they were written."""
+        known = cls().keys()
+        sections: dict[str, dict[str, Any]] = {}
+        for key, value in values.items():
+            if key not in known:
+                same_ending = [name for name in known if name.endswith(f".{key}")]
+                if same_ending:
+                    raise UsageError(f"Unknown setting '{key}'. Did you mean '{same_ending[0]}'? ({origin})")
+                raise unknown("setting", key, known, f"({origin})")
+            section, _, name = key.partition(".")
+            sections.setdefault(section, {})[name] = value
+        try:
+            return cls.model_validate(sections)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            key = ".".join(map(str, fault["loc"][:2]))
+            raise UsageError(f"Cannot set {key} to {fault['input']!r}. {fault['msg']}. ({origin})") from None
+
+    def keys(self) -> dict[str, Any]:
+        """Every setting by its dotted key."""
+        return dict(dotted(self.model_dump(mode="json")))
+
+
+def dotted(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The entries of a table of sections, under dotted keys."""
+    for section, entries in table.items():
+        if isinstance(entries, dict):
+            yield from ((f"{section}.{name}", value) for name, value in entries.items())
+        else:
+            yield section, entries

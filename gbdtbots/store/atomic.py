@@ -1,0 +1,109 @@
+"""Writes that a crash leaves either done or not begun: temporary name, sync, rename."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from gbdtbots.errors import GbdtbotsError
+
+PARTIAL = ".partial"
+REPLACED = ".replaced"
+
+
+def write_file(path: Path, content: bytes) -> None:
+    write_files(path.parent, {path.name: content})
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """No file is replaced until all are on disk. They then appear in order, so put a manifest last."""
+    partials = {name: _partial(folder / name) for name in files}
+    with _explained(folder):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, content in files.items():
+                _write_synced(partials[name], content)
+            for name, partial in partials.items():
+                partial.replace(folder / name)
+            _sync_folder(folder)
+        finally:
+            for partial in partials.values():
+                partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def staged_folder(folder: Path) -> Iterator[Path]:
+    """Yield a place to write. It becomes `folder`, whole, if the block ends without an error."""
+    partial, replaced = _partial(folder), folder.with_name(f".{folder.name}{REPLACED}")
+    with _explained(folder.parent):
+        try:
+            partial.mkdir(parents=True)
+            yield partial
+            if folder.exists():
+                folder.rename(replaced)
+            partial.rename(folder)
+            _sync_folder(folder.parent)
+        finally:
+            _remove(partial)
+            if replaced.exists():
+                _settle(replaced)
+
+
+def recover(root: Path) -> None:
+    """Clear up after a killed writer. Only the holder of the run's lock may call this."""
+    with _explained(root):
+        for replaced in list(root.rglob(f".*{REPLACED}")):
+            _settle(replaced)
+        for partial in list(root.rglob(f".*{PARTIAL}")):
+            _remove(partial)
+
+
+def _settle(replaced: Path) -> None:
+    folder = replaced.with_name(replaced.name[1 : -len(REPLACED)])
+    if folder.exists():
+        _remove(replaced)
+    else:
+        replaced.rename(folder)
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _write_synced(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":  # Windows cannot open a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise cannot_write(folder, error) from error
+
+
+def cannot_write(folder: Path, error: OSError) -> GbdtbotsError:
+    return GbdtbotsError(
+        f"Cannot write in {folder}: {error.strerror}. Free some space or choose another --data-dir, "
+        "then run the command again; finished work is kept."
+    )

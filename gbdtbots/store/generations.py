@@ -1,0 +1,89 @@
+"""A generation's folder: each model with its training info and its dump."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from gbdtbots.game import Feature
+from gbdtbots.store.atomic import staged_folder, write_files
+from gbdtbots.store.manifests import DamagedFileError, Versioned, checksum, encode, read_manifest
+from gbdtbots.store.shards import ModelKind
+
+
+class TrainingInfo(Versioned, kw_only=True):
+    game: str
+    species: str
+    generation: int
+    model: ModelKind
+    model_checksum: str
+    objective: str
+    features: list[Feature]
+    settings: dict[str, Any]
+    seed: int
+    head_batch: int
+    batches: list[int]
+    games: int
+    training_rows: int
+    validation_rows: int
+    trees: int
+    training_loss: list[float]
+    """After each tree, those that early stopping dropped included."""
+    validation_loss: list[float]
+    importance_gain: dict[str, float]
+    importance_splits: dict[str, int]
+    device: str
+    seconds: float
+    libraries: dict[str, str]
+
+
+class StoredModel(NamedTuple):
+    text: str
+    """LightGBM's own format."""
+    info: TrainingInfo
+
+
+@dataclass(frozen=True)
+class GenerationFolder:
+    path: Path
+    number: int
+
+    def model_path(self, kind: ModelKind) -> Path:
+        return self.path / f"{kind}_model_{self.number:06d}.txt"
+
+    def info_path(self, kind: ModelKind) -> Path:
+        return self.path / f"{kind}_model_training_info_{self.number:06d}.json"
+
+    def dump_path(self, kind: ModelKind) -> Path:
+        return self.path / f"{kind}_model_lightgbm_dump_{self.number:06d}.json"
+
+    @property
+    def _fix(self) -> str:
+        return f"Restore it from a backup, or refit it from the replays: train generation {self.number} with --force."
+
+    def info(self, kind: ModelKind) -> TrainingInfo:
+        info = read_manifest(self.info_path(kind), TrainingInfo, self._fix)
+        if info is None:
+            raise DamagedFileError(f"{self.info_path(kind)} is missing. {self._fix}")
+        return info
+
+    def read(self, kind: ModelKind) -> StoredModel:
+        """Checked against its checksum, because LightGBM aborts the process on a cut file."""
+        info, path = self.info(kind), self.model_path(kind)
+        if not path.exists():
+            raise DamagedFileError(f"The model file {path} is missing. {self._fix}")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        if checksum(text.encode()) != info.model_checksum:
+            raise DamagedFileError(f"The model file {path} was cut or altered. {self._fix}")
+        return StoredModel(text, info)
+
+    def write(self, models: Mapping[ModelKind, StoredModel], dumps: Mapping[ModelKind, Any]) -> None:
+        files = {}
+        for kind, model in models.items():
+            files[self.model_path(kind).name] = model.text.encode()
+            files[self.dump_path(kind).name] = msgspec.json.encode(dumps[kind])
+            files[self.info_path(kind).name] = encode(model.info)
+        with staged_folder(self.path) as folder:
+            write_files(folder, files)

@@ -1,0 +1,64 @@
+"""What a run remembers about itself, its batches and its gates."""
+
+from typing import Any
+
+import msgspec
+
+from gbdtbots.store.manifests import Versioned
+
+
+class RunRecord(Versioned, kw_only=True):
+    game: str
+    species: str
+    seed: int
+    overrides: dict[str, Any]
+    """Everything given with `--set`, by dotted key."""
+    settings: dict[str, Any]
+    """All settings as they last stood."""
+
+
+class BatchRecord(Versioned, kw_only=True):
+    """Written before the first game, so that a resumed batch is played as it was begun, and again after the last."""
+
+    generation: int | None = None
+    """Who played it. None for an import."""
+    seed: int = 0
+    settings: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies defaults)
+    finished: bool = True
+    games: int = 0
+    positions: int = 0
+    draws: int = 0
+    simulations: int = 0
+    seconds: float = 0.0
+
+
+class GenerationPlan(Versioned, kw_only=True):
+    """Written before a generation's work starts, so that resuming and `--force` repeat it exactly."""
+
+    head_batch: int
+    opponent: int
+    gate_seed: int
+
+
+class MatchResult(msgspec.Struct, kw_only=True, frozen=True):
+    """For the first-named player. Intervals are 95%."""
+
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    elo: float
+    elo_low: float
+    elo_high: float
+    distinct_games: int
+
+
+class GateRecord(Versioned, kw_only=True):
+    models: list[str]
+    """The checksums of the models that were gated. After a refit that changes them, this record is void."""
+    opponent: int
+    threshold: float
+    promoted: bool
+    result: MatchResult
+    seconds: float

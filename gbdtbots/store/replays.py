@@ -1,0 +1,89 @@
+"""Recorded games: one JSON object a line, gzipped. They hold moves and search results, never features."""
+
+import gzip
+import re
+import shlex
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from gbdtbots.store.manifests import DamagedFileError, Versioned, refuse_newer
+
+SUFFIX = ".jsonl.gz"
+
+
+class Replay(Versioned, kw_only=True):
+    id: str
+    game: str
+    players: list[str]
+    """By seat."""
+    generation: int | None = None
+    """The champion that played it. None for an imported game."""
+    parent: str | None = None
+    """The id of the game that this one branched from."""
+    opening: int = 0
+    """How many leading moves were random, prescribed or copied from the parent. They teach nothing."""
+    returns: list[float] | None
+    """By seat, or None for a game with no result."""
+    ending: str = ""
+    simulations: int = 0
+    moves: list[str]
+    seats: list[int]
+    """Who made each move; -1 is chance."""
+    values: list[float | None]
+    """For each move, the mover's estimate before it, from -1 to 1."""
+    policies: list[dict[str, float] | None]
+    """For each move, weights over the legal moves; one left out has none. None teaches no policy."""
+
+    def __post_init__(self) -> None:
+        if not len(self.moves) == len(self.seats) == len(self.values) == len(self.policies):
+            raise ValueError("moves, seats, values and policies differ in length")
+
+
+_decoder = msgspec.json.Decoder(Replay)
+
+
+def encode_replays(replays: Iterable[Replay]) -> bytes:
+    return gzip.compress(msgspec.json.Encoder().encode_lines(replays), compresslevel=4, mtime=0)
+
+
+def decode_replays(content: bytes, name: str) -> list[Replay]:
+    """`name` stands for the file in messages."""
+    try:
+        lines = gzip.decompress(content)
+        try:
+            replays = _decoder.decode_lines(lines)
+        except msgspec.ValidationError:
+            for record in msgspec.json.Decoder(Versioned).decode_lines(lines):
+                refuse_newer(record.version, name)
+            raise
+    except (OSError, EOFError, zlib.error, msgspec.DecodeError, UnicodeError) as error:
+        raise unusable(name, f"is damaged ({error})") from None
+    if not replays:
+        raise unusable(name, "is damaged (it holds no game)")
+    refuse_newer(max(replay.version for replay in replays), name)
+    return replays
+
+
+def read_replays(path: Path) -> list[Replay]:
+    return decode_replays(path.read_bytes(), str(path))
+
+
+def unusable(name: str, fault: str) -> DamagedFileError:
+    return DamagedFileError(
+        f"The replay file {name} {fault}. It was left as it is. Restore it from a backup, or go on "
+        f"without its games by setting it aside: mv {shlex.quote(name)} {shlex.quote(name + '.aside')}"
+    )
+
+
+def replay_path(folder: Path, chunk: int, chunks: int) -> Path:
+    """`chunk` counts from 1."""
+    return folder / f"replays_{chunk:04d}of{chunks:04d}{SUFFIX}"
+
+
+def replay_files(folder: Path) -> list[Path]:
+    """Every replay file of a batch, those added by hand too, in numeric order."""
+    paths = (path for path in folder.glob(f"*{SUFFIX}") if not path.name.startswith("."))
+    return sorted(paths, key=lambda path: (re.sub(r"\d+", lambda run: run[0].zfill(20), path.name), path))
