@@ -116,6 +116,10 @@ class ArenaSettings(Section):
     """Random moves that open a pair of games; more are added when that gives too few openings."""
     max_failed_gates: CountOrZero = 0
     """Stop training after this many failed gates in a row. 0 never stops."""
+    baselines: tuple[Literal["random", "rollout", "alphabeta"], ...] = ("random", "rollout", "alphabeta")
+    """The fixed opponents that each generation is measured against. Those that cannot play the game are left out."""
+    baseline_games: int = Field(16, ge=0, le=MAX_GAMES)
+    """Games against each baseline. 0 measures nothing."""
 
 
 class Settings(Section):

@@ -24,9 +24,11 @@ ATTEMPTS = 3
 class Workers:
     """Local processes. With one worker, tasks run in this process."""
 
-    def __init__(self, count: int | None = None) -> None:
+    def __init__(self, count: int | None = None, cluster: str | None = None) -> None:
         if count is not None and not 1 <= count <= MAX_WORKERS:
-            raise UsageError(f"Cannot start {count} workers. Give --workers a number from 1 to {MAX_WORKERS}.")
+            raise UsageError(
+                f"Cannot start {count} workers. Give --workers a number from 1 to {MAX_WORKERS}."
+            )
         self.count: int = count or joblib.cpu_count()
         self.local_threads = min(self.count, joblib.cpu_count())
         """How many threads the parent may use for a fit."""

@@ -46,7 +46,9 @@ def analyze(game: Game, player: Player, positions: Iterable[States], seed: int =
     if not isinstance(agent, SearchAgent):
         agent.close()
         raise UsageError(f"{player.name} has no search to show. Name a generation, such as gbdt-best.")
-    at_once = min(SIMULATIONS_AT_ONCE // (agent.limit.simulations or SIMULATIONS_AT_ONCE), POSITIONS_AT_ONCE) or 1
+    at_once = (
+        min(SIMULATIONS_AT_ONCE // (agent.limit.simulations or SIMULATIONS_AT_ONCE), POSITIONS_AT_ONCE) or 1
+    )
     search = Search(game, agent.search.evaluator, agent.search.settings, at_once, independent=True)
     positions = iter(positions)
     while group := list(islice(positions, at_once)):
@@ -60,7 +62,11 @@ def analyze(game: Game, player: Player, positions: Iterable[States], seed: int =
             done = think(search, going_on.sum(), agent.limit, started)
             searched = iter(read_analyses(search, states[going_on], done.tolist()))
         for state, is_open in zip(group, going_on, strict=True):
-            yield next(searched) if is_open else Analysis(None, float(game.solve(state).values[0]), True, 0, [], [])
+            yield (
+                next(searched)
+                if is_open
+                else Analysis(None, float(game.solve(state).values[0]), True, 0, [], [])
+            )
 
 
 def read_analyses(search: Search, states: States, simulations: list[int]) -> list[Analysis]:
@@ -71,8 +77,17 @@ def read_analyses(search: Search, states: States, simulations: list[int]) -> lis
         state = states[table : table + 1]
         rows = start + np.argsort(-found.weights[start:end], kind="stable")
         texts = game.move_texts(state.repeat(len(rows)), found.moves[rows])
-        figures = zip(texts, found.visits[rows].tolist(), found.priors[rows].tolist(), found.values[rows].tolist(), strict=True)
-        moves = [MoveAnalysis(text, visits, prior, None if math.isnan(value) else value) for text, visits, prior, value in figures]
+        figures = zip(
+            texts,
+            found.visits[rows].tolist(),
+            found.priors[rows].tolist(),
+            found.values[rows].tolist(),
+            strict=True,
+        )
+        moves = [
+            MoveAnalysis(text, visits, prior, None if math.isnan(value) else value)
+            for text, visits, prior, value in figures
+        ]
         line = []
         for move in search.line(table, int(found.moves[rows[0]])):
             line += game.move_texts(state, np.array([move], np.int32))

@@ -35,7 +35,9 @@ def random_moves(game: Game, states: States, rng: np.random.Generator) -> Moves:
     return moves
 
 
-def play_games(game: Game, players: Sequence[Player], tables: Sequence[Table], rng: np.random.Generator) -> list[Replay]:
+def play_games(
+    game: Game, players: Sequence[Player], tables: Sequence[Table], rng: np.random.Generator
+) -> list[Replay]:
     with ExitStack() as stack:
         agents = []
         for player in players:

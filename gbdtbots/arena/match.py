@@ -36,7 +36,9 @@ class Match:
 
     def __post_init__(self) -> None:
         if not 1 <= self.games <= MAX_GAMES:
-            raise UsageError(f"Cannot play {self.games} games. Give --games a number from 1 to {MAX_GAMES:,}.")
+            raise UsageError(
+                f"Cannot play {self.games} games. Give --games a number from 1 to {MAX_GAMES:,}."
+            )
 
     def play(
         self,
@@ -59,7 +61,9 @@ class Match:
         `on_games` gets each chunk of games as it finishes.
         """
         seats = self.game.seats
-        openings = distinct_openings(self.game, -(-self.games // seats), self.opening_plies, seeded(self.seed, "openings"))
+        openings = distinct_openings(
+            self.game, -(-self.games // seats), self.opening_plies, seeded(self.seed, "openings")
+        )
         size = CHUNK_GAMES if self.game.compiled else INTERPRETED_CHUNK_GAMES
         if self.first.one_game_at_a_time or self.second.one_game_at_a_time:
             size = 1
@@ -68,10 +72,16 @@ class Match:
 
         def task(start: int) -> Callable[[], list[Replay]]:
             tables = [
-                Table(f"{self.seed}-{n}", [int(seat != n % seats) for seat in range(seats)], openings[n // seats])
+                Table(
+                    f"{self.seed}-{n}",
+                    [int(seat != n % seats) for seat in range(seats)],
+                    openings[n // seats],
+                )
                 for n in range(start, min(start + size, self.games))
             ]
-            return partial(play_games, self.game, (self.first, self.second), tables, seeded(self.seed, "match", start))
+            return partial(
+                play_games, self.game, (self.first, self.second), tables, seeded(self.seed, "match", start)
+            )
 
         with progress.task(f"{self.first.name} against {self.second.name}", self.games, "games") as advance:
 
@@ -96,7 +106,15 @@ class Match:
 
     def _key(self) -> str:
         players = [f"{player.name} {player.identity}" for player in (self.first, self.second)]
-        parts = (__version__, self.game.name, self.game.fingerprint, *players, self.games, self.seed, self.opening_plies)
+        parts = (
+            __version__,
+            self.game.name,
+            self.game.fingerprint,
+            *players,
+            self.games,
+            self.seed,
+            self.opening_plies,
+        )
         return f"match_{derive_seed(*parts):016x}"
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gbdtbots.arena.agent import Limit, Player
 from gbdtbots.arena.baselines import BASELINES
+from gbdtbots.arena.engines import engine_player, names_engine
 from gbdtbots.arena.searching import BotPlayer
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
@@ -30,7 +31,14 @@ class Generation(NamedTuple):
     def player(self, game: Game, limit: Limit) -> Player:
         require_searchable(game, self.name)
         bot = Bot.load(game, self.folder) if self.folder else Bot(game)
-        return BotPlayer(self.name, bot, self.settings.search, limit.or_simulations(self.settings.search.simulations))
+        return BotPlayer(
+            self.name, bot, self.settings.search, limit.or_simulations(self.settings.search.simulations)
+        )
+
+
+def require_playable(run: Run) -> None:
+    """Refuse a game that the run's species cannot play."""
+    require_searchable(run.game, run.species)
 
 
 def generation_of(run: Run, generation: int) -> Generation:
@@ -39,6 +47,8 @@ def generation_of(run: Run, generation: int) -> Generation:
 
 
 def load_player(game: Game, name: str, limit: Limit, data_dir: Path | str | None = None) -> Player:
+    if names_engine(name):
+        return engine_player(game, name, limit)
     if name.lower() in BASELINES:
         return BASELINES[name.lower()](game, limit)
     return find_generation(game, name, data_dir).player(game, limit)
@@ -49,7 +59,9 @@ def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -
     if name.lower() == PRETRAINED:
         return _pretrained(game)
     if name.lower() in BASELINES:
-        raise UsageError(f"{name} has no models. Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}.")
+        raise UsageError(
+            f"{name} has no models. Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}."
+        )
     found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
     if not found or found[1] not in known_species(game, data_dir):
         raise unknown("player", name, player_names(game, data_dir))
@@ -67,7 +79,9 @@ def known_species(game: Game, data_dir: Path | str | None = None) -> list[str]:
     """The built-in ones, and those that have a run of this game."""
     prefix = f"{game_slug(game)}_"
     runs = (path.parent.name for path in data_folder(data_dir).glob("*/run.json"))
-    return sorted({*species_names(), *(name.removeprefix(prefix) for name in runs if name.startswith(prefix))})
+    return sorted(
+        {*species_names(), *(name.removeprefix(prefix) for name in runs if name.startswith(prefix))}
+    )
 
 
 def player_names(game: Game, data_dir: Path | str | None = None) -> list[str]:
@@ -95,4 +109,6 @@ def _pretrained(game: Game) -> Generation:
             f"gbdtbots train {game.source} gbdt 6"
         )
     folder = GenerationFolder(models[0].parent, int(models[0].stem.rpartition("_")[2]))
-    return Generation(PRETRAINED, folder, Settings.from_keys(folder.info("value").settings, f"in {folder.path}"))
+    return Generation(
+        PRETRAINED, folder, Settings.from_keys(folder.info("value").settings, f"in {folder.path}")
+    )

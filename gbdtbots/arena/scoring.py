@@ -20,7 +20,10 @@ class Outcome(NamedTuple):
     @property
     def points(self) -> float:
         """The share of the other seats that it beat, a tie counting half. A lone seat plays against zero."""
-        own, others = self.returns[self.seat], self.returns[: self.seat] + self.returns[self.seat + 1 :] or [0.0]
+        own, others = (
+            self.returns[self.seat],
+            self.returns[: self.seat] + self.returns[self.seat + 1 :] or [0.0],
+        )
         return sum((own > other) + (own == other) / 2 for other in others) / len(others)
 
 

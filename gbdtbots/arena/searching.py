@@ -44,7 +44,9 @@ class BotPlayer(Player):
         return self.limit.move_time_ms is not None
 
 
-def think(search: Search, trees: int, limit: Limit, started: float, stop: Callable[[int], bool] | None = None) -> Indices:
+def think(
+    search: Search, trees: int, limit: Limit, started: float, stop: Callable[[int], bool] | None = None
+) -> Indices:
     """Search within `limit`, counting time from the `time.perf_counter` reading `started`."""
     budgets = np.full(trees, limit.simulations or TIMED_BUDGET, np.int32)
     if limit.move_time_ms is None:
@@ -56,7 +58,9 @@ def think(search: Search, trees: int, limit: Limit, started: float, stop: Callab
 class SearchAgent(Agent):
     """Plays its best move, and keeps each table's tree from one turn to the next."""
 
-    def __init__(self, game: Game, evaluator: Evaluator, settings: SearchSettings, tables: int, limit: Limit) -> None:
+    def __init__(
+        self, game: Game, evaluator: Evaluator, settings: SearchSettings, tables: int, limit: Limit
+    ) -> None:
         self.game, self.limit = game, limit
         self.search = Search(game, evaluator, settings, tables)
         self._rooted_at: list[list[int]] = [[] for _ in range(tables)]
@@ -85,7 +89,9 @@ class SearchAgent(Agent):
         self.seek(turn)
         simulations = think(self.search, len(turn.tables), self.limit, started)
         found = self.search.result()
-        return Choices(self.best(found), found.root_values, policies(self.game, turn.states, found), simulations)
+        return Choices(
+            self.best(found), found.root_values, policies(self.game, turn.states, found), simulations
+        )
 
     @staticmethod
     def best(found: RootMoves) -> Indices:
@@ -114,7 +120,9 @@ class ExploringAgent(SearchAgent):
         self.seek(turn)
         exploring, rng, simulations = self.exploring, self.rng, self.search.settings.simulations
         full = rng.random(len(turn.tables)) < exploring.full_search_share
-        budgets = np.where(full, simulations, max(1, round(simulations * exploring.fast_search_size))).astype(np.int32)
+        budgets = np.where(full, simulations, max(1, round(simulations * exploring.fast_search_size))).astype(
+            np.int32
+        )
         if exploring.root == "gumbel":
             found, moves, done = gumbel_search(self.search, budgets, exploring.gumbel_moves, rng)
         else:
@@ -127,7 +135,9 @@ class ExploringAgent(SearchAgent):
     def _sample(self, found: RootMoves, plies: NDArray[np.int64]) -> Indices:
         exploring = self.exploring
         cooling = 0.5 ** (plies / exploring.temperature_half_life)
-        temperature = exploring.final_temperature + cooling * (exploring.temperature - exploring.final_temperature)
+        temperature = exploring.final_temperature + cooling * (
+            exploring.temperature - exploring.final_temperature
+        )
         # The highest of log weight + temperature × Gumbel noise is a draw from weight^(1/temperature).
         noise = np.repeat(temperature, np.diff(found.offsets)) * self.rng.gumbel(size=len(found.moves))
         with np.errstate(divide="ignore"):
@@ -145,4 +155,7 @@ def policies(
     texts = game.move_texts(states.take(owners[kept]), found.moves[kept])
     numbers = weights[kept].tolist()
     bounds = np.searchsorted(kept, found.offsets).tolist()
-    return [dict(zip(texts[a:b], numbers[a:b], strict=True)) or None for a, b in zip(bounds, bounds[1:], strict=False)]
+    return [
+        dict(zip(texts[a:b], numbers[a:b], strict=True)) or None
+        for a, b in zip(bounds, bounds[1:], strict=False)
+    ]

@@ -43,7 +43,9 @@ def analyze(
     game = load_game(env)
     searcher = load_player(game, player, Limit(simulations, move_time), data_dir)
     # Every line is read first, so that a mistake in one costs no search.
-    states = [follow(game, game.split_moves(moves or ""))[0]] if positions is None else [*_read(game, positions)]
+    states = (
+        [follow(game, game.split_moves(moves or ""))[0]] if positions is None else [*_read(game, positions)]
+    )
     for state, found in zip(states, analysis.analyze(game, searcher, states, seed), strict=True):
         if json:
             print_json(found)
@@ -60,7 +62,9 @@ def _read(game: "Game", source: str) -> Iterator["States"]:
         with typer.open_file(source, encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
                 if len(line) == MAX_LINE:
-                    raise UsageError(f"{source}, line {number} is over {MAX_LINE:,} characters. Give one position a line.")
+                    raise UsageError(
+                        f"{source}, line {number} is over {MAX_LINE:,} characters. Give one position a line."
+                    )
                 if texts := game.split_moves(line.partition("#")[0].replace('"', " ")):
                     try:
                         yield follow(game, texts)[0]
@@ -81,7 +85,12 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
     print(f"\nBest move {found.best_move}, value {found.value:+.2f} for the mover ({certainty})")
     print(f"Expected play: {' '.join(found.principal_variation)}\n")
     rows = (
-        [move.move, f"{move.visits:,}", f"{move.prior:.1%}", "" if move.value is None else f"{move.value:+.2f}"]
+        [
+            move.move,
+            f"{move.visits:,}",
+            f"{move.prior:.1%}",
+            "" if move.value is None else f"{move.value:+.2f}",
+        ]
         for move in found.moves[:MOVES_SHOWN]
     )
     print_table(["move", "visits", "prior", "value"], rows)

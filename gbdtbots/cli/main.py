@@ -10,7 +10,21 @@ from typing import Annotated, NoReturn
 import typer
 
 from gbdtbots import __version__
-from gbdtbots.cli import analyze, inspect, match, status, training
+from gbdtbots.cli import (
+    analyze,
+    engine,
+    games,
+    inspect,
+    match,
+    play,
+    records,
+    replay,
+    report,
+    serve,
+    status,
+    tournament,
+    training,
+)
 from gbdtbots.errors import GbdtbotsError
 
 INTERRUPTED, TERMINATED = 130, 143
@@ -29,6 +43,17 @@ app.command()(status.status)
 app.command()(inspect.inspect)
 app.command()(analyze.analyze)
 app.command()(match.match)
+app.command()(tournament.tournament)
+app.command()(report.report)
+app.command()(play.play)
+app.command()(replay.replay)
+app.command()(serve.serve)
+app.command()(engine.engine)
+app.command("import")(records.import_games)
+app.command()(records.export)
+app.command()(games.check)
+app.command("list")(games.list_all)
+app.command()(games.new)
 
 
 def _show_version(wanted: bool) -> None:
@@ -63,5 +88,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os._exit(1)  # the reader has gone, and flushing would fail again
     except OSError as error:
         where = f" {error.filename}:" if error.filename else ""
-        print(f"Error:{where} {error.strerror or error}. Check the path and its permissions.", file=sys.stderr)
+        print(
+            f"Error:{where} {error.strerror or error}. Check the path and its permissions.", file=sys.stderr
+        )
         sys.exit(1)

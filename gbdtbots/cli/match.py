@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from gbdtbots.cli import options
+from gbdtbots.cli.match_result import print_result
 from gbdtbots.cli.output import ShownProgress, print_json
 
 
@@ -14,10 +15,13 @@ def match(
     first: options.Player,
     second: options.Player,
     games: Annotated[int, Option(help="How many games to play.")] = 100,
-    opening_plies: Annotated[int, Option(min=0, max=100, help="Random moves that open each pair of games.")] = 2,
+    opening_plies: Annotated[
+        int, Option(min=0, max=100, help="Random moves that open each pair of games.")
+    ] = 2,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     seed: options.Seed = 0,
     data_dir: options.DataDir = None,
     json: options.Json = False,
@@ -31,11 +35,9 @@ def match(
 
     game, limit = load_game(env), Limit(simulations, move_time)
     one, other = (load_player(game, name, limit, data_dir) for name in (first, second))
-    with closing(Workers(workers)) as pool:
+    with closing(Workers(workers, cluster)) as pool:
         result = Match(game, one, other, games, seed, opening_plies).play(pool, ShownProgress())
     if json:
         print_json(result)
         return
-    print(f"{one.name} against {other.name}: {result.wins} wins, {result.draws} draws, {result.losses} losses")
-    print(f"Score {result.score:.1%} in {result.games} games, {result.distinct_games} of them distinct")
-    print(f"Elo {result.elo:+.0f} (95%: {result.elo_low:+.0f} to {result.elo_high:+.0f})")
+    print_result(game, one.name, other.name, result)

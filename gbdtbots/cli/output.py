@@ -90,7 +90,9 @@ class ShownProgress(Progress):
             self._bars.update(bar, completed=done, rate=f"{rate:,.1f} {unit}/s")
             if self._bars.disable and now - last_line > PLAIN_LINE_SECONDS and 0 < done < total:
                 last_line = now
-                self.note(f"{label}: {done:,}/{total:,} {unit}, {rate:,.1f}/s, {duration((total - done) / rate)} left")
+                self.note(
+                    f"{label}: {done:,}/{total:,} {unit}, {rate:,.1f}/s, {duration((total - done) / rate)} left"
+                )
 
         self._bars.start()
         try:

@@ -27,7 +27,13 @@ def status(
 
 
 def _count(number: float) -> str:
-    return f"{number / 1e6:.1f}M" if number >= 1e6 else f"{number / 1e3:.0f}k" if number >= 1e4 else f"{number:.0f}"
+    return (
+        f"{number / 1e6:.1f}M"
+        if number >= 1e6
+        else f"{number / 1e3:.0f}k"
+        if number >= 1e4
+        else f"{number:.0f}"
+    )
 
 
 _COLUMNS: list[tuple[str, str, Callable[[Any], str]]] = [

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from gbdtbots.store.run import Run
 
 
-def configured_run(env: str, species: str, data_dir: Path | None, seed: int | None, sets: list[str] | None) -> "Run":
+def configured_run(
+    env: str, species: str, data_dir: Path | None, seed: int | None, sets: list[str] | None
+) -> "Run":
     from gbdtbots.game import load_game
     from gbdtbots.recipes import read_overrides
     from gbdtbots.store.run import Run
@@ -26,8 +28,12 @@ def configured_run(env: str, species: str, data_dir: Path | None, seed: int | No
 def train(
     env: options.Env,
     species: options.Species,
-    generation: Annotated[int, Argument(metavar="GENERATION", help="The generation to reach. 1 is untrained.")],
-    force: Annotated[bool, Option("--force", help="Rebuild the window's samples and refit GENERATION.")] = False,
+    generation: Annotated[
+        int, Argument(metavar="GENERATION", help="The generation to reach. 1 is untrained.")
+    ],
+    force: Annotated[
+        bool, Option("--force", help="Rebuild the window's samples and refit GENERATION.")
+    ] = False,
     head_batch: Annotated[int | None, Option(help="The newest batch that GENERATION learns from.")] = None,
     no_self_play: Annotated[
         bool, Option("--no-self-play", help="Fit GENERATION alone, from the batches that exist.")
@@ -55,7 +61,9 @@ def train(
         return
     print_history(rows)
     work = f"Trained {len(trained)} generation{'s' * (len(trained) > 1)} in {duration(seconds)}"
-    print(f"\n{work if trained else 'Nothing to train'}. The champion is {run.player_name(champion)}, in {run.folder}.")
+    print(
+        f"\n{work if trained else 'Nothing to train'}. The champion is {run.player_name(champion)}, in {run.folder}."
+    )
     words = ["match", env, f"{run.species}-best", run.player_name(1), "--games", "100"]
     if champion == 1:
         words = ["train", env, species, str(rows[-1]["generation"] + 3)]

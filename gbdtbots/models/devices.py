@@ -30,7 +30,9 @@ def choose_device(wanted: str) -> Device:
     if wanted == "cpu":
         return Device("cpu", "the CPU")
     if wanted == "auto":
-        return Device("cuda", "a CUDA GPU", {"device_type": "cuda"}) if _works("cuda") else choose_device("cpu")
+        return (
+            Device("cuda", "a CUDA GPU", {"device_type": "cuda"}) if _works("cuda") else choose_device("cpu")
+        )
     if not _works(wanted):
         raise GbdtbotsError(f"LightGBM cannot fit on --device {wanted} here. Use --device cpu.")
     return Device(wanted, wanted, {"device_type": wanted})

@@ -21,7 +21,9 @@ from gbdtbots.store.run import Run
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
 
 
-def fit_generation(run: Run, generation: int, window: Window, device: Device, threads: int, progress: Progress) -> None:
+def fit_generation(
+    run: Run, generation: int, window: Window, device: Device, threads: int, progress: Progress
+) -> None:
     models: dict[ModelKind, StoredModel] = {}
     dumps: dict[ModelKind, Any] = {}
     for kind in MODEL_KINDS:
@@ -30,7 +32,13 @@ def fit_generation(run: Run, generation: int, window: Window, device: Device, th
 
 
 def _fit_model(
-    run: Run, generation: int, kind: ModelKind, window: Window, device: Device, threads: int, progress: Progress
+    run: Run,
+    generation: int,
+    kind: ModelKind,
+    window: Window,
+    device: Device,
+    threads: int,
+    progress: Progress,
 ) -> tuple[StoredModel, Any]:
     started = time.perf_counter()
     features = list(columns_of(run.game, kind))

@@ -27,11 +27,17 @@ def first_that_loads(run: Run, generations: Iterable[int]) -> int:
 def gate(run: Run, generation: int, plan: GenerationPlan, workers: Workers, progress: Progress) -> GateRecord:
     started = time.perf_counter()
     arena = run.settings.arena
-    opponent = first_that_loads(run, [plan.opponent, *(g for g in reversed(run.generations()) if g < generation)])
+    opponent = first_that_loads(
+        run, [plan.opponent, *(g for g in reversed(run.generations()) if g < generation)]
+    )
     if opponent != plan.opponent:
-        progress.note(f"Generation {plan.opponent} no longer fits the features, so {opponent} keeps the gate.")
+        progress.note(
+            f"Generation {plan.opponent} no longer fits the features, so {opponent} keeps the gate."
+        )
     limit = Limit(arena.simulations or None)
-    candidate, champion = (generation_of(run, number).player(run.game, limit) for number in (generation, opponent))
+    candidate, champion = (
+        generation_of(run, number).player(run.game, limit) for number in (generation, opponent)
+    )
     match = Match(run.game, candidate, champion, arena.games, plan.gate_seed, arena.opening_plies)
     result = match.play(workers, progress, store=run.folder / "matches")
     record = GateRecord(

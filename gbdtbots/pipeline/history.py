@@ -14,12 +14,19 @@ def history_rows(run: Run) -> list[Row]:
     Elo adds up the gate results, from 0 for generation 1. What a generation lacks is None.
     """
     champion = run.champion()
-    rows: dict[int, Row] = {UNTRAINED: {"generation": UNTRAINED, "champion": champion == UNTRAINED, "elo": 0.0}}
+    rows: dict[int, Row] = {
+        UNTRAINED: {"generation": UNTRAINED, "champion": champion == UNTRAINED, "elo": 0.0}
+    }
     learned_up_to = 0
     for generation in run.generations()[1:]:
         infos = {kind: run.generation(generation).info(kind) for kind in MODEL_KINDS}
         head = infos["value"].head_batch
-        row: Row = {"generation": generation, "champion": generation == champion, "elo": None, "head_batch": head}
+        row: Row = {
+            "generation": generation,
+            "champion": generation == champion,
+            "elo": None,
+            "head_batch": head,
+        }
         row |= _batch_figures(run, [batch for batch in run.batches() if learned_up_to < batch <= head])
         row["window_games"] = infos["value"].games
         learned_up_to = max(learned_up_to, head)
@@ -32,7 +39,10 @@ def history_rows(run: Run) -> list[Row]:
             result, opponent_elo = gate.result, rows.get(gate.opponent, {}).get("elo")
             row |= {"promoted": gate.promoted, "gate_opponent": gate.opponent, "gate_score": result.score}
             row |= {"gate_wins": result.wins, "gate_draws": result.draws, "gate_losses": result.losses}
-            row |= {"gate_seconds": gate.seconds, "elo": None if opponent_elo is None else opponent_elo + result.elo}
+            row |= {
+                "gate_seconds": gate.seconds,
+                "elo": None if opponent_elo is None else opponent_elo + result.elo,
+            }
         rows[generation] = row
     return [{column: row.get(column) for column in COLUMNS} for row in rows.values()]
 
@@ -55,7 +65,9 @@ def _batch_figures(run: Run, batches: list[int]) -> Row:
         "positions": positions,
         "mean_game_length": positions / games if games else None,
         "draw_rate": sum(record.draws for record in records) / games if games else None,
-        "simulations_per_second": sum(record.simulations for record in records) / seconds if seconds else None,
+        "simulations_per_second": sum(record.simulations for record in records) / seconds
+        if seconds
+        else None,
         "self_play_seconds": seconds,
         "samples_seconds": sum(manifest.seconds for manifest in manifests if manifest),
     }

@@ -16,12 +16,19 @@ def value_labels(game: Game, replays: list[Replay], positions: Positions, settin
     results = np.array([replay.returns[0] if replay.returns else math.nan for replay in replays], np.float32)
     estimates = np.array(list(chain.from_iterable(replay.values for replay in replays)), np.float32)
     return _mix(
-        positions.offsets, positions.seats, estimates, game.scaled(results), settings.td_lambda, settings.outcome_weight
+        positions.offsets,
+        positions.seats,
+        estimates,
+        game.scaled(results),
+        settings.td_lambda,
+        settings.outcome_weight,
     ).clip(-1, 1)
 
 
 @kernel
-def _mix(offsets: Rows, seats: Seats, estimates: Floats, results: Floats, decay: float, outcome_weight: float) -> Floats:
+def _mix(
+    offsets: Rows, seats: Seats, estimates: Floats, results: Floats, decay: float, outcome_weight: float
+) -> Floats:
     """Work back from each game's end, as seat 0 sees it, so that no sign depends on turns alternating."""
     labels = np.empty(len(seats), np.float32)
     for game in range(len(results)):

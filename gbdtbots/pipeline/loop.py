@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from gbdtbots.arena.players import require_playable
 from gbdtbots.errors import UsageError
 from gbdtbots.models.bot import Bot
 from gbdtbots.models.devices import Device, check_device_name, choose_device
 from gbdtbots.pipeline.gate import first_that_loads, gate
+from gbdtbots.pipeline.measure import measure_run
 from gbdtbots.pipeline.samples import build_samples, count_games
 from gbdtbots.pipeline.self_play import begin_batch, finish_batch
 from gbdtbots.pipeline.window import Window, find_window
 from gbdtbots.progress import Progress
-from gbdtbots.search.driver import require_searchable
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.records import BatchRecord, GateRecord, GenerationPlan
 from gbdtbots.store.run import UNTRAINED, Run
@@ -43,12 +44,14 @@ def train(run: Run, request: Request, workers: Workers, progress: Progress) -> l
             build_samples(run, find_window(run, plan.head_batch).batches, workers, progress)
         for generation in due:
             trainer.advance(generation)
+            measure_run(run, workers, progress)
+        measure_run(run, workers, progress)
         return due
 
 
 def add_batch(run: Run, workers: Workers, progress: Progress) -> tuple[int, BatchRecord]:
     """One more batch by the champion, or the rest of one that was interrupted."""
-    require_searchable(run.game, run.species)
+    require_playable(run)
     with run.writing():
         Bot.of(run, run.champion())
         adopt_settings(run, progress)
@@ -115,17 +118,21 @@ class _Trainer:
         wanted = [g for g in wanted if g in existing | planned or g > newest or g == target]
         due = [g for g in wanted if self._is_forced(g) or not run.gate(g)]
         if done := [g for g in wanted if g not in due]:
-            span = f"Generation {done[0]} is" if len(done) == 1 else f"Generations {done[0]} to {done[-1]} are"
+            span = (
+                f"Generation {done[0]} is" if len(done) == 1 else f"Generations {done[0]} to {done[-1]} are"
+            )
             self.progress.note(f"{span} already finished: skipped.")
         return due
 
     def check(self) -> None:
         """Find what would stop the work, before anything is written."""
         run, request = self.run, self.request
-        require_searchable(run.game, run.species)
+        require_playable(run)
         check_device_name(request.device)
         if not UNTRAINED <= request.generation <= MAX_GENERATION:
-            raise UsageError(f"There is no generation {request.generation}. Give one from 1 to {MAX_GENERATION}.")
+            raise UsageError(
+                f"There is no generation {request.generation}. Give one from 1 to {MAX_GENERATION}."
+            )
         if request.generation == UNTRAINED:
             if request.force or not request.self_play or request.head_batch is not None:
                 raise UsageError("Generation 1 is untrained, so it cannot be fitted. Give 2 or more.")
@@ -135,7 +142,9 @@ class _Trainer:
         if request.head_batch is not None:
             if request.head_batch not in batches:
                 fix = f"Choose one from {batches[0]} to {batches[-1]}" if batches else "It has none yet"
-                raise UsageError(f"{run.folder} has no batch {request.head_batch}. {fix}, or leave out --head-batch.")
+                raise UsageError(
+                    f"{run.folder} has no batch {request.head_batch}. {fix}, or leave out --head-batch."
+                )
             fitted = run.generation(request.generation).path.exists()
             if plan and plan.head_batch != request.head_batch and fitted and not request.force:
                 raise UsageError(
@@ -196,7 +205,9 @@ class _Trainer:
             if head is None and request.self_play and not fitted and not self._batch_waits():
                 begin_batch(run, run.next_batch(), champion)
             plan = GenerationPlan(
-                head_batch=max(run.batches()), opponent=champion, gate_seed=derive_seed(run.seed, "gate", generation) >> 16
+                head_batch=max(run.batches()),
+                opponent=champion,
+                gate_seed=derive_seed(run.seed, "gate", generation) >> 16,
             )
         plan.head_batch = head or plan.head_batch
         run.save_plan(generation, plan)

@@ -16,7 +16,9 @@ class UnplayableError(Exception):
     """A replay does not fit the game's rules. The message is a clause about its file."""
 
     def __init__(self, line: int, ply: int, fault: str) -> None:
-        super().__init__(f"cannot be replayed under the present rules: line {line + 1}, move {ply + 1}, {fault}")
+        super().__init__(
+            f"cannot be replayed under the present rules: line {line + 1}, move {ply + 1}, {fault}"
+        )
 
 
 class Positions(NamedTuple):

@@ -38,7 +38,9 @@ LABELS_VERSION = 1
 
 def shard_recipe(game: Game, settings: SampleSettings) -> str:
     columns = [(feature.name, feature.meaning) for kind in MODEL_KINDS for feature in columns_of(game, kind)]
-    return checksum(repr((LABELS_VERSION, game.name, game.fingerprint, columns, settings.model_dump())).encode())
+    return checksum(
+        repr((LABELS_VERSION, game.name, game.fingerprint, columns, settings.model_dump())).encode()
+    )
 
 
 def count_games(shard: Shard) -> int:
@@ -49,7 +51,9 @@ def count_games(shard: Shard) -> int:
     return len(read_replays(shard.replays))
 
 
-def build_samples(run: Run, batches: Sequence[int], workers: Workers, progress: Progress, force: bool = False) -> int:
+def build_samples(
+    run: Run, batches: Sequence[int], workers: Workers, progress: Progress, force: bool = False
+) -> int:
     """Bring these batches' shards up to date, and say how many were built."""
     recipe = shard_recipe(run.game, run.settings.samples)
     shards = [shard for batch in batches for shard in shards_of(run.batch_folder(batch))]
@@ -57,7 +61,11 @@ def build_samples(run: Run, batches: Sequence[int], workers: Workers, progress: 
     due = [shard for shard in shards if faults[shard] is not None]
     for fault in dict.fromkeys(filter(None, faults.values())):
         named = [shard for shard in due if faults[shard] == fault]
-        which = f"shard {named[0].tag} of {named[0].replays.parent.name}" if len(named) == 1 else f"{len(named)} shards"
+        which = (
+            f"shard {named[0].tag} of {named[0].replays.parent.name}"
+            if len(named) == 1
+            else f"{len(named)} shards"
+        )
         progress.note(f"Rebuilding {which}: {fault}.")
 
     def task(shard: Shard) -> _ShardTask:
@@ -117,7 +125,9 @@ def make_samples(game: Game, replays: list[Replay], settings: SampleSettings) ->
     for symmetry, wanted in copies(chosen):
         rows = chosen[wanted]
         features = game.position_features(game.transform(positions.states.take(rows), symmetry))
-        value.append(Samples(_meta(VALUE_META, positions, rows, symmetry), _row_major(features), labels[rows]))
+        value.append(
+            Samples(_meta(VALUE_META, positions, rows, symmetry), _row_major(features), labels[rows])
+        )
 
     policies: list[Any] = list(chain.from_iterable(replay.policies for replay in replays))
     chosen = np.flatnonzero(learned & np.fromiter(map(bool, policies), bool, len(policies)))

@@ -27,7 +27,9 @@ class _Part(NamedTuple):
     log_weights: Floats
 
 
-def select_rows(window: Window, kind: ModelKind, settings: Settings, seed: int) -> tuple[TrainingSet, TrainingSet]:
+def select_rows(
+    window: Window, kind: ModelKind, settings: Settings, seed: int
+) -> tuple[TrainingSet, TrainingSet]:
     """The training rows and the validation rows. No game, nor a game and its branch, is on both sides."""
     # First pass: a random key for each position, from which the limits on positions follow as cut-offs.
     keys_by_batch: dict[int, list[Keys]] = {}
@@ -101,7 +103,9 @@ def _cutoffs(
     counts = {batch: min(len(keys[batch]), settings.window.positions_per_batch) for batch in keys}
     total = sum(counts[batch] * copies[batch] / len(keys[batch]) for batch in keys if counts[batch])
     share = min(1.0, settings.policy.max_positions / total) if kind == "policy" and total else 1.0
-    return {batch: keys[batch][max(round(n * share), 1) - 1] if n else np.uint64(0) for batch, n in counts.items()}
+    return {
+        batch: keys[batch][max(round(n * share), 1) - 1] if n else np.uint64(0) for batch, n in counts.items()
+    }
 
 
 def _take(piece: Slice, kind: ModelKind, starts: Rows, wanted: Flags, settings: Settings, seed: int) -> _Part:

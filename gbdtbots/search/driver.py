@@ -47,7 +47,13 @@ class Search:
     """One tree for each of `tables` games. `seek` picks the trees that the other methods work on."""
 
     def __init__(
-        self, game: Game, evaluator: Evaluator, settings: SearchSettings, tables: int, *, independent: bool = False
+        self,
+        game: Game,
+        evaluator: Evaluator,
+        settings: SearchSettings,
+        tables: int,
+        *,
+        independent: bool = False,
     ) -> None:
         """With `independent`, a tree's result does not depend on how many grow beside it."""
         self.game, self.evaluator, self.settings = game, evaluator, settings
@@ -67,7 +73,9 @@ class Search:
         self._reclaim(pool.keep)
         if (fresh := found == NONE).any():
             signs = np.where(self.game.movers(states[fresh]) == 0, 1, -1).astype(np.int32)
-            self._roots[tables[fresh]] = pool.add_roots(states[fresh], signs, self.evaluator.values(states[fresh]))
+            self._roots[tables[fresh]] = pool.add_roots(
+                states[fresh], signs, self.evaluator.values(states[fresh])
+            )
         active = self._roots[tables]
         if len(bare := active[pool.nodes["edge_count"][active] == 0]):
             pool.nodes["proof"][bare] = np.nan  # a proof without edges does not say which move to play
@@ -76,13 +84,17 @@ class Search:
     def release(self, tables: NDArray[np.intp]) -> None:
         self._roots[tables] = NONE
 
-    def add_noise(self, where: NDArray[np.bool_], share: float, concentration: float, rng: np.random.Generator) -> None:
+    def add_noise(
+        self, where: NDArray[np.bool_], share: float, concentration: float, rng: np.random.Generator
+    ) -> None:
         noisy = self._roots[self._tables[where]]
         counts = self._pool.nodes["edge_count"][noisy]
         draws = rng.standard_gamma(np.repeat(concentration / counts, counts))
         roots.mix_noise(self._pool.nodes, self._pool.edges, noisy, draws, share)
 
-    def run(self, budgets: Indices, plan: Indices = NO_PLAN, stop: Callable[[int], bool] | None = None) -> Indices:
+    def run(
+        self, budgets: Indices, plan: Indices = NO_PLAN, stop: Callable[[int], bool] | None = None
+    ) -> Indices:
         """Run up to `budgets` new simulations in each tree, and say how many ran; a proven root needs fewer.
 
         After each step `stop` is told the total so far, and may end the search.
@@ -136,7 +148,9 @@ class Search:
             if not len(children) or not (node := nodes[children[0]])["tried"]:
                 return line
             tried = edges[node["first_edge"] : node["first_edge"] + node["tried"]]
-            line.append(int(tried["move"][np.lexsort((tried["visits"], tried["mean"] * tried["proven"]))[-1]]))
+            line.append(
+                int(tried["move"][np.lexsort((tried["visits"], tried["mean"] * tried["proven"]))[-1]])
+            )
 
     def _reclaim(self, keep: Callable[[Indices], None]) -> None:
         live = np.flatnonzero(self._roots != NONE)

@@ -46,7 +46,9 @@ def gumbel_search(
         turns = np.arange(max(share.max(), 1)) % alive[:, None]
         done += search.run(share.astype(np.int32), np.ascontiguousarray(moves[rows, order[rows, turns]]))
         found = _by_move(search.result())
-        improved = logits + _value_bonus(table(found.values, math.nan), table(found.visits, 0), np.exp(logits))
+        improved = logits + _value_bonus(
+            table(found.values, math.nan), table(found.visits, 0), np.exp(logits)
+        )
         # A move that is proven worse than another gets no weight.
         improved[table(found.weights, 0) == 0] = -np.inf
         ranks = (improved + noise)[rows, order]

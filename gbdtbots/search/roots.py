@@ -11,7 +11,9 @@ from gbdtbots.search.tree import NONE, Indices, Records, RootMoves
 
 
 @kernel
-def mix_noise(nodes: Records, edges: Records, roots: Indices, draws: NDArray[np.float64], share: float) -> None:
+def mix_noise(
+    nodes: Records, edges: Records, roots: Indices, draws: NDArray[np.float64], share: float
+) -> None:
     """`draws` holds a gamma variate for each edge; divided by its root's sum, that is Dirichlet noise."""
     start = 0
     for root in roots:

@@ -111,7 +111,11 @@ class Run:
         if old is None:
             return []
         before, after = (record.settings | {"seed": record.seed} for record in (old, new))
-        return [f"{key} {before[key]} → {after[key]}" for key in after if before.get(key, after[key]) != after[key]]
+        return [
+            f"{key} {before[key]} → {after[key]}"
+            for key in after
+            if before.get(key, after[key]) != after[key]
+        ]
 
     # Batches
 
@@ -194,10 +198,14 @@ def _find(game: Game, species: str, data_dir: Path | str | None) -> tuple[Path, 
     fix = "Restore it from a backup, or delete it and give the run's --seed and --set options again."
     record = read_manifest(folder / "run.json", RunRecord, fix)
     if record and record.game != game.name:
-        raise UsageError(f"{folder} holds a run of {record.game}, not {game.name}. Choose another --data-dir.")
+        raise UsageError(
+            f"{folder} holds a run of {record.game}, not {game.name}. Choose another --data-dir."
+        )
     return folder, record
 
 
 def _numbers(folder: Path, prefix: str, suffix: str) -> list[int]:
-    names = (path.name.removeprefix(prefix).removesuffix(suffix) for path in folder.glob(f"{prefix}*{suffix}"))
+    names = (
+        path.name.removeprefix(prefix).removesuffix(suffix) for path in folder.glob(f"{prefix}*{suffix}")
+    )
     return sorted(int(name) for name in names if name.isdecimal() and name == f"{int(name):06d}")

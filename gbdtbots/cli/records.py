@@ -1,0 +1,6 @@
+def import_games() -> None:
+    raise NotImplementedError
+
+
+def export() -> None:
+    raise NotImplementedError
