@@ -1,0 +1,113 @@
+"""Why a model gave one position or move its score, from LightGBM's `pred_contrib` (TreeSHAP)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import lightgbm
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.errors import UsageError
+from gbdtbots.game import Codes, Feature, Game, MoveLists, States
+from gbdtbots.models.bot import find_columns
+from gbdtbots.store.generations import GenerationFolder, StoredModel
+
+
+@dataclass(frozen=True)
+class Part:
+    feature: str
+    description: str
+    value: str
+    """In the game's own units. A binned feature gives the range of its bin."""
+    contribution: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`base` and the parts' contributions add up to `output`."""
+
+    output: float
+    """The model's raw score. For a position, the log-odds of the mover's win: its value is tanh(output / 2)."""
+    base: float
+    """The mean score of the rows that the model was fitted on."""
+    parts: list[Part]
+    """Every feature that moved the score, the largest effect first."""
+
+
+class Attribution:
+    """One model, which takes rows in the model's own order of columns."""
+
+    def __init__(self, model: StoredModel) -> None:
+        self.features = model.info.features
+        self._booster = lightgbm.Booster(model_str=model.text)
+
+    def scores(self, rows: Codes) -> NDArray[np.float64]:
+        """[rows], for rows [rows, features]."""
+        return np.asarray(self._booster.predict(rows.astype(np.float32), raw_score=True, num_threads=1))
+
+    def contributions(self, rows: Codes) -> NDArray[np.float64]:
+        """[rows, features + 1]: the last column is the base."""
+        return np.asarray(self._booster.predict(rows.astype(np.float32), pred_contrib=True, num_threads=1))
+
+    def explain(self, row: Codes) -> Explanation:
+        *contributions, base = self.contributions(row[None])[0].tolist()
+        parts = [
+            Part(feature.name, feature.description, value_text(feature, code), contribution)
+            for feature, code, contribution in zip(self.features, row.tolist(), contributions, strict=True)
+            if contribution
+        ]
+        parts.sort(key=lambda part: -abs(part.contribution))
+        return Explanation(float(self.scores(row[None])[0]), base, parts)
+
+
+class Explainer:
+    """A generation's two models. Each is loaded when it is first asked."""
+
+    def __init__(self, game: Game, folder: GenerationFolder) -> None:
+        self._game = game
+        self._folder = folder
+
+    def value(self, state: States) -> Explanation:
+        """The value model's score of a position, for its mover."""
+        self._require_mover(state)
+        model, columns = self._value_model
+        return model.explain(self._game.position_features(state)[columns, 0])
+
+    def move(self, state: States, move: int) -> Explanation:
+        """The policy model's score of a legal move. A softmax over the legal moves' scores is the prior."""
+        self._require_mover(state)
+        # The compiled features trust that a move is legal.
+        if move not in self._game.legal_moves(state).moves:
+            raise UsageError(f"Move number {move} is not legal here, so it has no score. Name a legal move.")
+        model, columns = self._move_model
+        return model.explain(self._game.move_features(state, MoveLists.of([[move]]))[columns, 0])
+
+    def _require_mover(self, state: States) -> None:
+        if self._game.movers(state)[0] < 0:
+            raise UsageError("No player is to move here, so the models have no score. Go back one move.")
+
+    @cached_property
+    def _value_model(self) -> tuple[Attribution, list[int]]:
+        return self._load(self._folder.read("value"))
+
+    @cached_property
+    def _move_model(self) -> tuple[Attribution, list[int]]:
+        return self._load(self._folder.read("policy"))
+
+    def _load(self, model: StoredModel) -> tuple[Attribution, list[int]]:
+        return Attribution(model), find_columns(self._game, model)
+
+
+def number_text(number: float) -> str:
+    return str(int(number)) if float(number).is_integer() and abs(number) < 1e15 else f"{number:.6g}"
+
+
+def value_text(feature: Feature, code: int) -> str:
+    """What a code stands for, in the game's own units."""
+    if not feature.bins:
+        return str(code - feature.offset)
+    if code == 0:
+        return f"≤ {number_text(feature.bins[0])}"
+    if code >= len(feature.bins):
+        return f"> {number_text(feature.bins[-1])}"
+    return f"{number_text(feature.bins[code - 1])} to {number_text(feature.bins[code])}"
