@@ -5,8 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from gbdtbots.arena.agent import Agent, Choices, Limit, Player, Turn
+from gbdtbots.arena.alphabeta import AlphaBetaPlayer
 from gbdtbots.arena.games import random_moves
+from gbdtbots.arena.rollout import RolloutPlayer, default_simulations
 from gbdtbots.game import Game
+from gbdtbots.search.driver import require_searchable
 
 
 class RandomPlayer(Player):
@@ -28,6 +31,19 @@ class _RandomAgent(Agent):
         return Choices(random_moves(self.game, turn.states, self.rng))
 
 
+def _rollout(game: Game, limit: Limit) -> Player:
+    require_searchable(game, "rollout")
+    return RolloutPlayer(limit.or_simulations(default_simulations(game)))
+
+
+def _alphabeta(game: Game, limit: Limit) -> Player:
+    require_searchable(game, "alphabeta")
+    return AlphaBetaPlayer(limit)
+
+
 BASELINES: dict[str, Callable[[Game, Limit], Player]] = {
     "random": lambda game, limit: RandomPlayer(),
+    "rollout": _rollout,
+    "alphabeta": _alphabeta,
 }
+"""Given `Limit()`, each plays at a strength that no setting changes."""
