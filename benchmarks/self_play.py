@@ -1,0 +1,120 @@
+"""Self-play by the default species' generation 3, against OpenSpiel's C++ MCTSBot and against our other stages."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyspiel
+
+from gbdtbots.arena.agent import Limit
+from gbdtbots.arena.games import Table, play_games
+from gbdtbots.arena.openings import random_openings
+from gbdtbots.arena.players import generation_of
+from gbdtbots.game import load_game
+from gbdtbots.pipeline.samples import build_samples
+from gbdtbots.pipeline.self_play import begin_batch, finish_batch
+from gbdtbots.progress import SILENT
+from gbdtbots.store.run import Run
+from gbdtbots.workers import Workers
+
+GENERATION = 3
+ROUNDS = 3
+PEER_SECONDS = 3
+MOVE_TIME_MS = 200
+COMMAND = [sys.executable, "-m", "gbdtbots"]
+
+
+def peer_rate(name: str, simulations: int, seed: int) -> float:
+    """Simulations a second over whole games, with one random rollout each."""
+    game = pyspiel.load_game(name)
+    evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
+    bot = pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, True, seed, False)
+    started, done = time.perf_counter(), 0
+    while time.perf_counter() - started < PEER_SECONDS:
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            root = bot.mcts_search(state)
+            done += root.explore_count
+            state.apply_action(root.best_child().action)
+    return done / (time.perf_counter() - started)
+
+
+def single_game_rate(run: Run, seed: int) -> float:
+    player = generation_of(run, GENERATION).player(run.game, Limit(move_time_ms=MOVE_TIME_MS))
+    rng = np.random.default_rng(seed)
+    table = Table("single", [0, 1], random_openings(run.game, 1, 4, rng)[0])
+    started = time.perf_counter()
+    (replay,) = play_games(run.game, [player, player], [table], rng)
+    return replay.simulations / (time.perf_counter() - started)
+
+
+def one_core(run: Run) -> None:
+    rounds = []
+    for seed in range(ROUNDS + 1):
+        begin_batch(run, batch := run.next_batch(), GENERATION)
+        record = finish_batch(run, batch, Workers(1), SILENT)
+        started = time.perf_counter()
+        build_samples(run, [batch], Workers(1), SILENT)
+        share = (time.perf_counter() - started) / record.seconds
+        if seed:  # the first round loads the kernels
+            peer = peer_rate(run.game.name, run.settings.search.simulations, seed)
+            rounds.append((record.simulations / record.seconds, peer, single_game_rate(run, seed), share))
+    ours, peer, single, share = np.median(rounds, axis=0)
+    print(f"{run.game.name}, {run.settings.search.simulations} simulations a move, median of {ROUNDS} rounds")
+    print(f"  self-play   {ours:10,.0f} simulations a second")
+    print(f"  MCTSBot     {peer:10,.0f}; self-play is {ours / peer:.1f}x")
+    print(f"  one game    {single:10,.0f} at {MOVE_TIME_MS} ms a move; {single / ours:.0%} of self-play")
+    print(f"  samples take {share:.1%} of the time that playing them took", flush=True)
+
+
+def two_cores(run: Run, scratch: Path, games: int) -> None:
+    def rate(*workers: int) -> float:
+        """Of `selfplay` commands that run side by side, start-up included."""
+        folders = [Path(tempfile.mkdtemp(dir=scratch)) for _ in workers]
+        for folder in folders:
+            shutil.copytree(run.folder, folder / run.folder.name, ignore=shutil.ignore_patterns("self_play"))
+        started = time.perf_counter()
+        processes = [
+            subprocess.Popen(
+                [*COMMAND, "selfplay", run.game.name, "gbdt", f"--workers={count}", f"--data-dir={folder}"]
+                + [f"--set=self_play.games={games * count}", "--json"],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+            for count, folder in zip(workers, folders, strict=True)
+        ]
+        simulations = sum(json.loads(process.communicate()[0])["simulations"] for process in processes)
+        return simulations / (time.perf_counter() - started)
+
+    print(
+        f"  two workers reach {rate(2) / rate(1, 1):.0%} of two one-worker commands, {games} games a worker"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", nargs="*", default=["connect_four", "quoridor"])
+    parser.add_argument("--data-dir", type=Path, default=Path("build/bench"), help="keeps the trained runs")
+    arguments = parser.parse_args()
+    for name in arguments.games:
+        train = [*COMMAND, "train", name, "gbdt", str(GENERATION), f"--data-dir={arguments.data_dir}"]
+        subprocess.run(train, check=True, stdout=subprocess.DEVNULL)
+        trained = Run.open(load_game(name), "gbdt", arguments.data_dir)
+        with tempfile.TemporaryDirectory() as scratch:
+            shutil.copytree(
+                trained.folder, Path(scratch, trained.folder.name), ignore=shutil.ignore_patterns("self_play")
+            )
+            chunk = trained.settings.self_play.chunk_games
+            run = Run.configure(trained.game, "gbdt", scratch, overrides={"self_play.games": 2 * chunk})
+            one_core(run)
+            two_cores(run, Path(scratch), trained.settings.self_play.games)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+import gzip
+import json
+
+import numpy as np
+import pytest
+
+from gbdtbots.game import load_game
+from gbdtbots.pipeline.selection import select_rows
+from gbdtbots.pipeline.window import find_window
+from gbdtbots.store.run import Run
+
+
+def played(cli, data_dir, species):
+    sets = ("self_play.games=64", "search.simulations=100", "window.validation_share=0.3")
+    cli("selfplay", "connect_four", species, "--workers=1", *(f"--set={entry}" for entry in sets))
+    cli("samples", "connect_four", species, "--workers=1")
+    return [json.loads(line) for line in gzip.open(next(data_dir.rglob("replays_*")))]
+
+
+def meta(data_dir, kind):
+    return np.load(next(data_dir.rglob(f"{kind}_meta_samples_*.npy")))
+
+
+@pytest.mark.parametrize("species", ["gbdt_pcr", "gbdt_rve", "gbdt_gumbel"])
+def test_each_species_trains_a_bot_that_beats_random(cli, tiny, species):
+    cli("train", "connect_four", species, 3, *tiny)
+    match = cli("match", "connect_four", f"{species}-best", "random", "--games=20", "--workers=1", "--json")
+    assert json.loads(match.out)["score"] >= 0.9
+
+
+def test_only_full_searches_teach_the_policy(cli, data_dir):
+    games = played(cli, data_dir, "gbdt_pcr")
+    searched = {
+        (n, ply) for n, game in enumerate(games) for ply in range(game["opening"], len(game["moves"]))
+    }
+    taught = {(n, ply) for n, ply in searched if games[n]["policies"][ply]}
+    assert 0.1 < len(taught) / len(searched) < 0.35
+    assert set(meta(data_dir, "policy")[["game", "ply"]].tolist()) == taught
+    assert set(meta(data_dir, "value")[["game", "ply"]].tolist()) == searched
+    assert sum(game["simulations"] for game in games) < 0.5 * 100 * len(searched)
+
+
+def test_a_branch_starts_at_its_parents_worst_estimate_and_is_learned_from_there(cli, data_dir):
+    games = played(cli, data_dir, "gbdt_rve")
+    by_id, rows = {game["id"]: game for game in games}, meta(data_dir, "value")
+    branches = [(number, game) for number, game in enumerate(games) if game["parent"]]
+    assert len(branches) == 16
+    for number, branch in branches:
+        parent, shared = by_id[branch["parent"]], branch["opening"]
+        assert branch["moves"][:shared] == parent["moves"][:shared]
+        estimates = zip(parent["values"], parent["seats"], strict=True)
+        errors = [-1 if value is None else abs(value - parent["returns"][seat]) for value, seat in estimates]
+        assert errors[shared] == pytest.approx(max(errors))
+        assert rows["ply"][rows["game"] == number].min() == shared
+
+
+def test_a_branch_falls_on_its_parents_side_of_the_validation_split(cli, data_dir):
+    games = played(cli, data_dir, "gbdt_rve")
+    run = Run.open(load_game("connect_four"), "gbdt_rve")
+    sides = select_rows(find_window(run, 1), "value", run.settings, run.seed)
+    numbers = [np.unique(meta(data_dir, "value")["game"][side.parts[0].rows]) for side in sides]
+    assert all(any(games[n]["parent"] for n in side) for side in numbers)
+    training, validation = ({games[n]["parent"] or games[n]["id"] for n in side} for side in numbers)
+    assert not training & validation
