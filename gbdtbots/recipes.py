@@ -24,13 +24,13 @@ class Species:
     """Each file with its content, the base first."""
 
     def keys(self, game: Game) -> dict[str, Any]:
-        """What the files say for this game. A file outranks its base, and its `games` table its other ones."""
+        """What the files say for this game. A file outranks its base, and `games` its other tables."""
         values: dict[str, Any] = {}
         for path, content in self.files:
             general = {key: content[key] for key in content.keys() - {"description", "extends", *TABLES}}
             per_game = content.get("games", {})
             tables = [general, {} if game.compiled else content.get("interpreted", {})]
-            tables += [per_game.get(name, {}) for name in (game.name.partition(":")[0], game.name)]
+            tables += [per_game.get(name.lower(), {}) for name in (game.name.partition(":")[0], game.name)]
             for table in tables:
                 values.update(dotted(table))
             Settings.from_keys(values, f"in {path}")
@@ -103,6 +103,9 @@ def _read(path: Path) -> dict[str, Any]:
             f"In {path}, [interpreted] and each [games.NAME] must be a table of settings. "
             "The number of games is `games` under [self_play]."
         )
+    for table in tables:  # a slip in another game's table should not wait for that game
+        Settings.from_keys(dict(dotted(table)), f"in {path}")
+    content["games"] = {name.lower(): table for name, table in games.items()}
     return content
 
 
@@ -115,6 +118,6 @@ def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:
             raise UsageError(f"Cannot read --set {assignment}. Write KEY=VALUE, as in self_play.games=200.")
         try:
             overrides[key.lower()] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
+        except (ValueError, RecursionError):
             overrides[key.lower()] = text
     return overrides

@@ -1,9 +1,10 @@
 """What a species file may say. The defaults here are those of `gbdt`."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from gbdtbots.errors import UsageError, unknown
 
@@ -15,6 +16,17 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 CountOrZero = Annotated[int, Field(ge=0)]
 Weight = Annotated[float, Field(ge=0)]
+
+
+def _listed(value: Any) -> Any:
+    """A list as people type it: `random,rollout`, `[random, rollout]`, or `none`."""
+    if not isinstance(value, str):
+        return value
+    names = re.findall(r"[^\s,;'\"\[\]]+", value.lower())
+    return [] if names == ["none"] else list(dict.fromkeys(names))
+
+
+Baselines = Annotated[tuple[Literal["random", "rollout", "alphabeta"], ...], BeforeValidator(_listed)]
 
 
 class Section(BaseModel):
@@ -116,10 +128,41 @@ class ArenaSettings(Section):
     """Random moves that open a pair of games; more are added when that gives too few openings."""
     max_failed_gates: CountOrZero = 0
     """Stop training after this many failed gates in a row. 0 never stops."""
-    baselines: tuple[Literal["random", "rollout", "alphabeta"], ...] = ("random", "rollout", "alphabeta")
-    """The fixed opponents that each generation is measured against. Those that cannot play the game are left out."""
+    baselines: Baselines = ("random", "rollout", "alphabeta")
+    """The fixed opponents that each generation is measured against, where they can play the game."""
     baseline_games: int = Field(16, ge=0, le=MAX_GAMES)
     """Games against each baseline. 0 measures nothing."""
+
+
+class QSettings(Section):
+    enabled: bool = False
+    """Learn action values from returns, and play the best move without a search."""
+    returns: Literal["monte_carlo", "n_step"] = "monte_carlo"
+    """Learn the game's result, or the previous generation's value `q.steps` moves later."""
+    steps: int = Field(4, ge=1, le=100_000)
+    """The n of `n_step`, in the mover's own moves."""
+    discount: float = Field(1.0, gt=0, le=1)
+    """The factor on a return for each move of its own that the mover makes before it."""
+    epsilon: Share = 0.4
+    """Share of random moves in the first batch of self-play."""
+    final_epsilon: Share = 0.05
+    """The share that later batches approach."""
+    epsilon_half_life: float = Field(1.5, gt=0)
+    """Batches of self-play in which ε falls halfway to the final one."""
+    self_weight: Weight = 0.6
+    """The champion's own weight in the draw for each opponent's seat."""
+    champions_weight: Weight = 0.2
+    """The weight of the earlier champions together. While there are none, it goes to the champion."""
+    baselines_weight: Weight = 0.2
+    """The weight of `q.baselines` together. If none can play the game, it goes to the champion."""
+    champions: int = Field(4, ge=1, le=100)
+    """How many of the newest earlier champions play."""
+    baselines: Baselines = ("random",)
+    """The fixed opponents in self-play."""
+    unplayed_margin: float = Field(0.5, gt=0, le=10)
+    """In an imported position, how much worse than the played move the others are taken to be."""
+    unplayed_weight: float = Field(0.25, ge=0, le=1)
+    """Those moves' weight together, against 1 for the played move. Higher stays closer to the records."""
 
 
 class Settings(Section):
@@ -130,6 +173,7 @@ class Settings(Section):
     value: ModelSettings = ModelSettings()
     policy: PolicySettings = PolicySettings()
     arena: ArenaSettings = ArenaSettings()
+    q: QSettings = QSettings()
 
     @classmethod
     def from_keys(cls, values: Mapping[str, Any], origin: str) -> "Settings":

@@ -49,6 +49,19 @@ def play_games(
         return hall.replays
 
 
+def play_match_games(
+    game: Game, players: Sequence[Player], tables: Sequence[Table], rng: np.random.Generator
+) -> list[Replay]:
+    """As `play_games`, for two players. Where there is one seat, each table gives a replay for each."""
+    if game.seats == 1:
+        tables = [
+            table._replace(id=f"{table.id}-{player}", seating=[player])
+            for table in tables
+            for player in range(2)
+        ]
+    return play_games(game, players, tables, rng)
+
+
 def _blank_replay(game: Game, players: Sequence[Player], table: Table) -> Replay:
     return Replay(
         id=table.id,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gbdtbots.arena.agent import Limit, Player
 from gbdtbots.arena.baselines import BASELINES
 from gbdtbots.arena.engines import engine_player, names_engine
+from gbdtbots.arena.greedy import GreedyPlayer
 from gbdtbots.arena.searching import BotPlayer
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
@@ -18,6 +19,7 @@ from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.run import UNTRAINED, Run, data_folder, game_slug
 
 PRETRAINED = "pretrained"
+HUMAN = "human"
 
 
 class Generation(NamedTuple):
@@ -29,8 +31,11 @@ class Generation(NamedTuple):
     settings: Settings
 
     def player(self, game: Game, limit: Limit) -> Player:
+        untrained = Bot(game, plays_by_action_values=self.settings.q.enabled)
+        bot = Bot.load(game, self.folder) if self.folder else untrained
+        if bot.plays_by_action_values:
+            return GreedyPlayer(self.name, bot)
         require_searchable(game, self.name)
-        bot = Bot.load(game, self.folder) if self.folder else Bot(game)
         return BotPlayer(
             self.name, bot, self.settings.search, limit.or_simulations(self.settings.search.simulations)
         )
@@ -38,7 +43,16 @@ class Generation(NamedTuple):
 
 def require_playable(run: Run) -> None:
     """Refuse a game that the run's species cannot play."""
-    require_searchable(run.game, run.species)
+    if not run.settings.q.enabled:
+        require_searchable(run.game, run.species)
+
+
+def default_species(game: Game) -> str:
+    try:
+        require_searchable(game, "gbdt")
+    except UsageError:
+        return "gbdt_q"
+    return "gbdt"
 
 
 def generation_of(run: Run, generation: int) -> Generation:
@@ -62,15 +76,22 @@ def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -
         raise UsageError(
             f"{name} has no models. Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}."
         )
+    if name.lower() == HUMAN:
+        raise UsageError(
+            f"A human can play in the terminal or the browser only: gbdtbots play {game.source} human PLAYER, "
+            "or gbdtbots serve."
+        )
     found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
     if not found or found[1] not in known_species(game, data_dir):
         raise unknown("player", name, player_names(game, data_dir))
     run = Run.open(game, found[1], data_dir)
+    if not run.folder.exists():
+        require_playable(run)
     generation = run.champion() if found[2] == "best" else int(found[2])
     if generation not in run.generations() or (found[2] == "best" and not run.folder.exists()):
         raise UsageError(
-            f"There is no {name} in {run.folder}; the newest generation there is {run.generations()[-1]}. Check "
-            f"--data-dir, or train it: gbdtbots train {game.source} {run.species} {max(generation, 2)}"
+            f"There is no {name} in {run.folder}; the newest generation there is {run.generations()[-1]}. "
+            f"Check --data-dir, or train it: gbdtbots train {game.source} {run.species} {max(generation, 2)}"
         )
     return generation_of(run, generation)
 
@@ -92,7 +113,7 @@ def player_names(game: Game, data_dir: Path | str | None = None) -> list[str]:
             run = Run.open(game, species, data_dir)
         except UsageError:
             continue  # the run of another game, whose name begins like this one's
-        if run.folder.exists() or species == "gbdt":
+        if run.folder.exists() or species == default_species(game):
             names += [*map(run.player_name, run.generations()), *([f"{species}-best"] * run.folder.exists())]
     return names
 
@@ -104,9 +125,10 @@ def pretrained_folder(game: Game) -> Path:
 def _pretrained(game: Game) -> Generation:
     models = sorted(pretrained_folder(game).glob("value_model_[0-9]*.txt"))
     if not models:
+        species = default_species(game)
         raise UsageError(
-            f"No pretrained bot ships for {game.name}. Train one, then name it gbdt-best: "
-            f"gbdtbots train {game.source} gbdt 6"
+            f"No pretrained bot ships for {game.name}. Train one, then name it {species}-best: "
+            f"gbdtbots train {game.source} {species} 6"
         )
     folder = GenerationFolder(models[0].parent, int(models[0].stem.rpartition("_")[2]))
     return Generation(

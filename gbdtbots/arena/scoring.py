@@ -1,9 +1,15 @@
-"""From a match's games to a score and an Elo difference."""
+"""From a match's games to a score, an Elo difference, a mean return and a mean placing."""
 
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.game import CHANCE
+from gbdtbots.seeds import derive_seed
 from gbdtbots.store.records import MatchResult
+from gbdtbots.store.replays import Replay
 
 Z_95 = 1.959964
 SURE = 0.999
@@ -16,15 +22,35 @@ class Outcome(NamedTuple):
     returns: list[float]
     seat: int
     moves_digest: int
+    by_chance: bool = False
+    """Whether chance moved in it. Such a game is a fresh draw even if it was played before."""
+
+    @property
+    def others(self) -> list[float]:
+        """The other seats' returns. A lone seat plays against zero."""
+        return self.returns[: self.seat] + self.returns[self.seat + 1 :] or [0.0]
 
     @property
     def points(self) -> float:
-        """The share of the other seats that it beat, a tie counting half. A lone seat plays against zero."""
-        own, others = (
-            self.returns[self.seat],
-            self.returns[: self.seat] + self.returns[self.seat + 1 :] or [0.0],
-        )
+        """The share of the other seats that it beat, a tie counting half."""
+        own, others = self.returns[self.seat], self.others
         return sum((own > other) + (own == other) / 2 for other in others) / len(others)
+
+
+def outcomes_of(replays: list[Replay], start: int) -> list[Outcome]:
+    """Of what `play_match_games` gave for games `start`, `start + 1`, ... of a match, whose seats rotate."""
+    seats = len(replays[0].players)
+    size = 2 if seats == 1 else 1
+    games = (replays[first : first + size] for first in range(0, len(replays), size))
+    return [
+        Outcome(
+            [result for replay in game for result in replay.returns or []],
+            number % seats,
+            derive_seed(*(move for replay in game for move in replay.moves)),
+            any(CHANCE in replay.seats for replay in game),
+        )
+        for number, game in enumerate(games, start)
+    ]
 
 
 def elo(score: float) -> float:
@@ -34,12 +60,20 @@ def elo(score: float) -> float:
 def summarise(outcomes: list[Outcome]) -> MatchResult:
     points = [outcome.points for outcome in outcomes]
     score = sum(points) / len(points)
-    # A game that was played before is no new evidence.
-    distinct = len({outcome.moves_digest for outcome in outcomes})
-    low, high = _wilson(score, distinct)
+    # Without chance, a game that was played before is no new evidence.
+    evidence = len({outcome.moves_digest for outcome in outcomes if not outcome.by_chance})
+    evidence += sum(outcome.by_chance for outcome in outcomes)
+    low, high = _wilson(score, evidence)
     # A clean sweep counts as if one more game had been drawn.
-    edge = 0.5 / (distinct + 1)
+    edge = 0.5 / (evidence + 1)
     estimate = min(max(score, edge), 1 - edge)
+
+    rivals = len(outcomes[0].others)
+    own = np.array([outcome.returns[outcome.seat] for outcome in outcomes])
+    leads = own - np.mean([outcome.others for outcome in outcomes], axis=1)
+    own_low, own_high = _student(own, evidence)
+    lead_low, lead_high = _student(leads, evidence)
+    stake = np.abs(leads[leads != 0]).mean() if leads.any() else 1.0
     return MatchResult(
         games=len(points),
         wins=sum(point > 0.5 for point in points),
@@ -49,8 +83,29 @@ def summarise(outcomes: list[Outcome]) -> MatchResult:
         elo=elo(estimate),
         elo_low=elo(min(max(low, 1 - SURE), estimate)),
         elo_high=elo(max(min(high, SURE), estimate)),
-        distinct_games=distinct,
+        distinct_games=len({outcome.moves_digest for outcome in outcomes}),
+        mean_return=float(own.mean()),
+        mean_return_low=own_low,
+        mean_return_high=own_high,
+        others_mean_return=float((own - leads).mean()),
+        return_lead=float(leads.mean()),
+        return_lead_low=lead_low,
+        return_lead_high=lead_high,
+        return_score=float(np.clip(0.5 + 0.5 * leads.mean() / stake, 0, 1)),
+        mean_placing=1 + rivals * (1 - score),
+        mean_placing_low=1 + rivals * (1 - min(high, 1)),
+        mean_placing_high=1 + rivals * (1 - max(low, 0)),
     )
+
+
+def _student(numbers: NDArray[np.float64], games: int) -> tuple[float, float] | tuple[None, None]:
+    """The interval of their mean, if they hold the evidence of this many games."""
+    from scipy.special import stdtrit  # slow to import, and most commands play no match
+
+    if games < 2 or numbers.min() == numbers.max():
+        return None, None
+    reach = stdtrit(games - 1, 0.975) * numbers.std() / math.sqrt(games - 1)
+    return float(numbers.mean() - reach), float(numbers.mean() + reach)
 
 
 def _wilson(score: float, games: int) -> tuple[float, float]:

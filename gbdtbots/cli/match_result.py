@@ -11,3 +11,26 @@ def print_result(game: "Game", first: str, second: str, result: "MatchResult") -
     print(f"{first} against {second}: {result.wins} wins, {result.draws} draws, {result.losses} losses")
     print(f"Score {result.score:.1%} in {result.games} games, {result.distinct_games} of them distinct")
     print(f"Elo {result.elo:+.0f} (95%: {result.elo_low:+.0f} to {result.elo_high:+.0f})")
+    if result.mean_return is None or _score_says_all(game):
+        return
+    own = _with_interval(result.mean_return, result.mean_return_low, result.mean_return_high)
+    lead = _with_interval(result.return_lead, result.return_lead_low, result.return_lead_high, "+")
+    placing = _with_interval(result.mean_placing, result.mean_placing_low, result.mean_placing_high)
+    print(f"Mean return {own}, against {_number(result.others_mean_return)} for {second}")
+    print(f"Lead in mean return {lead}")
+    print(f"Mean placing among {max(game.seats, 2)}: {placing}")
+
+
+def _score_says_all(game: "Game") -> bool:
+    between_two = game.seats == 2 and game.zero_sum and tuple(game.return_range) == (-1, 1)
+    return between_two and not (game.has_chance or game.has_hidden_information)
+
+
+def _number(number: float | None, sign: str = "") -> str:
+    return f"{number:{sign}.3f}"
+
+
+def _with_interval(mean: float | None, low: float | None, high: float | None, sign: str = "") -> str:
+    if low is None:
+        return f"{_number(mean, sign)} (no interval: the games show no spread)"
+    return f"{_number(mean, sign)} (95%: {_number(low, sign)} to {_number(high, sign)})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Final, Self
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from gbdtbots.models.forest import Forest, Scores
 from gbdtbots.store.generations import GenerationFolder, StoredModel
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import ModelKind
+
+ADVANTAGE_OBJECTIVE: Final = "regression"
+"""A per-move model with this objective gives how much better than its position's value a move is."""
 
 
 class StaleModelError(GbdtbotsError):
@@ -29,8 +32,8 @@ def find_columns(game: Game, model: StoredModel) -> list[int]:
     places = {(feature.name, feature.meaning): place for place, feature in enumerate(present)}
     if stale := [old.name for old in info.features if (old.name, old.meaning) not in places]:
         raise StaleModelError(
-            f"{info.species}-{info.generation} was fitted on features that have since been changed or removed: "
-            f"{_some(stale)}. Restore them, or refit from the replays: "
+            f"{info.species}-{info.generation} was fitted on features that have since been changed or "
+            f"removed: {_some(stale)}. Restore them, or refit from the replays: "
             f"gbdtbots train {game.source or game.name} {info.species} {info.generation} --force"
         )
     return [places[old.name, old.meaning] for old in info.features]
@@ -38,6 +41,11 @@ def find_columns(game: Game, model: StoredModel) -> list[int]:
 
 def _some(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def as_values(log_odds: Scores) -> Scores:
+    """From the value forest's log-odds of a win to values from -1 to 1."""
+    return np.tanh(0.5 * log_odds)
 
 
 @dataclass(frozen=True)
@@ -49,26 +57,29 @@ class Bot:
     policy: Forest | None = None
     identity: str = "untrained"
     """Equal for two bots only if their models are."""
+    plays_by_action_values: bool = False
 
     @classmethod
     def load(cls, game: Game, folder: GenerationFolder) -> Self:
         models = folder.read("value"), folder.read("policy")
         value, policy = (Forest.parse(model.text, find_columns(game, model)) for model in models)
-        return cls(game, value, policy, "-".join(model.info.model_checksum for model in models))
+        identity = "-".join(model.info.model_checksum for model in models)
+        return cls(game, value, policy, identity, models[1].info.objective == ADVANTAGE_OBJECTIVE)
 
     @classmethod
     def of(cls, run: Run, generation: int) -> Self:
-        return cls(run.game) if generation == UNTRAINED else cls.load(run.game, run.generation(generation))
+        if generation == UNTRAINED:
+            return cls(run.game, plays_by_action_values=run.settings.q.enabled)
+        return cls.load(run.game, run.generation(generation))
 
     def values(self, states: States) -> Scores:
         """[n]: -1 to 1, for the mover."""
         if self.value is None:
             return self.game.heuristic(states).astype(np.float64)
-        # The forest gives the log-odds of a win.
-        return np.tanh(0.5 * self.value.predict(self.game.position_features(states)))
+        return as_values(self.value.predict(self.game.position_features(states)))
 
     def move_scores(self, states: States, legal: MoveLists) -> Scores:
-        """[total]: a softmax over a state's scores is its prior."""
+        """[total]: a softmax over a state's scores is its prior. For action values, each move's advantage."""
         if self.policy is None:
             return np.zeros(len(legal.moves))
         return self.policy.predict(self.game.move_features(states, legal))

@@ -8,9 +8,11 @@ from gbdtbots.arena.match import Match
 from gbdtbots.arena.players import generation_of
 from gbdtbots.models.bot import Bot, StaleModelError
 from gbdtbots.progress import Progress
-from gbdtbots.store.records import GateRecord, GenerationPlan
+from gbdtbots.store.records import GateRecord, GenerationPlan, MatchResult
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.workers import Workers
+
+ROUNDING = 1e-9
 
 
 def first_that_loads(run: Run, generations: Iterable[int]) -> int:
@@ -24,7 +26,25 @@ def first_that_loads(run: Run, generations: Iterable[int]) -> int:
     return UNTRAINED
 
 
-def gate(run: Run, generation: int, plan: GenerationPlan, workers: Workers, progress: Progress) -> GateRecord:
+def passes(result: MatchResult, threshold: float) -> bool:
+    """By its returns, or by its placings if its mean return is no worse.
+
+    Where games are only won, drawn or lost between two seats, both are the plain score.
+    """
+    assert result.return_score is not None
+    by_placing = result.score >= threshold and result.return_score >= min(threshold, 0.5) - ROUNDING
+    return by_placing or result.return_score >= threshold
+
+
+def gate(
+    run: Run,
+    generation: int,
+    plan: GenerationPlan,
+    workers: Workers,
+    progress: Progress,
+    afresh: bool = False,
+) -> GateRecord:
+    """`afresh` plays every game again, instead of reading back those that are stored."""
     started = time.perf_counter()
     arena = run.settings.arena
     opponent = first_that_loads(
@@ -39,12 +59,12 @@ def gate(run: Run, generation: int, plan: GenerationPlan, workers: Workers, prog
         generation_of(run, number).player(run.game, limit) for number in (generation, opponent)
     )
     match = Match(run.game, candidate, champion, arena.games, plan.gate_seed, arena.opening_plies)
-    result = match.play(workers, progress, store=run.folder / "matches")
+    result = match.play(workers, progress, store=None if afresh else run.folder / "matches")
     record = GateRecord(
         models=run.model_checksums(generation),
         opponent=opponent,
         threshold=arena.threshold,
-        promoted=result.score >= arena.threshold,
+        promoted=passes(result, arena.threshold),
         result=result,
         seconds=time.perf_counter() - started,
     )

@@ -2,13 +2,56 @@
 
 import math
 from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.game import Floats, Game, MoveLists, Seats, kernel
 from gbdtbots.pipeline.positions import Positions, Rows, UnplayableError, find_rows
 from gbdtbots.settings import SampleSettings
 from gbdtbots.store.replays import Replay
+
+
+class PositionLabels(NamedTuple):
+    chosen: Rows  # [n]: indices into the positions
+    labels: Floats  # [n]
+
+
+class MoveLabels(NamedTuple):
+    chosen: Rows  # [n]: indices into the positions
+    moves: MoveLists
+    labels: Floats  # [total]
+
+
+Labels = tuple[PositionLabels, MoveLabels | None]
+
+
+def after_opening(replays: list[Replay], positions: Positions) -> NDArray[np.bool_]:
+    """[positions]: whether a seat chose the move."""
+    openings = np.array([replay.opening for replay in replays])
+    chose: NDArray[np.bool_] = (positions.seats >= 0) & (positions.plies >= openings[positions.games])
+    return chose
+
+
+def with_policy(replays: list[Replay]) -> NDArray[np.bool_]:
+    """[positions]: whether the move is one to learn from."""
+    return np.fromiter(map(bool, chain.from_iterable(replay.policies for replay in replays)), bool)
+
+
+def search_labels(
+    game: Game, replays: list[Replay], positions: Positions, settings: SampleSettings
+) -> Labels:
+    learned = after_opening(replays, positions)
+    values = value_labels(game, replays, positions, settings)
+    chosen = np.flatnonzero(learned & ~np.isnan(values))
+    of_positions = PositionLabels(chosen, values[chosen])
+    if not len(chosen := np.flatnonzero(learned & with_policy(replays))):
+        return of_positions, None
+    policies: list[Any] = list(chain.from_iterable(replay.policies for replay in replays))
+    legal = game.legal_moves(positions.states.take(chosen))
+    shares = policy_labels(game, [policies[row] for row in chosen.tolist()], positions, chosen, legal)
+    return of_positions, MoveLabels(chosen, legal, shares)
 
 
 def value_labels(game: Game, replays: list[Replay], positions: Positions, settings: SampleSettings) -> Floats:
@@ -44,7 +87,7 @@ def _mix(
 def policy_labels(
     game: Game, policies: list[dict[str, float]], positions: Positions, chosen: Rows, legal: MoveLists
 ) -> Floats:
-    """[legal moves]: each move's share of the weight in its position. `policies` belong to the `chosen` positions."""
+    """[legal moves]: each move's share of the weight in its position. `policies` are those of `chosen`."""
     owners = np.repeat(np.arange(len(chosen)), list(map(len, policies)))
     texts = list(chain.from_iterable(policies))
     weights = np.fromiter(chain.from_iterable(map(dict.values, policies)), np.float64, len(texts))

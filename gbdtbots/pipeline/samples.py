@@ -3,22 +3,23 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Game, MoveLists, kernel
-from gbdtbots.models.bot import columns_of
-from gbdtbots.pipeline.labels import policy_labels, value_labels
+from gbdtbots.models.bot import Bot, columns_of
+from gbdtbots.pipeline.gate import first_that_loads
+from gbdtbots.pipeline.labels import search_labels
 from gbdtbots.pipeline.positions import Positions, Rows, UnplayableError, walk
+from gbdtbots.pipeline.returns import ReturnLabels
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed, seeded
 from gbdtbots.settings import SampleSettings
 from gbdtbots.store.manifests import checksum, file_checksum
 from gbdtbots.store.replays import Replay, decode_replays, read_replays, unusable
-from gbdtbots.store.run import Run
+from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import (
     MODEL_KINDS,
     POLICY_META,
@@ -36,11 +37,20 @@ LABELS_VERSION = 1
 """Raise this when the same replays and settings would give other samples."""
 
 
-def shard_recipe(game: Game, settings: SampleSettings) -> str:
+def shard_recipe(game: Game, settings: SampleSettings, returns: ReturnLabels | None = None) -> str:
     columns = [(feature.name, feature.meaning) for kind in MODEL_KINDS for feature in columns_of(game, kind)]
-    return checksum(
-        repr((LABELS_VERSION, game.name, game.fingerprint, columns, settings.model_dump())).encode()
-    )
+    labels = (settings.symmetries, returns.recipe) if returns else settings.model_dump()
+    return checksum(repr((LABELS_VERSION, game.name, game.fingerprint, columns, labels)).encode())
+
+
+def _target_model(run: Run, generation: int | None) -> Bot | None:
+    """The newest trained generation before this one. Without any, n-step returns run to the game's end."""
+    if not run.settings.q.enabled or run.settings.q.returns != "n_step":
+        return None
+    generations = run.generations()
+    earlier = (other for other in reversed(generations) if other < (generation or generations[-1]))
+    target = first_that_loads(run, earlier)
+    return None if target == UNTRAINED else Bot.of(run, target)
 
 
 def count_games(shard: Shard) -> int:
@@ -52,13 +62,26 @@ def count_games(shard: Shard) -> int:
 
 
 def build_samples(
-    run: Run, batches: Sequence[int], workers: Workers, progress: Progress, force: bool = False
+    run: Run,
+    batches: Sequence[int],
+    workers: Workers,
+    progress: Progress,
+    force: bool = False,
+    generation: int | None = None,
 ) -> int:
-    """Bring these batches' shards up to date, and say how many were built."""
-    recipe = shard_recipe(run.game, run.settings.samples)
-    shards = [shard for batch in batches for shard in shards_of(run.batch_folder(batch))]
-    faults = {shard: "" if force else shard.fault(recipe) for shard in shards}
-    due = [shard for shard in shards if faults[shard] is not None]
+    """Bring these batches' shards up to date, and say how many were built.
+
+    They are for the fit of `generation`, or else of the newest one.
+    """
+    target, q = _target_model(run, generation), run.settings.q
+    returns: dict[Shard, ReturnLabels | None] = {}
+    faults: dict[Shard, str | None] = {}
+    for batch in batches:
+        labels = ReturnLabels(q, target, run.batch(batch).generation is None) if q.enabled else None
+        recipe = shard_recipe(run.game, run.settings.samples, labels)
+        for shard in shards_of(run.batch_folder(batch)):
+            returns[shard], faults[shard] = labels, "" if force else shard.fault(recipe)
+    due = [shard for shard, fault in faults.items() if fault is not None]
     for fault in dict.fromkeys(filter(None, faults.values())):
         named = [shard for shard in due if faults[shard] == fault]
         which = (
@@ -66,10 +89,13 @@ def build_samples(
             if len(named) == 1
             else f"{len(named)} shards"
         )
+        if target:
+            fault = fault.replace("the game,", "the target model, the game,")
         progress.note(f"Rebuilding {which}: {fault}.")
 
     def task(shard: Shard) -> _ShardTask:
-        return _ShardTask(run.game, run.settings.samples, shard.replays.read_bytes(), str(shard.replays))
+        content = shard.replays.read_bytes()
+        return _ShardTask(run.game, run.settings.samples, returns[shard], content, str(shard.replays))
 
     if due:
         with progress.task("Samples", len(due), "shards") as advance:
@@ -85,6 +111,7 @@ def build_samples(
 class _ShardTask:
     game: Game
     settings: SampleSettings
+    returns: ReturnLabels | None
     content: bytes
     name: str
 
@@ -94,12 +121,12 @@ class _ShardTask:
         if strangers := {replay.game for replay in replays} - {self.game.name}:
             raise unusable(self.name, f"holds games of {min(strangers)}, not {self.game.name}")
         try:
-            samples = make_samples(self.game, replays, self.settings)
+            samples = make_samples(self.game, replays, self.settings, self.returns)
         except UnplayableError as error:
             raise unusable(self.name, str(error)) from None
         return samples, ShardManifest(
             replays_checksum=checksum(self.content),
-            recipe=shard_recipe(self.game, self.settings),
+            recipe=shard_recipe(self.game, self.settings, self.returns),
             families=[derive_seed(replay.parent or replay.id) >> 16 for replay in replays],
             columns={kind: [feature.name for feature in columns_of(self.game, kind)] for kind in MODEL_KINDS},
             rows={kind: len(samples[kind].labels) for kind in MODEL_KINDS},
@@ -107,34 +134,34 @@ class _ShardTask:
         )
 
 
-def make_samples(game: Game, replays: list[Replay], settings: SampleSettings) -> dict[ModelKind, Samples]:
+def make_samples(
+    game: Game, replays: list[Replay], settings: SampleSettings, returns: ReturnLabels | None = None
+) -> dict[ModelKind, Samples]:
+    """Labelled by `returns`, or else by the search's results."""
     positions = walk(game, replays)
-    openings = np.array([replay.opening for replay in replays])
-    learned = (positions.seats >= 0) & (positions.plies >= openings[positions.games])
+    if returns:
+        of_positions, of_moves = returns.labels(game, replays, positions)
+    else:
+        of_positions, of_moves = search_labels(game, replays, positions, settings)
     # Each position gets a run of consecutive symmetries, from a random start.
-    first_symmetry = seeded(replays[0].id).integers(game.symmetries, size=len(learned))
+    first_symmetry = seeded(replays[0].id).integers(game.symmetries, size=len(positions.games))
 
     def copies(chosen: Rows) -> Iterator[tuple[int, NDArray[np.bool_]]]:
         for symmetry in range(game.symmetries):
             if (wanted := (symmetry - first_symmetry[chosen]) % game.symmetries < settings.symmetries).any():
                 yield symmetry, wanted
 
-    labels = value_labels(game, replays, positions, settings)
-    chosen = np.flatnonzero(learned & ~np.isnan(labels))
+    chosen, labels = of_positions
     value = []
     for symmetry, wanted in copies(chosen):
         rows = chosen[wanted]
         features = game.position_features(game.transform(positions.states.take(rows), symmetry))
-        value.append(
-            Samples(_meta(VALUE_META, positions, rows, symmetry), _row_major(features), labels[rows])
-        )
+        meta = _meta(VALUE_META, positions, rows, symmetry)
+        value.append(Samples(meta, _row_major(features), labels[wanted]))
 
-    policies: list[Any] = list(chain.from_iterable(replay.policies for replay in replays))
-    chosen = np.flatnonzero(learned & np.fromiter(map(bool, policies), bool, len(policies)))
     policy = []
-    if len(chosen):
-        legal = game.legal_moves(positions.states.take(chosen))
-        labels = policy_labels(game, [policies[row] for row in chosen.tolist()], positions, chosen, legal)
+    if of_moves:
+        chosen, legal, labels = of_moves
         counts = np.diff(legal.offsets)
         for symmetry, wanted in copies(chosen):
             rows, kept = chosen[wanted], wanted.repeat(counts)

@@ -1,19 +1,23 @@
 """Which rows of the window's shards a model is fitted and validated on."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import Floats, kernel
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, as_values
+from gbdtbots.models.forest import Forest
 from gbdtbots.models.training_set import ShardRows, TrainingSet
 from gbdtbots.pipeline.positions import Rows
 from gbdtbots.pipeline.window import Slice, Window
 from gbdtbots.seeds import derive_seed, seeded
 from gbdtbots.settings import Settings
+from gbdtbots.store.generations import StoredModel
 from gbdtbots.store.manifests import DamagedFileError
+from gbdtbots.store.run import Run
 from gbdtbots.store.shards import ModelKind, ShardManifest
 
 Flags = NDArray[np.bool_]
@@ -27,10 +31,29 @@ class _Part(NamedTuple):
     log_weights: Floats
 
 
+class Examples(NamedTuple):
+    objective: Literal["cross_entropy", "softmax", "regression"]
+    training: TrainingSet
+    validation: TrainingSet
+
+
+def select_examples(run: Run, window: Window, kind: ModelKind, value: StoredModel | None) -> Examples:
+    """What the species fits this model to. The per-move model needs the same generation's `value` model."""
+    if kind == "policy" and run.settings.q.enabled:
+        assert value is not None
+        sides = select_rows(window, kind, run.settings, run.seed, Forest.parse(value.text))
+        return Examples(ADVANTAGE_OBJECTIVE, *sides)
+    sides = select_rows(window, kind, run.settings, run.seed)
+    return Examples("cross_entropy" if kind == "value" else "softmax", *sides)
+
+
 def select_rows(
-    window: Window, kind: ModelKind, settings: Settings, seed: int
+    window: Window, kind: ModelKind, settings: Settings, seed: int, baseline: Forest | None = None
 ) -> tuple[TrainingSet, TrainingSet]:
-    """The training rows and the validation rows. No game, nor a game and its branch, is on both sides."""
+    """The training rows and the validation rows. No game, nor a game and its branch, is on both sides.
+
+    With a `baseline`, the moves' labels are returns, and become advantages over that value model.
+    """
     # First pass: a random key for each position, from which the limits on positions follow as cut-offs.
     keys_by_batch: dict[int, list[Keys]] = {}
     families: list[Keys] = []
@@ -52,14 +75,19 @@ def select_rows(
         # A sample is never so small that it leaves nothing to validate on.
         sampled |= validating & ~(validating & sampled & inside).any() & (len(held_out) == 1)
         for parts, wanted in zip(sides, (~validating, validating), strict=True):
-            parts.append(_take(piece, kind, starts, inside & sampled & wanted, settings, seed))
+            taken = inside & sampled & wanted
+            if baseline:
+                parts.append(_take_advantages(piece, starts, taken, settings, seed, baseline))
+            else:
+                parts.append(_take(piece, kind, starts, taken, settings, seed))
     if not all(sum(len(part.labels) for part in parts) for parts in sides):
         lacks = "a result" if kind == "value" else "a move to learn from"
         raise GbdtbotsError(
-            f"Too few positions to fit and validate the {kind} model: {len(all_families)} of the window's games have "
-            f"{lacks}. Add games, or raise window.positions_per_batch if it is set low."
+            f"Too few positions to fit and validate the {kind} model: {len(all_families)} of the window's games "
+            f"have {lacks}. Add games, or raise window.positions_per_batch if it is set low."
         )
-    return _joined(sides[0], kind), _joined(sides[1], kind)
+    training, validation = (_joined(parts, kind, baseline is not None) for parts in sides)
+    return training, validation
 
 
 def _manifest(piece: Slice) -> ShardManifest:
@@ -70,7 +98,7 @@ def _manifest(piece: Slice) -> ShardManifest:
 
 
 def _positions(piece: Slice, kind: ModelKind) -> tuple[Rows, NDArray[Any], Flags]:
-    """Where each position's rows start (and the last ones end), its meta record, and whether it is in the window."""
+    """Where each position's rows start (and the last end), its meta record, and if it is in the window."""
     meta = np.asarray(piece.shard.read(kind).meta)
     identity = (meta["game"].astype(np.int64) << 24) | (meta["ply"].astype(np.int64) << 8) | meta["symmetry"]
     starts = np.flatnonzero(np.diff(identity, prepend=-1))
@@ -118,11 +146,34 @@ def _take(piece: Slice, kind: ModelKind, starts: Rows, wanted: Flags, settings: 
     return _Part(features, labels[rows], sizes, log_weights)
 
 
+def _take_advantages(
+    piece: Slice, starts: Rows, wanted: Flags, settings: Settings, seed: int, baseline: Forest
+) -> _Part:
+    """Most of a return is settled before the move is made, and would drown the little that the move adds.
+
+    A position's first row is the move played, and any others are the unplayed moves of an import.
+    """
+    samples = piece.shard.read("policy")
+    played = np.zeros(len(samples.labels), np.float32)
+    played[starts[:-1]] = 1
+    draws = seeded(seed, piece.batch, piece.shard.tag, "moves").random(len(wanted))
+    rows, sizes, _ = _thin(starts, wanted, played, draws, settings.policy.unvisited_moves)
+    # The value samples hold the same positions, in the same order.
+    positions = np.asarray(piece.shard.read("value").features)[wanted]
+    values = as_values(baseline.predict(np.ascontiguousarray(positions.T)))
+    advantages = np.asarray(samples.labels)[rows] - values.repeat(sizes).astype(np.float32)
+    unplayed = (settings.q.unplayed_weight / np.maximum(sizes - 1, 1)).repeat(sizes)
+    with np.errstate(divide="ignore"):
+        log_weights = np.log(np.where(played[rows], 1, unplayed), dtype=np.float32)
+    features = ShardRows(piece.shard.path("policy", "features"), rows, samples.features.shape[1])
+    return _Part(features, advantages, sizes, log_weights)
+
+
 @kernel
 def _thin(
     starts: Rows, wanted: Flags, labels: Floats, draws: NDArray[np.float64], unvisited: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.int32], Floats]:
-    """The wanted positions' rows. Of a position's unvisited moves, evenly spaced ones stand in for the rest."""
+    """The wanted positions' rows. Of a position's unvisited moves, evenly spaced ones stand for all."""
     rows, log_weights = np.empty(len(labels), np.uint32), np.zeros(len(labels), np.float32)
     sizes = np.empty(len(wanted), np.int32)
     row_count = position_count = 0
@@ -148,9 +199,12 @@ def _thin(
     return rows[:row_count].copy(), sizes[:position_count].copy(), log_weights[:row_count].copy()
 
 
-def _joined(parts: list[_Part], kind: ModelKind) -> TrainingSet:
+def _joined(parts: list[_Part], kind: ModelKind, advantages: bool) -> TrainingSet:
     rows, labels = [part.rows for part in parts], np.concatenate([part.labels for part in parts])
     if kind == "value":
         return TrainingSet(rows, (labels + 1) / 2)  # cross-entropy wants a chance of winning
+    log_weights = np.concatenate([part.log_weights for part in parts])
+    if advantages:
+        return TrainingSet(rows, labels, weights=np.exp(log_weights))
     groups = np.concatenate([[0], *(part.sizes for part in parts)]).cumsum()
-    return TrainingSet(rows, labels, groups, np.concatenate([part.log_weights for part in parts]))
+    return TrainingSet(rows, labels, groups, log_weights)

@@ -24,6 +24,10 @@ class BatchRecord(Versioned, kw_only=True):
     """Who played it. None for an import."""
     seed: int = 0
     settings: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies defaults)
+    epsilon: float = 0.0
+    """For a species without search, the share of random moves."""
+    earlier_champions: list[int] = []  # noqa: RUF012
+    """For a species without search, the generations among its opponents."""
     finished: bool = True
     games: int = 0
     positions: int = 0
@@ -52,6 +56,21 @@ class MatchResult(msgspec.Struct, kw_only=True, frozen=True):
     elo_low: float
     elo_high: float
     distinct_games: int
+    mean_return: float | None = None
+    """In the game's own units. An interval is None where the games show no spread to work it out from."""
+    mean_return_low: float | None = None
+    mean_return_high: float | None = None
+    others_mean_return: float | None = None
+    return_lead: float | None = None
+    """`mean_return` less `others_mean_return`."""
+    return_lead_low: float | None = None
+    return_lead_high: float | None = None
+    return_score: float | None = None
+    """Like `score`, but each game counts in proportion to the lead by which it was won or lost."""
+    mean_placing: float | None = None
+    """1 is first. Seats that tie share their places."""
+    mean_placing_low: float | None = None
+    mean_placing_high: float | None = None
 
 
 class GateRecord(Versioned, kw_only=True):
