@@ -1,21 +1,25 @@
 """`analyze`: search given positions."""
 
-from collections.abc import Iterator
+import math
+import sys
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Option
 
 from gbdtbots.cli import options
 from gbdtbots.cli.output import print_json, print_table
-from gbdtbots.errors import IllegalMoveError, UsageError
+from gbdtbots.cli.reading import counted, heading, show_explanation
+from gbdtbots.errors import UsageError
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from gbdtbots.arena.analysis import Analysis
     from gbdtbots.game import Game, States
+    from gbdtbots.models.explain import Explainer, Explanation
 
 MOVES_SHOWN = 8
-MAX_LINE = 100_000
 
 
 def analyze(
@@ -25,6 +29,9 @@ def analyze(
     positions: Annotated[
         str | None, Option(metavar="FILE", help="One position a line, as moves. - is standard input.")
     ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add the features that moved the value and the best move's score.")
+    ] = False,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
     seed: options.Seed = 0,
@@ -35,55 +42,66 @@ def analyze(
     from gbdtbots.arena import analysis
     from gbdtbots.arena.agent import Limit
     from gbdtbots.arena.players import load_player
+    from gbdtbots.cli.position_file import Line, read_position, read_positions
     from gbdtbots.game import load_game
-    from gbdtbots.game.notation import follow
 
     if moves is not None and positions is not None:
         raise UsageError("Give --moves or --positions, not both.")
     game = load_game(env)
     searcher = load_player(game, player, Limit(simulations, move_time), data_dir)
+    explainer = _explainer(game, player, data_dir) if explain else None
     # Every line is read first, so that a mistake in one costs no search.
-    states = (
-        [follow(game, game.split_moves(moves or ""))[0]] if positions is None else [*_read(game, positions)]
+    lines = (
+        [Line(0, read_position(game, moves or ""))] if positions is None else read_positions(game, positions)
     )
-    for state, found in zip(states, analysis.analyze(game, searcher, states, seed), strict=True):
+    analyses = analysis.analyze(game, searcher, [line.state for line in lines], seed)
+    for (number, state), found in zip(lines, analyses, strict=True):
+        reasons = _reasons(game, explainer, state, found) if explainer else None
         if json:
-            print_json(found)
-        elif positions is None:
-            _show(game, state, found)
-        else:
+            print_json(asdict(found) | {"explanation": reasons} if explain else found)
+        elif positions is not None and not explain:
             print(f"{found.best_move or '(none)'}\t{found.value:+.3f}")
+        else:
+            if positions is not None:
+                heading(f"Line {number}")
+            _show(game, state, found)
+            if reasons:
+                _show_reasons(found, reasons)
 
 
-def _read(game: "Game", source: str) -> Iterator["States"]:
-    from gbdtbots.game.notation import follow
+def _explainer(game: "Game", player: str, data_dir: "Path | None") -> "Explainer | None":
+    from gbdtbots.arena.players import find_generation
+    from gbdtbots.models.explain import Explainer
 
-    try:
-        with typer.open_file(source, encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
-                if len(line) == MAX_LINE:
-                    raise UsageError(
-                        f"{source}, line {number} is over {MAX_LINE:,} characters. Give one position a line."
-                    )
-                if texts := game.split_moves(line.partition("#")[0].replace('"', " ")):
-                    try:
-                        yield follow(game, texts)[0]
-                    except IllegalMoveError as error:
-                        raise IllegalMoveError(f"{source}, line {number}. {error}") from None
-    except OSError as error:
-        raise UsageError(f"Cannot open {source}: {error.strerror}. Check the path.") from None
-    except UnicodeError:
-        raise UsageError(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
+    generation = find_generation(game, player, data_dir)
+    if generation.folder is None:
+        print(f"{generation.name} is untrained, so it has no trees to explain its search.", file=sys.stderr)
+        return None
+    return Explainer(game, generation.folder)
+
+
+def _reasons(
+    game: "Game", explainer: "Explainer", state: "States", found: "Analysis"
+) -> dict[str, "Explanation"] | None:
+    from gbdtbots.game.notation import read_move
+
+    if found.best_move is None:
+        return None
+    return {
+        "value": explainer.value(state),
+        "move": explainer.move(state, read_move(game, state, found.best_move)),
+    }
 
 
 def _show(game: "Game", state: "States", found: "Analysis") -> None:
     print(game.text_board(state))
     if found.best_move is None:
-        print(f"\nThe game is over. Returns by seat: {game.returns(state)[0].tolist()}")
+        returns = ", ".join(f"{result:+g}" for result in game.returns(state)[0].tolist())
+        print(f"\nThe game is over. Returns by seat: {returns}")
         return
-    certainty = "proven" if found.proven else f"{found.simulations:,} simulations"
+    certainty = "proven" if found.proven else counted(found.simulations, "simulation")
     print(f"\nBest move {found.best_move}, value {found.value:+.2f} for the mover ({certainty})")
-    print(f"Expected play: {' '.join(found.principal_variation)}\n")
+    print(f"Principal variation: {' '.join(found.principal_variation)}\n")
     rows = (
         [
             move.move,
@@ -94,3 +112,15 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
         for move in found.moves[:MOVES_SHOWN]
     )
     print_table(["move", "visits", "prior", "value"], rows)
+    if len(found.moves) > MOVES_SHOWN:
+        print(f"and {len(found.moves) - MOVES_SHOWN} more (--json lists all)")
+
+
+def _show_reasons(found: "Analysis", reasons: dict[str, "Explanation"]) -> None:
+    score = reasons["value"].output
+    heading(f"Before any search, the value model gives the mover {math.tanh(score / 2):+.2f}")
+    print("Its score is the log-odds of a win, and the value is tanh(score / 2).\n")
+    show_explanation(reasons["value"])
+    heading(f"The policy model gives {found.best_move} a prior of {found.moves[0].prior:.1%}")
+    print("The priors are a softmax over the legal moves' scores.\n")
+    show_explanation(reasons["move"])

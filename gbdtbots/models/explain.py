@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
-from gbdtbots.game import Codes, Feature, Game, MoveLists, States
+from gbdtbots.game import Codes, Game, MoveLists, States
 from gbdtbots.models.bot import find_columns
+from gbdtbots.models.units import value_text
 from gbdtbots.store.generations import GenerationFolder, StoredModel
 
 
@@ -27,7 +28,7 @@ class Explanation:
     """`base` and the parts' contributions add up to `output`."""
 
     output: float
-    """The model's raw score. For a position, the log-odds of the mover's win: its value is tanh(output / 2)."""
+    """The raw score. For a position, the log-odds of the mover's win: its value is tanh(output / 2)."""
     base: float
     """The mean score of the rows that the model was fitted on."""
     parts: list[Part]
@@ -96,18 +97,3 @@ class Explainer:
 
     def _load(self, model: StoredModel) -> tuple[Attribution, list[int]]:
         return Attribution(model), find_columns(self._game, model)
-
-
-def number_text(number: float) -> str:
-    return str(int(number)) if float(number).is_integer() and abs(number) < 1e15 else f"{number:.6g}"
-
-
-def value_text(feature: Feature, code: int) -> str:
-    """What a code stands for, in the game's own units."""
-    if not feature.bins:
-        return str(code - feature.offset)
-    if code == 0:
-        return f"≤ {number_text(feature.bins[0])}"
-    if code >= len(feature.bins):
-        return f"> {number_text(feature.bins[-1])}"
-    return f"{number_text(feature.bins[code - 1])} to {number_text(feature.bins[code])}"

@@ -1,0 +1,61 @@
+"""A text file with one position a line, written as the moves from the start."""
+
+import io
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from gbdtbots.errors import IllegalMoveError, UsageError
+from gbdtbots.game import Game, States
+from gbdtbots.game.notation import follow
+
+MAX_LINE = 100_000
+START = "startpos"
+
+
+class Line(NamedTuple):
+    number: int
+    state: States
+
+
+def read_position(game: Game, text: str) -> States:
+    moves = game.split_moves(text)
+    return follow(game, moves[1:] if moves and moves[0].lower() == START else moves)[0]
+
+
+def read_positions(game: Game, source: str) -> list[Line]:
+    """`-` is standard input. Empty lines are skipped, and so are comments that start with #."""
+    name = "Standard input" if source == "-" else source
+    try:
+        binary = sys.stdin.buffer if source == "-" else Path(source).expanduser().open("rb")
+        with io.TextIOWrapper(binary, encoding="utf-8-sig") as file:
+            return list(_lines(game, file, name))
+    except OSError as error:
+        raise UsageError(f"Cannot open {source}: {error.strerror}. Check the path.") from None
+    except UnicodeError:
+        raise UsageError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[Line]:
+    hint = "\nIf this line is a title or a header, start it with #."
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+        where = f"{name}, line {number}"
+        if len(line.rstrip("\n")) > MAX_LINE:
+            raise UsageError(f"{where} is over {MAX_LINE:,} characters. Give one position a line.")
+        # Spreadsheets quote cells, and a move's own name may hold a #.
+        text = re.split(r"(?<![^\s,;])#", line.replace('"', " "), maxsplit=1)[0]
+        cells = [moves for cell in text.split("\t") if (moves := game.split_moves(cell))]
+        if len(cells) > 1 and max(map(len, cells)) > 1:
+            raise UsageError(
+                f"{where} has several columns, and a score or a name there could be taken for a move. "
+                "Keep only the column of moves, as `cut -f1` does."
+            )
+        if not cells:
+            continue
+        try:
+            yield Line(number, read_position(game, text))
+        except IllegalMoveError as error:
+            raise IllegalMoveError(f"{where}. {error}{hint}") from None
+        hint = ""

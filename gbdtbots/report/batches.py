@@ -1,0 +1,115 @@
+"""What a bounded sample of a run's replays says about its games."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from gbdtbots.errors import GbdtbotsError
+from gbdtbots.store.replays import Replay, read_replays, replay_files
+from gbdtbots.store.run import Run
+
+MOST_BATCHES = 24
+GAMES_PER_BATCH = 512
+OPENING_LENGTHS = (2, 4, 8)
+OPENINGS_LISTED = 8
+LISTED_LENGTH = 4
+FEWEST_UNFORCED = 10
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class BatchSample:
+    batch: int
+    lengths: list[int]
+    """In moves, those of chance left out."""
+    winners: Counter[int | None]
+    """Games by the seat that did best; None is a draw. Games with no result are left out."""
+    openings: list[tuple[str, ...]]
+    unforced: bool
+    """Whether `openings` leaves out the games that began with random or prescribed moves."""
+
+
+class Opening(NamedTuple):
+    moves: tuple[str, ...]
+    share: float
+    first_seat_wins: float | None
+
+
+class Games(NamedTuple):
+    samples: list[BatchSample]
+    newest: list[Replay]
+    """Of the last of `samples`."""
+
+
+def evenly(items: Sequence[Item], most: int) -> list[Item]:
+    """At most `most` of them, the first and the last included."""
+    return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
+
+
+def read_games(run: Run, notes: list[str]) -> Games:
+    """A file that cannot be used is passed over, with a note."""
+    filled = [batch for batch in run.batches() if replay_files(run.batch_folder(batch))]
+    samples: list[BatchSample] = []
+    newest: list[Replay] = []
+    for batch in evenly(filled, MOST_BATCHES):
+        if replays := _read_batch(run, batch, notes):
+            newest = replays
+            samples.append(_sample(batch, replays))
+    return Games(samples, newest)
+
+
+def _read_batch(run: Run, batch: int, notes: list[str]) -> list[Replay]:
+    replays: list[Replay] = []
+    for path in replay_files(run.batch_folder(batch)):
+        try:
+            replays += (
+                replay for replay in read_replays(path) if replay.game == run.game.name and replay.moves
+            )
+        except GbdtbotsError:
+            notes.append(f"{path.name} of batch {batch} cannot be read, so its games are left out.")
+        if len(replays) >= GAMES_PER_BATCH:
+            break
+    return replays[:GAMES_PER_BATCH]
+
+
+def _sample(batch: int, replays: list[Replay]) -> BatchSample:
+    opened = _free_to_open(replays)
+    return BatchSample(
+        batch,
+        [len(chosen_moves(replay)) for replay in replays],
+        Counter(winner(replay.returns) for replay in replays if replay.returns),
+        [chosen_moves(replay)[: max(OPENING_LENGTHS)] for replay in opened],
+        unforced=not any(replay.opening for replay in opened),
+    )
+
+
+def _free_to_open(replays: list[Replay]) -> list[Replay]:
+    """Random openings would hide how the players themselves open, so they count only for want of others."""
+    unforced = [replay for replay in replays if not replay.opening]
+    return unforced if len(unforced) >= FEWEST_UNFORCED else replays
+
+
+def chosen_moves(replay: Replay) -> tuple[str, ...]:
+    return tuple(move for move, seat in zip(replay.moves, replay.seats, strict=True) if seat >= 0)
+
+
+def winner(returns: list[float]) -> int | None:
+    """The one seat with the highest return."""
+    best = max(returns)
+    return returns.index(best) if returns.count(best) == 1 else None
+
+
+def common_openings(replays: list[Replay]) -> list[Opening]:
+    opened = _free_to_open(replays)
+    groups: dict[tuple[str, ...], list[Replay]] = {}
+    for replay in opened:
+        groups.setdefault(chosen_moves(replay)[:LISTED_LENGTH], []).append(replay)
+    openings = []
+    for moves, games in sorted(groups.items(), key=lambda group: -len(group[1]))[:OPENINGS_LISTED]:
+        wins = [winner(game.returns) == 0 for game in games if game.returns]
+        openings.append(Opening(moves, len(games) / len(opened), sum(wins) / len(wins) if wins else None))
+    return openings

@@ -1,0 +1,134 @@
+"""Figures of a run's history table. Each is None where the table has nothing for it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from markupsafe import Markup
+from numpy.typing import NDArray
+
+from gbdtbots.pipeline.history import Row
+from gbdtbots.report.canvas import (
+    BLUE,
+    GREY,
+    MOST_MARKERS,
+    ORANGE,
+    canvas,
+    count_along,
+    legend_above,
+    marker,
+    percent_up,
+)
+from gbdtbots.store.shards import ModelKind
+
+STAGES = {
+    "self_play": "self-play",
+    "samples": "samples",
+    "fit": "fit",
+    "gate": "gate",
+    "baseline": "baselines",
+}
+
+
+def _column(rows: Sequence[Row], name: str) -> NDArray[np.float64]:
+    """NaN where a row has no figure."""
+    return np.array([row.get(name) for row in rows], np.float64)
+
+
+def elo_figure(rows: Sequence[Row]) -> Markup | None:
+    rated = [row for row in rows if row["elo"] is not None]
+    if len(rated) < 2:
+        return None
+    generations, elo, low, high = (
+        _column(rated, name) for name in ("generation", "elo", "elo_low", "elo_high")
+    )
+    low, high = np.fmin(low, elo), np.fmax(high, elo)
+    failed = np.array([row["promoted"] is False for row in rated])
+    champion = np.array([bool(row["champion"]) for row in rated])
+    with canvas("Elo by generation") as drawing:
+        axes = drawing.axes
+        if len(rated) <= MOST_MARKERS:
+            axes.errorbar(
+                generations, elo, [elo - low, high - elo], fmt="none", color=BLUE, alpha=0.45, capsize=3
+            )
+        else:
+            axes.fill_between(generations, low, high, color=BLUE, alpha=0.15, linewidth=0)
+        axes.plot(generations[~failed], elo[~failed], marker=marker(len(rated)), label="passed the gate")
+        if failed.any():
+            axes.plot(
+                generations[failed], elo[failed], "o", color=GREY, markerfacecolor="white", label="failed"
+            )
+        axes.plot(generations[champion], elo[champion], "*", color=ORANGE, markersize=13, label="champion")
+        axes.set_ylabel("Elo")
+        count_along(axes, "generation")
+        legend_above(axes)
+    return drawing.svg
+
+
+def baseline_figure(rows: Sequence[Row]) -> Markup | None:
+    scores = {}
+    for name in [
+        key.removesuffix("_wins") for key in rows[0] if key.endswith("_wins") and key != "gate_wins"
+    ]:
+        wins, draws, losses = (_column(rows, f"{name}_{result}") for result in ("wins", "draws", "losses"))
+        if (played := wins + draws + losses > 0).any():
+            score = (wins + draws / 2)[played] / (wins + draws + losses)[played]
+            scores[name] = _column(rows, "generation")[played], score
+    if not scores:
+        return None
+    with canvas("Score against each baseline, by generation") as drawing:
+        axes = drawing.axes
+        axes.axhline(0.5, color=GREY, linewidth=0.8, linestyle=":")
+        # Each line is thinner than the one before, since all end up at 100%.
+        for place, (name, points) in enumerate(scores.items()):
+            size = len(scores) - place
+            axes.plot(
+                *points,
+                marker=marker(len(rows)),
+                markersize=2 + 2 * size,
+                linewidth=0.6 + size * 0.7,
+                label=name,
+            )
+        percent_up(axes, "score")
+        count_along(axes, "generation")
+        legend_above(axes)
+    return drawing.svg
+
+
+def loss_figure(rows: Sequence[Row], kind: ModelKind) -> Markup | None:
+    fitted = [row for row in rows if row[f"{kind}_loss"] is not None]
+    if len(fitted) < 2:
+        return None
+    with canvas(f"Validation loss of the {kind} model, by generation", height=2.6) as drawing:
+        losses = _column(fitted, f"{kind}_loss")
+        drawing.axes.plot(_column(fitted, "generation"), losses, color=ORANGE, marker=marker(len(fitted)))
+        drawing.axes.set_ylabel("validation loss")
+        count_along(drawing.axes, "generation")
+    return drawing.svg
+
+
+def stage_seconds(rows: Sequence[Row]) -> dict[str, NDArray[np.float64]]:
+    """Each stage that took any time: its seconds in each row."""
+    seconds = {label: np.nan_to_num(_column(rows, f"{stage}_seconds")) for stage, label in STAGES.items()}
+    return {label: column for label, column in seconds.items() if column.any()}
+
+
+def time_figure(rows: Sequence[Row]) -> Markup | None:
+    seconds = stage_seconds(rows)
+    if not seconds:
+        return None
+    generations, totals = _column(rows, "generation"), np.sum(list(seconds.values()), axis=0)
+    unit, size = ("minutes", 60) if totals.max() > 300 else ("seconds", 1)
+    with canvas("Time of each stage, by generation") as drawing:
+        axes = drawing.axes
+        if len(rows) > MOST_MARKERS:
+            axes.stackplot(generations, *(column / size for column in seconds.values()), labels=list(seconds))
+        else:
+            below = np.zeros(len(rows))
+            for label, column in seconds.items():
+                shown = totals > 0
+                axes.bar(generations[shown], column[shown] / size, 0.7, below[shown], label=label)
+                below += column / size
+        axes.set(ylabel=unit, ylim=(0, 1.05 * totals.max() / size))
+        count_along(axes, "generation")
+        legend_above(axes, len(STAGES))
+    return drawing.svg

@@ -1,0 +1,129 @@
+"""A few recorded games, laid out so that a page can step through them without knowing the rules."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from gbdtbots.game import Game, Shape
+from gbdtbots.pipeline.positions import walk
+from gbdtbots.report.batches import winner
+from gbdtbots.report.board_svg import board_svg, seat_colour, shape_svg
+from gbdtbots.report.canvas import GREY, canvas
+from gbdtbots.store.replays import Replay
+
+MOST_MOVES = 400
+CANDIDATES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class SampleGame:
+    title: str
+    replay: Replay
+    result: str
+    board: Markup | None
+    """The last position. None for a game that has only a text board."""
+    shapes: list[Markup]
+    """Each distinct shape once, since most stay from one position to the next."""
+    frames: list[dict[str, Any]]
+    """For each position: its `shapes` by number, or its `text`, and a `note` on the move that led to it."""
+    graph: Markup | None
+
+
+def sample_games(game: Game, replays: list[Replay]) -> list[SampleGame]:
+    """Raises UnplayableError if the rules have changed."""
+    unforced = [replay for replay in replays if not replay.opening] or replays
+    by_length = sorted(unforced, key=lambda replay: len(replay.moves))
+    picks = {"Typical length": by_length[len(by_length) // 2]}
+    if _has_one_value(game) and _comeback(turned := max(by_length, key=_comeback)) > 0:
+        picks["Biggest comeback"] = turned
+    picks |= {"Shortest": by_length[0], "Longest": by_length[-1]}
+    distinct: dict[tuple[str, ...], SampleGame] = {}
+    for title, replay in picks.items():
+        if tuple(replay.moves) not in distinct:
+            distinct[tuple(replay.moves)] = _lay_out(game, title, replay)
+    return list(distinct.values())
+
+
+def _has_one_value(game: Game) -> bool:
+    return game.seats == 2 and game.zero_sum
+
+
+def _first_seat_values(replay: Replay) -> dict[int, float]:
+    pairs = enumerate(zip(replay.values, replay.seats, strict=True))
+    return {ply: -value if seat else value for ply, (value, seat) in pairs if value is not None}
+
+
+def _comeback(replay: Replay) -> float:
+    """How far behind the winner was once thought to be."""
+    seat = winner(replay.returns) if replay.returns else None
+    if seat is None:
+        return 0.0
+    return max((value if seat else -value for value in _first_seat_values(replay).values()), default=0.0)
+
+
+def _lay_out(game: Game, title: str, replay: Replay) -> SampleGame:
+    positions = walk(game, [replay])
+    states = np.concatenate([positions.states, game.apply(positions.states[-1:], positions.played[-1:])])
+    numbers: dict[Shape, int] = {}
+    frames: list[dict[str, Any]] = []
+    board = None
+    for ply in range(min(len(replay.moves), MOST_MOVES) + 1):
+        state = states[ply : ply + 1]
+        frame: dict[str, Any] = {"note": _note(replay, ply - 1) if ply else "The start."}
+        if board := game.draw(state):
+            frame["shapes"] = [numbers.setdefault(shape, len(numbers)) for shape in board.shapes]
+            frame["captions"] = board.captions
+        else:
+            frame["text"] = game.text_board(state)
+        frames.append(frame)
+    return SampleGame(
+        title,
+        replay,
+        _result(replay),
+        board_svg(board, f"Board: {title}") if board else None,
+        list(map(shape_svg, numbers)),
+        frames,
+        _graph(replay, title, len(frames) - 1) if _has_one_value(game) else None,
+    )
+
+
+def _note(replay: Replay, ply: int) -> str:
+    move, seat, value, policy = replay.moves[ply], replay.seats[ply], replay.values[ply], replay.policies[ply]
+    if seat < 0:
+        return f"Chance gave {move}."
+    if ply < replay.opening:
+        return f"{move} was chosen for player {seat + 1}, to vary the opening."
+    note = f"Player {seat + 1} played {move}" + ("." if value is None else f", at a value of {value:+.2f}.")
+    if policy and (total := sum(policy.values())) > 0:
+        leading = sorted(policy.items(), key=lambda entry: -entry[1])[:CANDIDATES_SHOWN]
+        note += f" Candidates: {', '.join(f'{name} ({weight / total:.0%})' for name, weight in leading)}."
+    return note
+
+
+def _result(replay: Replay) -> str:
+    ending = f" ({replay.ending})" if replay.ending else ""
+    if not replay.returns:
+        return f"No result{ending}"
+    if len(replay.returns) != 2:
+        return f"Returns {', '.join(f'{result:+g}' for result in replay.returns)}{ending}"
+    seat = winner(replay.returns)
+    return ("Draw" if seat is None else f"Player {seat + 1} won") + ending
+
+
+def _graph(replay: Replay, title: str, last: int) -> Markup | None:
+    # A value stands at the position after its move, where the note quotes it.
+    values = {ply + 1: value for ply, value in _first_seat_values(replay).items() if ply < last}
+    if len(values) < 2:
+        return None
+    plies, heights = np.array(list(values)), np.array(list(values.values()))
+    with canvas(f"Value after each move: {title}", 5.6, 1.1, bare=True) as drawing:
+        axes = drawing.axes
+        for seat, ahead in enumerate((heights >= 0, heights <= 0)):
+            axes.fill_between(
+                plies, heights, where=ahead, interpolate=True, color=seat_colour(seat), alpha=0.6, linewidth=0
+            )
+        axes.axhline(0, color=GREY, linewidth=0.6)
+        axes.set(xlim=(0, last), ylim=(-1.05, 1.05))
+    return drawing.svg
