@@ -1,6 +1,7 @@
 """Two players over paired openings, with the seats swapped."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from gbdtbots.progress import SILENT, Progress
 from gbdtbots.seeds import derive_seed, seeded
 from gbdtbots.settings import MAX_GAMES
 from gbdtbots.store.atomic import write_file
+from gbdtbots.store.manifests import DamagedFileError, file_checksum
 from gbdtbots.store.records import MatchResult
 from gbdtbots.store.replays import SUFFIX, Replay, encode_replays, read_replays
 from gbdtbots.workers import Workers
@@ -39,6 +41,17 @@ class Match:
             raise UsageError(
                 f"Cannot play {self.games} games. Give --games a number from 1 to {MAX_GAMES:,}."
             )
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether playing it again gives the same games."""
+        return bool(self.first.identity and self.second.identity)
+
+    def outcome(self, replay: Replay) -> Outcome:
+        """Of one of this match's games."""
+        return Outcome(
+            replay.returns or [], game_number(replay) % self.game.seats, derive_seed(*replay.moves)
+        )
 
     def play(
         self,
@@ -67,11 +80,11 @@ class Match:
         size = CHUNK_GAMES if self.game.compiled else INTERPRETED_CHUNK_GAMES
         if self.first.one_game_at_a_time or self.second.one_game_at_a_time:
             size = 1
-        folder = store / self._key() if store and self.first.identity and self.second.identity else None
+        folder = store / self._key() if store and self.repeatable else None
         outcomes: dict[int, list[Outcome]] = {}
 
-        def task(start: int) -> Callable[[], list[Replay]]:
-            tables = [
+        def tables(start: int) -> list[Table]:
+            return [
                 Table(
                     f"{self.seed}-{n}",
                     [int(seat != n % seats) for seat in range(seats)],
@@ -79,25 +92,23 @@ class Match:
                 )
                 for n in range(start, min(start + size, self.games))
             ]
-            return partial(
-                play_games, self.game, (self.first, self.second), tables, seeded(self.seed, "match", start)
-            )
+
+        def task(start: int) -> Callable[[], list[Replay]]:
+            players = self.first, self.second
+            return partial(play_games, self.game, players, tables(start), seeded(self.seed, "match", start))
 
         with progress.task(f"{self.first.name} against {self.second.name}", self.games, "games") as advance:
 
             def count(start: int, replays: list[Replay]) -> None:
-                outcomes[start] = [
-                    Outcome(replay.returns or [], n % seats, derive_seed(*replay.moves))
-                    for n, replay in enumerate(replays, start)
-                ]
+                outcomes[start] = [self.outcome(replay) for replay in replays]
                 if on_games:
                     on_games(replays)
                 advance(len(replays))
 
             starts = range(0, self.games, size)
             for start in starts:
-                if folder and (path := _chunk_path(folder, start)).exists():
-                    count(start, read_replays(path))
+                if folder and (stored := _stored(_chunk_path(folder, start), tables(start), progress)):
+                    count(start, stored)
             for start, replays in workers.run([start for start in starts if start not in outcomes], task):
                 if folder:
                     write_file(_chunk_path(folder, start), encode_replays(replays))
@@ -116,6 +127,25 @@ class Match:
             self.opening_plies,
         )
         return f"match_{derive_seed(*parts):016x}"
+
+
+def game_number(replay: Replay) -> int:
+    """Its place in the match that played it, from 0."""
+    return int(replay.id.rpartition("-")[2])
+
+
+def _stored(path: Path, tables: list[Table], progress: Progress) -> list[Replay] | None:
+    """These tables' games, or None if they must be played. A file with anything else is set aside."""
+    if not path.exists():
+        return None
+    with suppress(DamagedFileError):
+        replays = read_replays(path)
+        found = [(replay.id, len(replay.returns or ())) for replay in replays]
+        if found == [(table.id, len(table.seating)) for table in tables]:
+            return replays
+    aside = path.replace(path.with_name(f"{path.name}.{file_checksum(path)}.damaged"))
+    progress.note(f"{path} is damaged, so its games are played again. It is kept as {aside.name}.")
+    return None
 
 
 def _chunk_path(folder: Path, start: int) -> Path:

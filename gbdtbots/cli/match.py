@@ -1,6 +1,7 @@
 """`match`: two players against each other."""
 
 from contextlib import closing
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -18,6 +19,9 @@ def match(
     opening_plies: Annotated[
         int, Option(min=0, max=100, help="Random moves that open each pair of games.")
     ] = 2,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the games to a new replay file, NAME.jsonl.gz.")
+    ] = None,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
     workers: options.Workers = None,
@@ -29,14 +33,16 @@ def match(
     """Play two players against each other over paired openings, with the seats swapped."""
     from gbdtbots.arena.agent import Limit
     from gbdtbots.arena.match import Match
+    from gbdtbots.arena.match_log import kept_games
     from gbdtbots.arena.players import load_player
     from gbdtbots.game import load_game
     from gbdtbots.workers import Workers
 
     game, limit = load_game(env), Limit(simulations, move_time)
     one, other = (load_player(game, name, limit, data_dir) for name in (first, second))
-    with closing(Workers(workers, cluster)) as pool:
-        result = Match(game, one, other, games, seed, opening_plies).play(pool, ShownProgress())
+    pairing, progress = Match(game, one, other, games, seed, opening_plies), ShownProgress()
+    with kept_games(pairing, save, data_dir, progress) as keep, closing(Workers(workers, cluster)) as pool:
+        result = pairing.play(pool, progress, on_games=keep)
     if json:
         print_json(result)
         return

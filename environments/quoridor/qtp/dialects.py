@@ -1,0 +1,55 @@
+"""How QTP spells moves, and what a referee says to an engine. A `move` here is in modern notation."""
+
+import re
+
+from gbdtbots.environments.quoridor.state import SIZE, STOCK
+
+COLOURS = ("black", "white")
+ORIENTATIONS = {"h": "horizontal", "v": "vertical"}
+ZQUORIDOR_DEPTH = 40
+"""Its own default, which leaves the limit to the clock."""
+
+
+class Standard:
+    """Rows count from the other side, so the square that names a wall is the upper left of its four."""
+
+    new_game = (f"boardsize {SIZE}", "clear_board", f"walls {STOCK}")
+    wall_rows = SIZE + 1
+    """A wall's row here and its row in modern notation add up to this."""
+
+    def write(self, move: str) -> str:
+        file, row, kind = move[0], int(move[1]), move[2:]
+        return f"{file.upper()}{self._other_row(row, kind)} {ORIENTATIONS.get(kind, '')}".rstrip()
+
+    def read(self, text: str) -> str | None:
+        """None for text that does not have the shape of a move. The move may lie off the board."""
+        found = re.fullmatch(r"([a-z])([0-9]{1,2})\s*(h|v|horizontal|vertical|)", text.strip().lower())
+        return found and f"{found[1]}{self._other_row(int(found[2]), found[3])}{found[3][:1]}"
+
+    def tell(self, seat: int, move: str) -> str:
+        return f"{'playwall' if move[2:] else 'playmove'} {COLOURS[seat]} {self.write(move)}"
+
+    def ask(self, seat: int) -> str:
+        return f"genmove {COLOURS[seat]}"
+
+    def set_clock(self, move_time_ms: int) -> str | None:
+        return None
+
+    def _other_row(self, row: int, kind: str) -> int:
+        return (self.wall_rows if kind else SIZE + 1) - row
+
+
+class Zquoridor(Standard):
+    """A wall is one word, named by its lower row."""
+
+    wall_rows = SIZE
+
+    def write(self, move: str) -> str:
+        return f"{move[0]}{self._other_row(int(move[1]), move[2:])}{move[2:]}"
+
+    def set_clock(self, move_time_ms: int) -> str:
+        return f"level {ZQUORIDOR_DEPTH} {move_time_ms}"
+
+
+STANDARD = Standard()
+DIALECTS = {"qtp": STANDARD, "qtp+zquoridor": Zquoridor()}
