@@ -26,8 +26,8 @@ def as_move_lists(lists: Sequence[Sequence[int]]) -> MoveLists:
 @lru_cache(maxsize=1 << 16)
 def one_word(text: str) -> str:
     """`text` without what separates moves, numbers them or starts a comment in a game record."""
-    word = re.sub(r"[\s,;]+", "_", text.replace("#", "").strip())
-    return re.sub(r"^(\d+)\.", r"\1_", word) or "_"
+    word = re.sub(r"[\s,;]+", "_", re.sub('[#"]', "", text).strip())
+    return re.sub(r"^(\d+)[.)]", r"\1_", word) or "_"
 
 
 class Adapter(Game):

@@ -66,6 +66,15 @@ def load_game(source: str) -> Game:
     return _load_named(family, parameters.lower())
 
 
+@cache
+def companion_module(game: Game, name: str) -> ModuleType | None:
+    """The module `name` in a built-in game's folder, for what only some games have."""
+    family = game.name.partition(":")[0]
+    if family in _folders() and (_folders()[family] / f"{name}.py").is_file():
+        return import_module(f"{ENVIRONMENTS}.{family}.{name}")
+    return None
+
+
 def _folders() -> dict[str, Path]:
     roots = import_module(ENVIRONMENTS).__path__
     return {

@@ -9,6 +9,7 @@ from gbdtbots.errors import IllegalMoveError
 from gbdtbots.game.protocol import OVER, Game, States
 
 MOVES_LISTED = 12
+LONGEST_QUOTE = 40
 
 
 def legal_texts(game: Game, state: States) -> dict[str, int]:
@@ -19,25 +20,36 @@ def legal_texts(game: Game, state: States) -> dict[str, int]:
     return dict(zip(game.move_texts(state.repeat(len(moves)), moves), moves.tolist(), strict=True))
 
 
-def read_move(game: Game, state: States, text: str) -> int:
-    """The legal move that `text` names, in any letter case."""
+def match_move(game: Game, state: States, text: str) -> int:
+    """The legal move that `text` names, in any letter case, or -1."""
     legal = legal_texts(game, state)
     if text in legal:
         return legal[text]
-    if not legal:
-        raise IllegalMoveError(f"'{text}' comes after the end of the game. Leave it out.")
     same_letters = [move for name, move in legal.items() if name.lower() == text.lower()]
-    if len(same_letters) == 1:
-        return same_letters[0]
+    return same_letters[0] if len(same_letters) == 1 else -1
 
+
+def why_not(game: Game, state: States, text: str) -> str:
+    """The cause and the fix, for a text that names no legal move."""
+    names = list(legal_texts(game, state))
+    text = text[:LONGEST_QUOTE]
+    if not names:
+        return f"'{text}' comes after the end of the game. Leave it out."
     move = int(game.find_moves(state, [text.lower()])[0])
     reason = game.why_illegal(state, move) if move >= 0 else ""
-    names = list(legal)
     if len(names) <= MOVES_LISTED:
         fix = f"Legal moves: {' '.join(names)}"
     else:
         fix = f"Legal moves include: {' '.join(get_close_matches(text.lower(), names, n=6, cutoff=0))}"
-    raise IllegalMoveError(f"'{text[:40]}' is not a legal move{': ' + reason if reason else ' here'}. {fix}")
+    return f"'{text}' is not a legal move{': ' + reason if reason else ' here'}. {fix}"
+
+
+def read_move(game: Game, state: States, text: str) -> int:
+    """The legal move that `text` names, in any letter case."""
+    move = match_move(game, state, text)
+    if move < 0:
+        raise IllegalMoveError(why_not(game, state, text))
+    return move
 
 
 def follow(game: Game, texts: Sequence[str]) -> tuple[States, list[int]]:

@@ -165,11 +165,11 @@ class Game(ABC):
         return {name: number for number, name in enumerate(self.move_names)}
 
     def split_moves(self, line: str) -> list[str]:
-        """The moves of a typed line. Move numbers such as `12.` are dropped."""
-        return re.findall(r"[^\s,;]+", re.sub(r"(?<![^\s,;])\d+\.+", " ", line))
+        """The moves of a typed line. Move numbers such as `12.` and `12)` are dropped."""
+        return re.findall(r"[^\s,;]+", re.sub(r"(?<![^\s,;])\d+(?:\.+|\))", " ", line))
 
     def why_illegal(self, state: States, move: int) -> str:
-        """Why the rules forbid a move that `find_moves` knows, as a clause; empty if there is no reason to give."""
+        """Why the rules forbid a move that `find_moves` knows, as a clause, or empty."""
         return ""
 
     @abstractmethod

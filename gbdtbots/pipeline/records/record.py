@@ -1,0 +1,66 @@
+"""A game as a file tells it, before the rules have been asked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol, TypeVar
+
+import msgspec
+
+GROUP_MOVES = 8000
+"""Games are replayed and stored in groups of about this many moves, which bounds the memory."""
+
+
+class Place(NamedTuple):
+    file: str
+    line: int | None = None
+    """From 1. None where the whole file is meant."""
+
+
+class Rejection(msgspec.Struct, frozen=True):
+    file: str
+    line: int | None
+    reason: str
+    move_number: int | None = None
+    """From 1, counting the moves of all seats."""
+    move: str | None = None
+
+    def __str__(self) -> str:
+        line = f", line {self.line}" if self.line else ""
+        return f"{self.file}{line}: {self.reason}"
+
+
+@dataclass(slots=True)
+class Record:
+    place: Place
+    moves: list[str]
+    returns: Sequence[float] | None = None
+    """The result that the file states."""
+    doubt: str = ""
+    """Why the stated result cannot be read. That matters only if the moves leave the game unfinished."""
+    players: Sequence[str] = ()
+    values: list[float | None] = field(default_factory=list)
+    policies: list[dict[str, float] | None] = field(default_factory=list)
+    """Both as in a replay, or empty where there are no search figures."""
+    opening: int = 0
+    id: str = ""
+    parent: str | None = None
+
+
+class _HasMoves(Protocol):
+    moves: list[str]
+
+
+Item = TypeVar("Item", bound=_HasMoves)
+
+
+def grouped(games: Iterable[Item]) -> Iterator[list[Item]]:
+    group: list[Item] = []
+    moves = 0
+    for game in games:
+        group.append(game)
+        moves += len(game.moves) + 1
+        if moves >= GROUP_MOVES:
+            yield group
+            group, moves = [], 0
+    if group:
+        yield group

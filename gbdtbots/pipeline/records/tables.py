@@ -1,0 +1,193 @@
+"""CSV and TSV: a `moves` column, and perhaps the winner and the players."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple, Self
+
+from gbdtbots.game import Game
+from gbdtbots.pipeline.records.record import Place, Record, Rejection
+from gbdtbots.pipeline.records.sources import UnreadableError
+from gbdtbots.pipeline.records.text import LONGEST_TEXT, TOO_LONG, read_moves
+from gbdtbots.pipeline.records.winners import COLOURS, ORDINALS, WINNER_HEADINGS, Winners, plain
+from gbdtbots.progress import Progress
+
+SEPARATORS = "\t,;|"
+MOVES = "moves"
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+LINES_IN_A_ROW = 500
+SAMPLE_GAMES = 500
+"""How many of a table's first games show what its winner column means."""
+
+
+class Header(NamedTuple):
+    """Each column's index."""
+
+    width: int
+    moves: int
+    winner: int | None
+    winner_heading: str
+    players: dict[str, int]
+    """By heading, in the order of the seats."""
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> Self | None:
+        # Asked of every row, so the cheap test comes first.
+        if MOVES not in "".join(cells).lower() or (_is_comment(cells) and cells[0].strip() != "#"):
+            return None
+        names = list(map(plain, cells))
+        if MOVES not in names:
+            return None
+        winner = next((heading for heading in WINNER_HEADINGS if heading in names), "")
+        width = max(column for column, cell in enumerate(cells) if cell.strip()) + 1
+        return cls(
+            width, names.index(MOVES), names.index(winner) if winner else None, winner, _players(names)
+        )
+
+
+def _players(names: list[str]) -> dict[str, int]:
+    """Numbered or ordinal headings say who moves first. Of colours, the one on the left does."""
+    ranks = {}
+    for column, name in enumerate(names):
+        word = name.removesuffix("name").removesuffix("player").removeprefix("player")
+        if numbered := re.fullmatch(r"(?:player|seat|p)(\d\d?)(?:name)?", name):
+            ranks[column] = 0, int(numbered[1])
+        elif word in ORDINALS:
+            ranks[column] = 1, ORDINALS.index(word)
+        elif word in COLOURS:
+            ranks[column] = 2, column
+    best = min((kind for kind, _ in ranks.values()), default=0)
+    return {
+        names[column]: column for column in sorted(ranks, key=ranks.__getitem__) if ranks[column][0] == best
+    }
+
+
+def _is_comment(cells: Sequence[str]) -> bool:
+    return bool(cells) and cells[0].lstrip().startswith("#")
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:LONGEST_TEXT]], delimiter=separator, skipinitialspace=True), [])
+
+
+def find_separator(head: Sequence[str]) -> str | None:
+    """That of the most telling header among these lines, or None if there is no header."""
+    scores = {
+        (len(header.players) + (header.winner is not None), number, -rank): separator
+        for number, line in enumerate(head)
+        for rank, separator in enumerate(SEPARATORS)
+        if (header := Header.of(_cells(line, separator)))
+    }
+    return scores[max(scores)] if scores else None
+
+
+def require_only_moves(game: Game, head: Sequence[str]) -> None:
+    """Without a header, a column of winners or dates could pass for moves."""
+    for line in head:
+        cells = [cell for cell in re.split(f"[{SEPARATORS}]", line.partition("#")[0]) if cell.strip()]
+        if len(cells) > 1 and any(len(game.split_moves(cell[:LONGEST_TEXT])) > 1 for cell in cells):
+            raise UnreadableError(
+                "The table has no column called `moves`. Give it a header row, as in: moves,winner. "
+                "If its lines hold nothing but moves, name the file .txt."
+            )
+
+
+class _Row(NamedTuple):
+    record: Record | Rejection
+    winner: str = ""
+
+
+def read_table(
+    game: Game, file: str, lines: Iterable[tuple[int, str | None]], separator: str, progress: Progress
+) -> Iterator[Record | Rejection]:
+    """What stands above the header is a title. A later header, as in joined files, starts a new table."""
+    for header, group in groupby(_rows(game, file, lines, separator), key=lambda item: item[0]):
+        rows = (row for _, row in group)
+        winners = Winners(game, header.winner_heading, list(header.players))
+        while sample := list(islice(rows, SAMPLE_GAMES)):
+            winners.learn([(row.record, row.winner) for row in sample if isinstance(row.record, Record)])
+            for record, winner in sample:
+                if isinstance(record, Record):
+                    winners.settle(record, winner)
+                yield record
+        if winners.assumption:
+            progress.note(f"{file}: {winners.assumption}")
+
+
+def _rows(
+    game: Game, file: str, lines: Iterable[tuple[int, str | None]], separator: str
+) -> Iterator[tuple[Header, _Row]]:
+    header = None
+    for number, cells in _split(lines, separator):
+        if not isinstance(cells, str) and (found := Header.of(cells)):
+            header = found
+        elif header is None:
+            continue
+        elif isinstance(cells, str):
+            yield header, _Row(Rejection(file, number, cells))
+        elif not _is_comment(cells) and any(cell.strip() for cell in cells):
+            yield header, _read_row(game, Place(file, number), header, cells)
+
+
+def _split(lines: Iterable[tuple[int, str | None]], separator: str) -> Iterator[tuple[int, list[str] | str]]:
+    """Each row's first line, and its cells or its fault. A stray quote spoils its own line alone."""
+    lines = iter(lines)
+    again: list[tuple[int, str | None]] = []
+    taken: list[tuple[int, str | None]] = []
+
+    def feed() -> Iterator[str]:
+        while entry := again.pop() if again else next(lines, None):
+            taken.append(entry)
+            if entry[1] is None or len(entry[1]) > LONGEST_TEXT:
+                raise csv.Error
+            if len(taken) > LINES_IN_A_ROW:
+                raise csv.Error
+            yield "\n" if len(taken) == 1 and entry[1].startswith("# ") else entry[1]
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                yield taken[0][0], cells
+                taken.clear()
+            return
+        except csv.Error:
+            (number, line), *rest = taken
+            taken.clear()
+            again += reversed(rest)
+            if line is None or len(line) > LONGEST_TEXT:
+                yield number, TOO_LONG
+            elif line.count('"') % 2:
+                yield number, 'A quote (") is opened and not closed. Close it or remove it.'
+            else:
+                yield number, _cells(line, separator)
+
+
+def _read_row(game: Game, place: Place, header: Header, cells: list[str]) -> _Row:
+    cells = [_as_typed(cell.strip()) for cell in cells] + [""] * (header.width - len(cells))
+    text = cells[header.moves]
+    if any(cells[header.width :]):
+        spilled = cells[header.moves :]
+        if header.moves < header.width - 1 or (
+            header.width > 1 and any(len(game.split_moves(cell)) > 2 for cell in spilled)
+        ):
+            fault = (
+                "The row has more cells than the header. Put quotes around a cell that holds the separator."
+            )
+            return _Row(Rejection(*place, fault))
+        text = ",".join(spilled)
+    record = read_moves(game, place, " ".join(line.partition("#")[0] for line in text.splitlines()))
+    if isinstance(record, Record):
+        record.players = [cells[column] for column in header.players.values()][: game.seats]
+    return _Row(record, "" if header.winner is None else cells[header.winner])
+
+
+def as_cell(text: str) -> str:
+    """So that a spreadsheet shows `text` rather than running it as a formula."""
+    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
+
+
+def _as_typed(cell: str) -> str:
+    """The inverse of `as_cell`. People also put the mark before digits that are to stay text."""
+    marked = cell.startswith("'") and (cell[1:].startswith(FORMULA_STARTS) or cell[1:].isdecimal())
+    return cell[1:] if marked else cell
