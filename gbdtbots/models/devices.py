@@ -13,12 +13,12 @@ from gbdtbots.models import opencl
 DEVICES = ("auto", "cpu", "gpu", "cuda")
 LISTING_SECONDS, TRIAL_SECONDS = 60, 900  # the trial compiles LightGBM's OpenCL kernels
 
-_REBUILD = "pip install --force-reinstall --no-deps --no-binary lightgbm --config-settings=cmake.define.{}=ON lightgbm"
+_REBUILD = "pip install --force-reinstall --no-deps --no-binary lightgbm lightgbm -C cmake.define."
 _HOW_TO_GET = {
-    "gpu": "It needs an OpenCL driver (the one from your GPU's maker, or Debian's pocl-opencl-icd to try it on "
-    f"the CPU) and a LightGBM built for OpenCL, as its Linux wheel is. To build one: {_REBUILD.format('USE_GPU')}",
-    "cuda": "It needs an NVIDIA GPU with its driver, and a LightGBM built for CUDA, which its wheel is not. With "
-    f"the CUDA toolkit installed: {_REBUILD.format('USE_CUDA')}",
+    "gpu": "It needs an OpenCL driver (from your GPU's maker, or Debian's pocl-opencl-icd to try it on the "
+    f"CPU) and a LightGBM built for OpenCL, as its Linux wheel is. To build one: {_REBUILD}USE_GPU=ON",
+    "cuda": "It needs an NVIDIA GPU with its driver, and a LightGBM built for CUDA, which its wheel is not. "
+    f"With the CUDA toolkit installed: {_REBUILD}USE_CUDA=ON",
 }
 
 _TRIAL = """
@@ -101,7 +101,7 @@ def _through_opencl(device: opencl.OpenClDevice) -> Device:
         "device_type": "gpu",
         "gpu_platform_id": device.platform,
         "gpu_device_id": device.number,
-        "gpu_use_dp": device.has_doubles,  # the policy's hessians are too small to sum in single precision
+        "gpu_use_dp": device.has_doubles,  # sums of gradients as exact as the CPU's
     }
     kind = "OpenCL" if device.is_gpu else "an OpenCL driver that is not a GPU"
     return Device("gpu", f"{device.name} ({kind})", parameters)
@@ -113,7 +113,7 @@ def _tried(device: Device) -> Device:
 
 
 def _python(*arguments: str, seconds: int) -> str:
-    """In another process, because drivers crash and LightGBM writes its failures straight to standard error."""
+    """In another process, because drivers crash and LightGBM prints its failures itself."""
     try:
         done = subprocess.run(
             [sys.executable, *arguments], capture_output=True, text=True, errors="replace", timeout=seconds

@@ -7,12 +7,16 @@ from typing import Any, Literal, NamedTuple
 import lightgbm
 import numpy as np
 
+from gbdtbots.errors import GbdtbotsError
 from gbdtbots.models.objectives import Softmax
 from gbdtbots.models.training_set import DATASET_PARAMETERS, TrainingSet, binning
 from gbdtbots.progress import Advance
 from gbdtbots.settings import ModelSettings
 
-Objective = Literal["cross_entropy", "softmax"]
+Objective = Literal["cross_entropy", "softmax", "regression"]
+
+VALUES_PER_THREAD = 500_000
+"""With less to do than this, a thread costs more in waiting than it saves."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,22 @@ class Fit(NamedTuple):
 
 
 def fit(job: FitJob, device_parameters: dict[str, Any], threads: int, advance: Advance) -> Fit:
-    parameters = DATASET_PARAMETERS | device_parameters | _parameters(job, threads)
+    threads = min(threads, 1 + len(job.training.labels) * len(job.columns) // VALUES_PER_THREAD)
+    try:
+        return _boost(job, DATASET_PARAMETERS | device_parameters | _parameters(job, threads), advance)
+    except (lightgbm.basic.LightGBMError, MemoryError) as error:
+        fix = (
+            "Try --device cpu"
+            if device_parameters
+            else "If memory ran out, lower window.max_games with --set"
+        )
+        raise GbdtbotsError(
+            f"LightGBM could not fit {len(job.training.labels):,} rows "
+            f"({str(error).strip() or 'no memory'}). {fix}; the games are kept."
+        ) from None
+
+
+def _boost(job: FitJob, parameters: dict[str, Any], advance: Advance) -> Fit:
     reference = binning(job.training, job.columns, parameters)
     booster = lightgbm.Booster(parameters, job.training.dataset(reference, parameters))
     booster.add_valid(job.validation.dataset(reference, parameters), "validation")

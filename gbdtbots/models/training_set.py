@@ -25,7 +25,7 @@ DATASET_PARAMETERS = {
 
 
 class ShardRows(lightgbm.Sequence):
-    """Some rows of one feature file. It is mapped for one read at a time, so its pages do not stay resident."""
+    """Some rows of one feature file. It is mapped for one read at a time, so no page stays resident."""
 
     def __init__(self, path: Path, rows: NDArray[np.uint32], columns: int) -> None:
         self.path = path
@@ -49,11 +49,17 @@ class TrainingSet:
     labels: Floats  # [rows]
     groups: NDArray[np.int64] | None = None  # [positions + 1]: where each position's rows start
     log_weights: Floats | None = None  # [rows]: the log of how many moves a row stands for
+    weights: Floats | None = None  # [rows]: LightGBM's own, for its built-in objectives
 
     def dataset(self, reference: lightgbm.Dataset, parameters: dict[str, Any]) -> lightgbm.Dataset:
         parts: list[lightgbm.Sequence] = [part for part in self.parts if len(part)]
         return lightgbm.Dataset(
-            parts, self.labels, reference, feature_name=reference.get_feature_name(), params=parameters
+            parts,
+            self.labels,
+            reference,
+            weight=self.weights,
+            feature_name=reference.get_feature_name(),
+            params=parameters,
         )
 
 

@@ -2,23 +2,32 @@
 
 import platform
 import time
+from collections import Counter
 from importlib.metadata import version
 from typing import Any
 
 import lightgbm
 
 from gbdtbots import __version__
+from gbdtbots.errors import GbdtbotsError
 from gbdtbots.models.bot import columns_of
 from gbdtbots.models.devices import Device
 from gbdtbots.models.fitting import FitJob, fit
-from gbdtbots.pipeline.selection import select_rows
+from gbdtbots.models.memory import fit_bytes, spare_bytes
+from gbdtbots.pipeline.request import newer_batch_hint
+from gbdtbots.pipeline.selection import Examples, select_examples
 from gbdtbots.pipeline.window import Window
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.generations import StoredModel, TrainingInfo
-from gbdtbots.store.manifests import checksum
+from gbdtbots.store.manifests import DamagedFileError, checksum
 from gbdtbots.store.run import Run
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
+
+_SMALLER = {
+    "value": "window.max_games or window.positions_per_batch",
+    "policy": "policy.max_positions or window.max_games",
+}
 
 
 def fit_generation(
@@ -26,9 +35,44 @@ def fit_generation(
 ) -> None:
     models: dict[ModelKind, StoredModel] = {}
     dumps: dict[ModelKind, Any] = {}
+    _require_memory(run, window, "value", _value_rows(run, window))  # choosing the rows takes memory too
     for kind in MODEL_KINDS:
-        models[kind], dumps[kind] = _fit_model(run, generation, kind, window, device, threads, progress)
+        value = models.get("value")
+        models[kind], dumps[kind] = _fit_model(
+            run, generation, kind, window, value, device, threads, progress
+        )
     run.generation(generation).write(models, dumps)
+
+
+def _value_rows(run: Run, window: Window) -> int:
+    """From the manifests alone, so an estimate."""
+    rows = Counter[int]()
+    for piece in window.slices:
+        if manifest := piece.shard.manifest():
+            rows[piece.batch] += manifest.rows["value"] * piece.games // len(manifest.families)
+    copies = min(run.settings.samples.symmetries, run.game.symmetries)
+    return sum(min(count, copies * run.settings.window.positions_per_batch) for count in rows.values())
+
+
+def _require_memory(run: Run, window: Window, kind: ModelKind, rows: int) -> None:
+    needed, spare = fit_bytes(rows, len(columns_of(run.game, kind))), spare_bytes()
+    if needed > spare:
+        raise GbdtbotsError(
+            f"The window is too large for this machine: the {kind} model's {rows:,} rows, from "
+            f"{window.games:,} games, need about {needed / 1e6:,.0f} MB, and {spare / 1e6:,.0f} MB are to be "
+            f"had. Lower {_SMALLER[kind]} with --set and run the command again; the games are kept."
+        )
+
+
+def _examples(run: Run, window: Window, kind: ModelKind, value: StoredModel | None) -> Examples:
+    try:
+        examples = select_examples(run, window, kind, value)
+    except DamagedFileError:
+        raise
+    except GbdtbotsError as too_few:
+        raise GbdtbotsError(f"{too_few}{newer_batch_hint(run, window.head)}") from None
+    _require_memory(run, window, kind, len(examples.training.labels) + len(examples.validation.labels))
+    return examples
 
 
 def _fit_model(
@@ -36,6 +80,7 @@ def _fit_model(
     generation: int,
     kind: ModelKind,
     window: Window,
+    value: StoredModel | None,
     device: Device,
     threads: int,
     progress: Progress,
@@ -43,9 +88,9 @@ def _fit_model(
     started = time.perf_counter()
     features = list(columns_of(run.game, kind))
     names = [feature.name for feature in features]
-    training, validation = select_rows(window, kind, run.settings, run.seed)
+    objective, training, validation = _examples(run, window, kind, value)
     job = FitJob(
-        objective="cross_entropy" if kind == "value" else "softmax",
+        objective=objective,
         columns=names,
         training=training,
         validation=validation,

@@ -4,20 +4,47 @@ import time
 
 import msgspec
 
-from gbdtbots.pipeline.chunks import ChunkTask, Tally, chunk_tasks
+from gbdtbots.errors import UsageError
+from gbdtbots.pipeline.chunks import ChunkTask, Tally, batch_record, chunk_tasks
 from gbdtbots.progress import Progress
 from gbdtbots.settings import Settings
 from gbdtbots.store.atomic import write_file
 from gbdtbots.store.records import BatchRecord
-from gbdtbots.store.replays import read_replays, replay_path
+from gbdtbots.store.replays import read_replays, replay_files, replay_path
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
+
+MAX_CHUNKS = 9_999
+MAX_PLIES, MAX_SEATS, MAX_SYMMETRIES = 65_535, 127, 256  # what a shard's meta record can hold
+CLOCK_SECONDS = 5
+"""How often a batch's record is told the time spent so far, for a resumed batch to add to."""
+
+
+def require_within_limits(run: Run) -> None:
+    game, self_play = run.game, run.settings.self_play
+    for name, most in (("max_plies", MAX_PLIES), ("seats", MAX_SEATS), ("symmetries", MAX_SYMMETRIES)):
+        if getattr(game, name) > most:
+            raise UsageError(
+                f"{game.name} has {name} = {getattr(game, name):,}, and a run holds at most {most:,}. "
+                "Lower it in the game's file."
+            )
+    if self_play.games > MAX_CHUNKS * self_play.chunk_games:
+        raise UsageError(
+            f"{self_play.games:,} games in chunks of {self_play.chunk_games} would make more than "
+            f"{MAX_CHUNKS:,} files in one batch. Lower self_play.games or raise self_play.chunk_games."
+        )
+
+
+def check_unfinished_replays(run: Run) -> None:
+    """Raises if one is damaged. No window holds them yet, so nothing else would find it before a write."""
+    for batch in run.unfinished_batches():
+        for path in replay_files(run.batch_folder(batch)):
+            read_replays(path)
 
 
 def begin_batch(run: Run, batch: int, generation: int) -> None:
     """Fix who plays the batch and how. From here on, neither a crash nor a new setting changes its games."""
-    record = BatchRecord(generation=generation, seed=run.seed, settings=run.settings.keys(), finished=False)
-    run.save_batch(batch, record)
+    run.save_batch(batch, batch_record(run, batch, generation))
 
 
 def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> BatchRecord:
@@ -25,7 +52,7 @@ def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> 
     record = run.batch(batch)
     if record.finished or record.generation is None:
         return record
-    started = time.perf_counter()
+    started = time.perf_counter() - record.seconds
     settings = Settings.from_keys(record.settings, f"in {run.batch_folder(batch)}")
     games, size = settings.self_play.games, settings.self_play.chunk_games
     chunks = range(1, -(-games // size) + 1)
@@ -43,6 +70,8 @@ def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> 
         for chunk, (content, tally) in workers.run([chunk for chunk in chunks if chunk not in tallies], task):
             write_file(paths[chunk], content)
             tallies[chunk] = tally
+            if (seconds := time.perf_counter() - started) > record.seconds + CLOCK_SECONDS:
+                run.save_batch(batch, record := msgspec.structs.replace(record, seconds=seconds))
             advance(tally.games)
     total = Tally(*map(sum, zip(*tallies.values(), strict=True)))
     record = msgspec.structs.replace(

@@ -36,13 +36,13 @@ class Window:
 
 
 def find_window(run: Run, head: int) -> Window:
-    """The newest games up to batch `head`. A damaged replay file among them is found here, before any write."""
+    """The newest games up to batch `head`. Raises if a replay file among them is damaged."""
     settings = run.settings.window
     records = {batch: run.batch(batch) for batch in run.batches() if batch <= head}
     records = {batch: record for batch, record in records.items() if record.finished}
     players = {batch: record.generation for batch, record in records.items() if record.generation is not None}
     oldest_player = max(players.values(), default=0) - settings.max_generational_lookback + 1
-    recent = list(players)[-max(MIN_BATCHES, math.ceil(len(players) ** settings.growth)) :]
+    recent = set(list(players)[-max(MIN_BATCHES, math.ceil(len(players) ** settings.growth)) :])
 
     slices: list[Slice] = []
     room = settings.max_games

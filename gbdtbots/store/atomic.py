@@ -21,7 +21,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     partials = {name: _partial(folder / name) for name in files}
     with _explained(folder):
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            _make_folder(folder)
             for name, content in files.items():
                 _write_synced(partials[name], content)
             for name, partial in partials.items():
@@ -38,7 +38,8 @@ def staged_folder(folder: Path) -> Iterator[Path]:
     partial, replaced = _partial(folder), folder.with_name(f".{folder.name}{REPLACED}")
     with _explained(folder.parent):
         try:
-            partial.mkdir(parents=True)
+            _make_folder(folder.parent)
+            partial.mkdir()
             yield partial
             if folder.exists():
                 folder.rename(replaced)
@@ -69,6 +70,14 @@ def _settle(replaced: Path) -> None:
 
 def _partial(path: Path) -> Path:
     return path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+
+
+def _make_folder(folder: Path) -> None:
+    """A new folder is an entry of its parent, which a power cut could lose with all that is in it."""
+    if not folder.is_dir():
+        _make_folder(folder.absolute().parent)
+        folder.mkdir(exist_ok=True)
+        _sync_folder(folder.absolute().parent)
 
 
 def _remove(path: Path) -> None:

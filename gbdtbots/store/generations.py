@@ -61,7 +61,7 @@ class GenerationFolder:
 
     @property
     def _fix(self) -> str:
-        return f"Restore it from a backup, or refit it from the replays: train generation {self.number} with --force."
+        return f"Restore it from a backup, or refit it: train generation {self.number} with --force."
 
     def info(self, kind: ModelKind) -> TrainingInfo:
         info = read_manifest(self.info_path(kind), TrainingInfo, self._fix)

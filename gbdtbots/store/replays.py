@@ -1,6 +1,7 @@
 """Recorded games: one JSON object a line, gzipped. They hold moves and search results, never features."""
 
 import gzip
+import io
 import re
 import shlex
 import zlib
@@ -12,6 +13,8 @@ import msgspec
 from gbdtbots.store.manifests import DamagedFileError, Versioned, refuse_newer
 
 SUFFIX = ".jsonl.gz"
+MAX_UNPACKED_BYTES = 1 << 30
+"""One worker parses a file whole."""
 
 
 class Replay(Versioned, kw_only=True):
@@ -52,7 +55,7 @@ def encode_replays(replays: Iterable[Replay]) -> bytes:
 def decode_replays(content: bytes, name: str) -> list[Replay]:
     """`name` stands for the file in messages."""
     try:
-        lines = gzip.decompress(content)
+        lines = _unpack(content, name)
         try:
             replays = _decoder.decode_lines(lines)
         except msgspec.ValidationError:
@@ -65,6 +68,16 @@ def decode_replays(content: bytes, name: str) -> list[Replay]:
         raise unusable(name, "is damaged (it holds no game)")
     refuse_newer(max(replay.version for replay in replays), name)
     return replays
+
+
+def _unpack(content: bytes, name: str) -> bytearray:
+    lines = bytearray()
+    with gzip.open(io.BytesIO(content)) as file:
+        while block := file.read(1 << 20):
+            lines += block
+            if len(lines) > MAX_UNPACKED_BYTES:
+                raise unusable(name, "unpacks to more than 1 GB, so it must be split into smaller files")
+    return lines
 
 
 def read_replays(path: Path) -> list[Replay]:

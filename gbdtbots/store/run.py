@@ -127,6 +127,9 @@ class Run:
         numbers = _numbers(self.folder / "self_play", "batch_", "")
         return [n for n in numbers if self._batch_path(n).exists() or replay_files(self.batch_folder(n))]
 
+    def unfinished_batches(self) -> list[int]:
+        return [batch for batch in self.batches() if not self.batch(batch).finished]
+
     def next_batch(self) -> int:
         return max(self.batches(), default=0) + 1
 

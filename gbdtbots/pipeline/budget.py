@@ -1,0 +1,65 @@
+"""Reasons to stop before the last generation: the time, and gates that keep failing."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+
+from gbdtbots.progress import Advance, Progress
+from gbdtbots.store.run import Run
+
+
+class OutOfBudgetError(Exception):
+    """The message is a clause that says which budget ran out, and how to go on."""
+
+
+class TimeBudget(Progress):
+    """Passes progress on, and stops the work that reports it once the time is up."""
+
+    def __init__(self, minutes: float | None, progress: Progress) -> None:
+        self._minutes = math.inf if minutes is None else minutes
+        self._deadline = time.monotonic() + 60 * self._minutes
+        self._progress = progress
+        self._last_generation = 0.0
+
+    def _require(self, seconds: float) -> None:
+        if time.monotonic() + seconds > self._deadline:
+            raise OutOfBudgetError(
+                f"it does not fit in --minutes {self._minutes:g}. The same command carries on"
+            )
+
+    @contextmanager
+    def generation(self) -> Iterator[None]:
+        """Begins only if there is time for one that takes as long as the last."""
+        if self._last_generation:
+            self._require(self._last_generation)
+        started = time.monotonic()
+        yield
+        self._last_generation = time.monotonic() - started
+
+    def note(self, text: str) -> None:
+        self._progress.note(text)
+
+    @contextmanager
+    def task(self, label: str, total: int, unit: str) -> Iterator[Advance]:
+        with self._progress.task(label, total, unit) as advance:
+
+            def advance_in_time(units: int) -> None:
+                advance(units)
+                self._require(0)
+
+            yield advance_in_time
+
+
+def require_hope(run: Run, generation: int) -> None:
+    """The count comes from the stored gates, so an interrupted run stops where an unbroken one would."""
+    most = run.settings.arena.max_failed_gates
+    gates = (run.gate(earlier) for earlier in reversed(run.generations()) if earlier < generation)
+    failed = sum(1 for _ in takewhile(lambda gate: gate and not gate.promoted, gates)) if most else 0
+    if 0 < most <= failed:
+        which = "the last gate" if failed == 1 else f"the last {failed} gates"
+        raise OutOfBudgetError(
+            f"{which} failed, and arena.max_failed_gates is {most}. "
+            "To go on, add --set arena.max_failed_gates=0"
+        )
