@@ -2,7 +2,7 @@
 
 A call for each node would spend its time in the interpreter. So one call takes a whole batch of nodes, each
 with its own window, and tries their moves in waves: the likeliest move of every node, then the next few of
-those that were not cut off, and so on. That visits more nodes than one move at a time, and finds the same value.
+those that were not cut off, and so on. That visits more nodes than one move at a time, for the same value.
 """
 
 import math

@@ -1,0 +1,81 @@
+"""A run's history as TensorBoard scalars, with the generation as the step.
+
+Every new result moves the ratings of earlier generations, and a refit changes a step already written.
+So nothing is appended: the whole history goes into a new file, which replaces the last.
+"""
+
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gbdtbots.arena.baselines import BASELINES
+from gbdtbots.pipeline.history import BASELINE_FIGURES, STAGES, history_rows
+from gbdtbots.store.atomic import write_file
+from gbdtbots.store.manifests import checksum
+from gbdtbots.store.run import Run
+
+Scalars = dict[int, dict[str, float]]
+
+TAGS = {
+    "loss/value": "value_loss",
+    "loss/policy": "policy_loss",
+    "elo/rating": "elo",
+    "elo/low": "elo_low",
+    "elo/high": "elo_high",
+    "gate/score": "gate_score",
+    "self_play/game_length": "mean_game_length",
+    "self_play/draw_rate": "draw_rate",
+    "speed/simulations_per_second": "simulations_per_second",
+    "speed/games_per_second": "games_per_second",
+    **{f"seconds/{stage}": f"{stage}_seconds" for stage in STAGES},
+    **{f"against_{name}/{figure}": f"{name}_{figure}" for name in BASELINES for figure in BASELINE_FIGURES},
+}
+"""The column of the history behind each tag."""
+
+
+def write_events(run: Run) -> None:
+    """Does nothing without the `tensorboard` extra, or if the file is current. Hold the run's lock."""
+    if find_spec("tensorboardX") is None:
+        return
+    scalars = {
+        row["generation"]: {tag: row[column] for tag, column in TAGS.items() if row[column] is not None}
+        for row in history_rows(run)
+    }
+    folder, digest = run.folder / "tensorboard", checksum(repr(scalars).encode())
+    earlier = list(folder.glob("events.out.tfevents.*.gbdtbots"))
+    if len(earlier) == 1 and digest in earlier[0].name:
+        return
+    # A running TensorBoard moves on to the file whose name sorts last.
+    write_file(folder / f"events.out.tfevents.{time.time():.6f}.{digest}.gbdtbots", _encode(run, scalars))
+    for path in earlier:
+        path.unlink()
+
+
+def _encode(run: Run, scalars: Scalars) -> bytes:
+    from tensorboardX.proto.event_pb2 import Event, SessionLog
+    from tensorboardX.proto.summary_pb2 import Summary
+    from tensorboardX.record_writer import RecordWriter
+
+    events = [
+        Event(wall_time=time.time(), file_version="brain.Event:2"),
+        # This tells a running TensorBoard to drop the steps that it read from the last file.
+        Event(wall_time=time.time(), step=0, session_log=SessionLog(status=SessionLog.START)),
+    ]
+    for generation, figures in scalars.items():
+        values = [Summary.Value(tag=tag, simple_value=figure) for tag, figure in figures.items()]
+        events.append(
+            Event(wall_time=_finished(run, generation), step=generation, summary=Summary(value=values))
+        )
+    with TemporaryDirectory() as folder:
+        writer = RecordWriter(str(path := Path(folder, "events")))
+        for event in events:
+            writer.write(event.SerializeToString())
+        writer.close()
+        return path.read_bytes()
+
+
+def _finished(run: Run, generation: int) -> float:
+    """When it was gated. The untrained generation dates from the first plan."""
+    paths = [run.history_path("gate", generation), run.history_path("plan", generation + 1)]
+    return next((path.stat().st_mtime for path in paths if path.exists()), time.time())
