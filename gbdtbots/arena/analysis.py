@@ -1,17 +1,19 @@
-"""What a searching player makes of given positions."""
+"""What a bot makes of given positions."""
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
 from gbdtbots.arena.agent import Player
+from gbdtbots.arena.greedy import GreedyAgent
 from gbdtbots.arena.searching import SearchAgent, think
 from gbdtbots.errors import UsageError
-from gbdtbots.game import OVER, Game, States
+from gbdtbots.game import CHANCE, OVER, Game, States
+from gbdtbots.game.notation import legal_texts
 from gbdtbots.search.driver import Search
 
 SIMULATIONS_AT_ONCE = 40_000
@@ -40,12 +42,55 @@ class Analysis:
     """Every legal move, the best first."""
 
 
-def analyze(game: Game, player: Player, positions: Iterable[States], seed: int = 0) -> Iterator[Analysis]:
-    """One analysis for each position, the same whether it comes alone or among others."""
+def analyze(
+    game: Game,
+    player: Player,
+    positions: Iterable[States],
+    seed: int = 0,
+    stop: Callable[[int], bool] | None = None,
+) -> Iterator[Analysis]:
+    """One analysis for each position, the same whether it comes alone or among others.
+
+    `stop` is told the simulations so far, and may end a search early.
+    """
     agent = player.agent(game, 1, np.random.default_rng(seed))
-    if not isinstance(agent, SearchAgent):
+    try:
+        if isinstance(agent, SearchAgent):
+            yield from _searched(game, agent, positions, stop)
+        elif isinstance(agent, GreedyAgent):
+            yield from (_scored(game, agent, state) for state in positions)
+        else:
+            raise UsageError(f"{player.name} has no search to show. Name a generation, such as gbdt-best.")
+    finally:
         agent.close()
-        raise UsageError(f"{player.name} has no search to show. Name a generation, such as gbdt-best.")
+
+
+def _finished(game: Game, state: States) -> Analysis:
+    return Analysis(None, float(game.solve(state).values[0]), True, 0, [], [])
+
+
+def _scored(game: Game, agent: GreedyAgent, state: States) -> Analysis:
+    """No move is visited, and the best has all the prior, since it is always played."""
+    mover = game.movers(state)[0]
+    if mover == OVER:
+        return _finished(game, state)
+    if mover == CHANCE:
+        outcomes = " ".join(islice(legal_texts(game, state), 6))
+        raise UsageError(f"Chance moves next, not a player. Add its move, such as one of: {outcomes}")
+    legal, values = agent.scores(state)
+    order = np.argsort(-values, kind="stable")
+    texts = game.move_texts(state.repeat(len(order)), legal.moves[order])
+    ranked = values[order].clip(-1, 1).tolist()
+    moves = [
+        MoveAnalysis(text, 0, float(text == texts[0]), value)
+        for text, value in zip(texts, ranked, strict=True)
+    ]
+    return Analysis(texts[0], ranked[0], False, 0, texts[:1], moves)
+
+
+def _searched(
+    game: Game, agent: SearchAgent, positions: Iterable[States], stop: Callable[[int], bool] | None
+) -> Iterator[Analysis]:
     at_once = (
         min(SIMULATIONS_AT_ONCE // (agent.limit.simulations or SIMULATIONS_AT_ONCE), POSITIONS_AT_ONCE) or 1
     )
@@ -59,14 +104,10 @@ def analyze(game: Game, player: Player, positions: Iterable[States], seed: int =
         if going_on.any():
             search.release(np.arange(at_once))
             search.seek(np.arange(going_on.sum()), states[going_on])
-            done = think(search, going_on.sum(), agent.limit, started)
+            done = think(search, going_on.sum(), agent.limit, started, stop)
             searched = iter(read_analyses(search, states[going_on], done.tolist()))
         for state, is_open in zip(group, going_on, strict=True):
-            yield (
-                next(searched)
-                if is_open
-                else Analysis(None, float(game.solve(state).values[0]), True, 0, [], [])
-            )
+            yield next(searched) if is_open else _finished(game, state)
 
 
 def read_analyses(search: Search, states: States, simulations: list[int]) -> list[Analysis]:

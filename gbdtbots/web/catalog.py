@@ -1,0 +1,113 @@
+"""All that a request may name. A request's text is only ever looked up here, never loaded."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from gbdtbots.arena.opponents import opponents
+from gbdtbots.arena.players import known_species, pretrained_folder
+from gbdtbots.arena.recorded import (
+    Summary,
+    batch_files,
+    load_stored_game,
+    numbered,
+    recorded_batches,
+    summary_of,
+)
+from gbdtbots.errors import GbdtbotsError, UsageError, unknown
+from gbdtbots.game import Game, load_game
+from gbdtbots.game.discovery import game_names
+from gbdtbots.store.manifests import read_manifest
+from gbdtbots.store.records import RunRecord
+from gbdtbots.store.run import Run, data_folder
+
+
+class Catalog:
+    """The games are fixed at the start. Players and replays are read anew, so a run may go on growing."""
+
+    def __init__(self, sources: Sequence[str] = (), data_dir: Path | None = None) -> None:
+        self.data_dir = data_folder(data_dir)
+        self.left_out: list[str] = []
+        """A sentence on each run or installed game that cannot be served."""
+        self.games: dict[str, Game] = {}
+        """The given games, those with a run (the latest first), then the others."""
+        for game in map(load_game, sources):
+            if self.games.setdefault(game.name, game) is not game:
+                raise UsageError(f"Two of the games are called {game.name}. Rename one of the files.")
+        self._add_runs()
+        installed = [game for name in game_names() if (game := self._load(name, name))]
+        for game in sorted(installed, key=lambda game: not pretrained_folder(game).is_dir()):
+            self.games.setdefault(game.name, game)
+
+    def _add_runs(self) -> None:
+        for path in sorted(self.data_dir.glob("*/run.json"), key=_last_trained, reverse=True):
+            try:
+                record = read_manifest(path, RunRecord)
+            except GbdtbotsError as error:
+                self.left_out.append(str(error))
+                continue
+            advice = " To serve a game of your own, name its file: gbdtbots serve my_game.py"
+            is_new = record and record.game not in self.games
+            if record and is_new and (game := self._load(record.game, str(path.parent), advice)):
+                self.games.setdefault(game.name, game)
+
+    def _load(self, name: str, where: str, advice: str = "") -> Game | None:
+        try:
+            return load_stored_game(name)
+        except GbdtbotsError as error:
+            self.left_out.append(f"Left out {where}: {error}{advice}")
+            return None
+
+    def game(self, name: str) -> Game:
+        if name not in self.games:
+            raise unknown("game", name, self.games, "Other games are named when the server starts.")
+        return self.games[name]
+
+    def players(self, game: Game) -> list[str]:
+        return opponents(game, self.data_dir)
+
+    def require_player(self, game: Game, name: str) -> None:
+        if name not in (names := self.players(game)):
+            raise unknown("player", name, names)
+
+    def runs(self, game: Game) -> dict[str, Run]:
+        """By species."""
+        runs = {}
+        for species in known_species(game, self.data_dir):
+            try:
+                run = Run.open(game, species, self.data_dir)
+            except GbdtbotsError:
+                continue  # damaged, or the run of another game whose name begins like this one's
+            if run.folder.is_dir():
+                runs[species] = run
+        return runs
+
+    def batches(self, game: Game) -> list[dict[str, Any]]:
+        return [
+            {"species": species, "batch": batch}
+            for species, run in self.runs(game).items()
+            for batch in reversed(recorded_batches(run))
+        ]
+
+    def files(self, game: Game, species: str, batch: int) -> list[Path]:
+        runs = self.runs(game)
+        if species not in runs:
+            raise UsageError(
+                f"There is no run '{species}' of {game.name}. Its runs: {', '.join(runs) or 'none so far'}."
+            )
+        return batch_files(runs[species], batch)
+
+    def summaries(self, game: Game, species: str, batch: int) -> list[Summary]:
+        files = self.files(game, species, batch)
+        return _summaries(tuple(files), max(path.stat().st_mtime_ns for path in files))
+
+
+@lru_cache(maxsize=4)
+def _summaries(files: tuple[Path, ...], written: int) -> list[Summary]:
+    return [summary_of(number, replay) for number, replay in numbered(files)]
+
+
+def _last_trained(record: Path) -> float:
+    models = record.with_name("models")
+    return (models if models.exists() else record).stat().st_mtime

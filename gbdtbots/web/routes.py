@@ -1,0 +1,132 @@
+"""The page's own JSON routes. They are internal, and may change in any release.
+
+They keep no state: each request carries its game's moves from the start.
+"""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from gbdtbots.arena.line import Line
+from gbdtbots.arena.opponents import analysts
+from gbdtbots.arena.recorded import find_replay, line_of, steps_of
+from gbdtbots.web import thinking
+from gbdtbots.web.catalog import Catalog
+from gbdtbots.web.turns import Turns
+from gbdtbots.web.views import position_view, result_view, seat_names
+
+PREFIX = "/internal"
+MAX_THINKING_MS = 10_000
+MAX_NAME = 200
+GAMES_A_PAGE = 50
+
+Name = Annotated[str, Field(max_length=MAX_NAME)]
+QueriedName = Annotated[str, Query(max_length=MAX_NAME)]
+Count = Annotated[int, Query(ge=1)]
+
+
+class GameQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    game: Name
+
+
+class LineQuery(GameQuery):
+    moves: str = ""
+
+
+class PositionQuery(LineQuery):
+    ply: int | None = Field(None, ge=0)
+    seat: int | None = Field(None, ge=0)
+
+
+class ThinkingQuery(LineQuery):
+    time: int = Field(1000, ge=1, le=MAX_THINKING_MS)
+
+
+class MoveQuery(ThinkingQuery):
+    player: Name | None = None
+
+
+class AnalysisQuery(ThinkingQuery):
+    player: Name
+
+
+def internal_routes(catalog: Catalog) -> APIRouter:
+    router, turns, data_dir = APIRouter(prefix=PREFIX, include_in_schema=False), Turns(), catalog.data_dir
+
+    def follow(query: LineQuery, player: str | None = None) -> Line:
+        game = catalog.game(query.game)
+        if player is not None:
+            catalog.require_player(game, player)
+        return Line(game, game.split_moves(query.moves))
+
+    @router.get("/games")
+    def games() -> list[str]:
+        return list(catalog.games)
+
+    @router.get("/game")
+    def describe(game: QueriedName) -> Any:
+        rules = catalog.game(game)
+        players = catalog.players(rules)
+        return {
+            "name": rules.name,
+            "seats": seat_names(rules),
+            "marks": rules.marks,
+            "duel": rules.seats == 2 and rules.zero_sum,
+            "hidden": rules.has_hidden_information,
+            "players": players,
+            "analysts": analysts(players),
+        }
+
+    @router.post("/position")
+    def position(query: PositionQuery) -> Any:
+        return position_view(follow(query), query.ply, query.seat)
+
+    @router.post("/warm")
+    async def warm(query: GameQuery, request: Request) -> None:
+        game = catalog.game(query.game)
+        await turns.take(request, game, lambda stop: thinking.warm_up(game, data_dir))
+
+    @router.post("/move")
+    async def move(query: MoveQuery, request: Request) -> Any:
+        def work(stop: thinking.Stop) -> Any:
+            return thinking.reply(follow(query, query.player), query.player, query.time, data_dir, stop)
+
+        return await turns.take(request, catalog.game(query.game), work)
+
+    @router.post("/analysis")
+    async def analysis(query: AnalysisQuery, request: Request) -> Any:
+        def work(stop: thinking.Stop) -> Any:
+            return thinking.study(follow(query, query.player), query.player, query.time, data_dir, stop)
+
+        return await turns.take(request, catalog.game(query.game), work)
+
+    @router.get("/batches")
+    def batches(game: QueriedName) -> Any:
+        return catalog.batches(catalog.game(game))
+
+    @router.get("/replays")
+    def replays(game: QueriedName, species: QueriedName, batch: Count, page: Count = 1) -> Any:
+        rules = catalog.game(game)
+        summaries = catalog.summaries(rules, species, batch)
+        return {
+            "pages": -(-len(summaries) // GAMES_A_PAGE),
+            "games": [
+                vars(summary) | {"result": result_view(rules, summary.returns, "")}
+                for summary in summaries[(page - 1) * GAMES_A_PAGE : page * GAMES_A_PAGE]
+            ],
+        }
+
+    @router.get("/replay")
+    def replay(game: QueriedName, species: QueriedName, batch: Count, number: Count) -> Any:
+        rules = catalog.game(game)
+        found = find_replay(catalog.files(rules, species, batch), str(number))
+        return {
+            "players": found.players,
+            "line": position_view(line_of(rules, found), None, None)["line"],
+            "steps": steps_of(found),
+            "result": result_view(rules, found.returns, found.ending),
+        }
+
+    return router

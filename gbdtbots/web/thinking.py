@@ -1,0 +1,126 @@
+"""The slow work of the server: a bot's move, and its analysis of a position."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gbdtbots.arena.agent import Limit, Player
+from gbdtbots.arena.analysis import analyze
+from gbdtbots.arena.baselines import BASELINES
+from gbdtbots.arena.line import Line
+from gbdtbots.arena.opponents import analysts, opponents
+from gbdtbots.arena.players import find_generation, load_player
+from gbdtbots.arena.searching import BotPlayer
+from gbdtbots.errors import UsageError
+from gbdtbots.game import CHANCE, OVER, Game
+from gbdtbots.models.explain import Explainer, Explanation
+from gbdtbots.store.generations import GenerationFolder
+
+CANDIDATES = 5
+PARTS_SHOWN = 6
+WARM_UP_MS = 20
+WARM_UP_PLIES = 100
+Stop = Callable[[int], bool]
+
+
+def reply(line: Line, name: str | None, time_ms: int, data_dir: Path, stop: Stop) -> dict[str, Any]:
+    """Let chance or the named player move."""
+    game, rng = line.game, np.random.default_rng()
+    if line.mover == OVER:
+        raise UsageError("The game is over, so nobody is to move.")
+    value = None
+    if line.mover == CHANCE:
+        line.push(line.roll(rng))
+    elif name is None:
+        raise UsageError("A seat is to move. Name its player.")
+    else:
+        limit = Limit(move_time_ms=time_ms)
+        player = (
+            load_player(game, name, limit) if name in BASELINES else _bot(game, name, time_ms, data_dir)[0]
+        )
+        if isinstance(player, BotPlayer):
+            found = next(analyze(game, player, [line.state], stop=stop))
+            move, value = line.read(found.moves[0].move), found.value
+        else:
+            with closing(player.agent(game, 1, rng)) as agent:
+                move = int(line.ask(agent).moves[0])
+        line.push(move)
+    return {"token": line.tokens[-1], "value": value}
+
+
+def study(line: Line, name: str, time_ms: int, data_dir: Path, stop: Stop) -> dict[str, Any]:
+    """A bot's value, its best moves, and the features behind both."""
+    if name in BASELINES:
+        raise UsageError(f"{name} has no models to ask. Name a generation, such as gbdt-best.")
+    if line.mover < 0:
+        raise UsageError("No player is to move here, so there is nothing to analyse.")
+    player, explainer = _bot(line.game, name, time_ms, data_dir)
+    found = next(analyze(line.game, player, [line.state], stop=stop))
+    visits = sum(move.visits for move in found.moves)
+    tried = [move for move in found.moves[1:CANDIDATES] if move.value is not None]
+    return {
+        "value": found.value,
+        "proven": found.proven,
+        "simulations": found.simulations,
+        "variation": found.principal_variation,
+        "why": explainer and _brief(explainer.value(line.state)),
+        "moves": [
+            {
+                "move": move.move,
+                "value": move.value,
+                "share": move.visits / visits if visits else None,
+                "prior": move.prior if visits else None,
+                "why": explainer and _brief(explainer.move(line.state, line.read(move.move))),
+            }
+            for move in [found.moves[0], *tried]
+        ],
+    }
+
+
+def warm_up(game: Game, data_dir: Path) -> None:
+    """Compile or load the kernels that a first move and its analysis need."""
+    line, rng = Line(game), np.random.default_rng(0)
+    while line.mover == CHANCE and len(line.moves) < WARM_UP_PLIES:
+        line.push(line.roll(rng))
+    game.draw(line.state)
+    if line.mover >= 0:
+        for name in analysts(opponents(game, data_dir))[:1]:
+            study(line, name, WARM_UP_MS, data_dir, lambda done: False)
+        line.push(line.roll(rng))
+
+
+def _brief(explanation: Explanation) -> dict[str, Any]:
+    """The base, the leading parts and the rest still add up to the output."""
+    rest = explanation.parts[PARTS_SHOWN:]
+    return {
+        "output": explanation.output,
+        "base": explanation.base,
+        "parts": explanation.parts[:PARTS_SHOWN],
+        "rest": sum(part.contribution for part in rest),
+        "rest_count": len(rest),
+    }
+
+
+def _bot(game: Game, name: str, time_ms: int, data_dir: Path) -> tuple[Player, Explainer | None]:
+    generation = find_generation(game, name, data_dir)
+    folder = generation.folder
+    written = folder.path.stat().st_mtime_ns if folder else 0
+    player = _player(game, generation.name, time_ms, data_dir, written)
+    return player, _explainer(game, folder, written) if folder else None
+
+
+# `written` is part of each key, since `train --force` replaces a generation's models.
+
+
+@lru_cache(maxsize=8)
+def _player(game: Game, name: str, time_ms: int, data_dir: Path, written: int) -> Player:
+    return load_player(game, name, Limit(move_time_ms=time_ms), data_dir)
+
+
+@lru_cache(maxsize=4)
+def _explainer(game: Game, folder: GenerationFolder, written: int) -> Explainer:
+    return Explainer(game, folder)

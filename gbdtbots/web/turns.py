@@ -1,0 +1,45 @@
+"""Requests take turns to think, and one whose page has moved on is dropped."""
+
+import asyncio
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+
+from gbdtbots.game import Game
+from gbdtbots.web.thinking import Stop
+
+MAX_WAITING = 32
+
+
+class Turns:
+    """One search at a time in each game, which bounds the memory and spares games from being thread-safe."""
+
+    def __init__(self) -> None:
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._waiting: Counter[str] = Counter()
+
+    async def take(self, request: Request, game: Game, work: Callable[[Stop], Any]) -> Any:
+        if self._waiting[game.name] >= MAX_WAITING:
+            raise HTTPException(429, f"{MAX_WAITING} searches are waiting already. Try again in a moment.")
+        abandoned = threading.Event()
+
+        async def watch() -> None:
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+            abandoned.set()
+
+        watcher = asyncio.create_task(watch())
+        self._waiting[game.name] += 1
+        try:
+            async with self._locks[game.name]:
+                if abandoned.is_set():
+                    return None
+                return await run_in_threadpool(work, lambda done: abandoned.is_set())
+        finally:
+            abandoned.set()
+            self._waiting[game.name] -= 1
+            watcher.cancel()
