@@ -8,9 +8,9 @@ from pathlib import Path
 
 from gbdtbots import __version__
 from gbdtbots.arena.agent import Player
-from gbdtbots.arena.games import Table, play_games
+from gbdtbots.arena.games import Table, play_match_games
 from gbdtbots.arena.openings import distinct_openings
-from gbdtbots.arena.scoring import Outcome, summarise
+from gbdtbots.arena.scoring import Outcome, outcomes_of, summarise
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
 from gbdtbots.progress import SILENT, Progress
@@ -24,6 +24,9 @@ from gbdtbots.workers import Workers
 
 CHUNK_GAMES = 32
 INTERPRETED_CHUNK_GAMES = 8
+MAX_CHUNK_GAMES = 128
+CHUNKS = 16
+"""A long match has larger chunks, which cost less a move, as long as there are this many."""
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,6 @@ class Match:
     def repeatable(self) -> bool:
         """Whether playing it again gives the same games."""
         return bool(self.first.identity and self.second.identity)
-
-    def outcome(self, replay: Replay) -> Outcome:
-        """Of one of this match's games."""
-        return Outcome(
-            replay.returns or [], game_number(replay) % self.game.seats, derive_seed(*replay.moves)
-        )
 
     def play(
         self,
@@ -78,6 +75,7 @@ class Match:
             self.game, -(-self.games // seats), self.opening_plies, seeded(self.seed, "openings")
         )
         size = CHUNK_GAMES if self.game.compiled else INTERPRETED_CHUNK_GAMES
+        size = max(size, min(MAX_CHUNK_GAMES, self.games // CHUNKS))
         if self.first.one_game_at_a_time or self.second.one_game_at_a_time:
             size = 1
         folder = store / self._key() if store and self.repeatable else None
@@ -95,15 +93,17 @@ class Match:
 
         def task(start: int) -> Callable[[], list[Replay]]:
             players = self.first, self.second
-            return partial(play_games, self.game, players, tables(start), seeded(self.seed, "match", start))
+            return partial(
+                play_match_games, self.game, players, tables(start), seeded(self.seed, "match", start)
+            )
 
         with progress.task(f"{self.first.name} against {self.second.name}", self.games, "games") as advance:
 
             def count(start: int, replays: list[Replay]) -> None:
-                outcomes[start] = [self.outcome(replay) for replay in replays]
+                outcomes[start] = outcomes_of(replays, start)
                 if on_games:
                     on_games(replays)
-                advance(len(replays))
+                advance(len(outcomes[start]))
 
             starts = range(0, self.games, size)
             for start in starts:
@@ -130,8 +130,8 @@ class Match:
 
 
 def game_number(replay: Replay) -> int:
-    """Its place in the match that played it, from 0."""
-    return int(replay.id.rpartition("-")[2])
+    """Its place in the match that played it, from 0. An id is SEED-NUMBER, and for a lone seat -PLAYER."""
+    return int(replay.id.removeprefix("-").split("-")[1])
 
 
 def _stored(path: Path, tables: list[Table], progress: Progress) -> list[Replay] | None:
@@ -140,8 +140,10 @@ def _stored(path: Path, tables: list[Table], progress: Progress) -> list[Replay]
         return None
     with suppress(DamagedFileError):
         replays = read_replays(path)
-        found = [(replay.id, len(replay.returns or ())) for replay in replays]
-        if found == [(table.id, len(table.seating)) for table in tables]:
+        seats = len(tables[0].seating)
+        suffixes = ["-0", "-1"] if seats == 1 else [""]
+        found = [(replay.id, len(replay.players), len(replay.returns or ())) for replay in replays]
+        if found == [(table.id + suffix, seats, seats) for table in tables for suffix in suffixes]:
             return replays
     aside = path.replace(path.with_name(f"{path.name}.{file_checksum(path)}.damaged"))
     progress.note(f"{path} is damaged, so its games are played again. It is kept as {aside.name}.")

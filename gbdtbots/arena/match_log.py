@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 
 from gbdtbots.arena.match import Match, game_number
-from gbdtbots.arena.scoring import summarise
+from gbdtbots.arena.scoring import outcomes_of, summarise
 from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.progress import SILENT, Progress
 from gbdtbots.store.atomic import cannot_write, write_file
@@ -57,7 +57,8 @@ def _check_free(path: Path) -> None:
 
 
 def _rescue(match: Match, games: list[Replay], save: Path | None, data_dir: Path | str | None) -> str:
-    result = summarise([match.outcome(replay) for replay in games])
+    numbered = groupby(games, game_number)
+    result = summarise([outcomes_of(list(replays), number)[0] for number, replays in numbered])
     score = (
         f"After {result.games} of {match.games} games, {match.first.name} has {result.wins} wins, "
         f"{result.draws} draws and {result.losses} losses."
