@@ -60,13 +60,13 @@ def analyze(
         if json:
             print_json(asdict(found) | {"explanation": reasons} if explain else found)
         elif positions is not None and not explain:
-            print(f"{found.best_move or '(none)'}\t{found.value:+.3f}")
+            print(f"{found.best_move or '(none)'}\t{found.value:+z.3f}")
         else:
             if positions is not None:
                 heading(f"Line {number}")
             _show(game, state, found)
-            if reasons:
-                _show_reasons(found, reasons)
+            if explainer and reasons:
+                _show_reasons(found, reasons, explainer.by_advantage)
 
 
 def _explainer(game: "Game", player: str, data_dir: "Path | None") -> "Explainer | None":
@@ -99,15 +99,16 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
         returns = ", ".join(f"{result:+g}" for result in game.returns(state)[0].tolist())
         print(f"\nThe game is over. Returns by seat: {returns}")
         return
-    certainty = "proven" if found.proven else counted(found.simulations, "simulation")
-    print(f"\nBest move {found.best_move}, value {found.value:+.2f} for the mover ({certainty})")
+    effort = counted(found.simulations, "simulation") if found.simulations else "no search"
+    certainty = "proven" if found.proven else effort
+    print(f"\nBest move {found.best_move}, value {found.value:+z.2f} for the mover ({certainty})")
     print(f"Principal variation: {' '.join(found.principal_variation)}\n")
     rows = (
         [
             move.move,
             f"{move.visits:,}",
             f"{move.prior:.1%}",
-            "" if move.value is None else f"{move.value:+.2f}",
+            "" if move.value is None else f"{move.value:+z.2f}",
         ]
         for move in found.moves[:MOVES_SHOWN]
     )
@@ -116,11 +117,15 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
         print(f"and {len(found.moves) - MOVES_SHOWN} more (--json lists all)")
 
 
-def _show_reasons(found: "Analysis", reasons: dict[str, "Explanation"]) -> None:
-    score = reasons["value"].output
-    heading(f"Before any search, the value model gives the mover {math.tanh(score / 2):+.2f}")
-    print("Its score is the log-odds of a win, and the value is tanh(score / 2).\n")
+def _show_reasons(found: "Analysis", reasons: dict[str, "Explanation"], by_advantage: bool) -> None:
+    value = math.tanh(reasons["value"].output / 2)
+    heading(f"On its own, the value model gives the mover {value:+z.2f}")
+    print("Its score is in log-odds, and the value is tanh(score / 2).\n")
     show_explanation(reasons["value"])
-    heading(f"The policy model gives {found.best_move} a prior of {found.moves[0].prior:.1%}")
-    print("The priors are a softmax over the legal moves' scores.\n")
+    if by_advantage:
+        heading(f"The policy model gives {found.best_move} an advantage of {reasons['move'].output:+z.2f}")
+        print("A move's value is the position's value plus its advantage.\n")
+    else:
+        heading(f"The policy model gives {found.best_move} a prior of {found.moves[0].prior:.1%}")
+        print("The priors are a softmax over the legal moves' scores.\n")
     show_explanation(reasons["move"])

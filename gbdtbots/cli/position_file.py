@@ -46,16 +46,26 @@ def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[Line]:
             raise UsageError(f"{where} is over {MAX_LINE:,} characters. Give one position a line.")
         # Spreadsheets quote cells, and a move's own name may hold a #.
         text = re.split(r"(?<![^\s,;])#", line.replace('"', " "), maxsplit=1)[0]
-        cells = [moves for cell in text.split("\t") if (moves := game.split_moves(cell))]
-        if len(cells) > 1 and max(map(len, cells)) > 1:
+        if _has_other_columns(game, text):
             raise UsageError(
                 f"{where} has several columns, and a score or a name there could be taken for a move. "
-                "Keep only the column of moves, as `cut -f1` does."
+                "Keep only the column of moves."
             )
-        if not cells:
+        if not game.split_moves(text):
             continue
         try:
             yield Line(number, read_position(game, text))
         except IllegalMoveError as error:
             raise IllegalMoveError(f"{where}. {error}{hint}") from None
         hint = ""
+
+
+def _has_other_columns(game: Game, text: str) -> bool:
+    """People also group moves with commas, so after a comma only a number counts as a column."""
+    by_tabs = [moves for cell in text.split("\t") if (moves := game.split_moves(cell))]
+    if len(by_tabs) > 1:
+        return max(map(len, by_tabs)) > 1
+    first, *others = re.split("[,;]", text)
+    return len(game.split_moves(first)) > 1 and any(
+        re.fullmatch(r"\s*[-+]?[\d.]+\s*", cell) for cell in others
+    )

@@ -29,13 +29,15 @@ def heading(text: str) -> None:
 
 
 def show_model(model: "ModelSummary", top: int, unused_shown: int | None) -> None:
+    from gbdtbots.models.dumps import loss_name
+
     print(
         f"Fitted on {model.training_rows:,} rows and validated on {model.validation_rows:,}, "
         f"from {model.games:,} games, in {duration(model.seconds)} on {model.device}."
     )
     print(f"{counted(model.trees, 'tree')}. Leaves: {_spread(model.leaves)}. Depth: {_spread(model.depths)}.")
     losses = model.training_loss + model.validation_loss
-    print(f"\nLoss after each tree ({model.objective.replace('_', '-')}):")
+    print(f"\nLoss after each tree ({loss_name(model.objective)}):")
     for name, curve in ("training", model.training_loss), ("validation", model.validation_loss):
         kept = curve[: model.trees][-1]
         print(f"  {name:<10}  {_curve(curve, min(losses), max(losses))}  {curve[0]:.4f} → {kept:.4f}")

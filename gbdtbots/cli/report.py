@@ -4,11 +4,12 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from rich.text import Text
 from typer import Option
 
 from gbdtbots.cli import options
 from gbdtbots.cli.destination import STANDARD_OUTPUT, check_destination, save
-from gbdtbots.cli.output import print_json
+from gbdtbots.cli.output import console, print_json
 from gbdtbots.errors import UsageError
 
 
@@ -34,7 +35,8 @@ def report(
 
     from gbdtbots.report.page import render_report  # after the checks, because matplotlib is slow to import
 
-    page = render_report(run)
+    with console(stderr=True).status(Text(f"Reading {run.folder}")):
+        page = render_report(run)
     save(output, "--output", page.html)
     if not run.folder.exists():
         print(f"There is no run in {run.folder}, so the report has little to show.", file=sys.stderr)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from gbdtbots.game import Feature
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE
 from gbdtbots.models.units import number_text
 from gbdtbots.store.generations import GenerationFolder, TrainingInfo
 from gbdtbots.store.manifests import DamagedFileError
@@ -165,6 +166,10 @@ def importances(info: TrainingInfo) -> list[Importance]:
         if splits
     ]
     return sorted(used, key=lambda importance: -importance.gain)
+
+
+def loss_name(objective: str) -> str:
+    return "mean squared error" if objective == ADVANTAGE_OBJECTIVE else "cross-entropy"
 
 
 def unused_features(info: TrainingInfo) -> list[str]:

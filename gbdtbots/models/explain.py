@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Codes, Game, MoveLists, States
-from gbdtbots.models.bot import find_columns
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, find_columns
 from gbdtbots.models.units import value_text
 from gbdtbots.store.generations import GenerationFolder, StoredModel
 
@@ -39,7 +39,7 @@ class Attribution:
     """One model, which takes rows in the model's own order of columns."""
 
     def __init__(self, model: StoredModel) -> None:
-        self.features = model.info.features
+        self.features, self.objective = model.info.features, model.info.objective
         self._booster = lightgbm.Booster(model_str=model.text)
 
     def scores(self, rows: Codes) -> NDArray[np.float64]:
@@ -75,13 +75,18 @@ class Explainer:
         return model.explain(self._game.position_features(state)[columns, 0])
 
     def move(self, state: States, move: int) -> Explanation:
-        """The policy model's score of a legal move. A softmax over the legal moves' scores is the prior."""
+        """The policy model's score of a legal move: its logit, or its advantage where `by_advantage`."""
         self._require_mover(state)
         # The compiled features trust that a move is legal.
         if move not in self._game.legal_moves(state).moves:
             raise UsageError(f"Move number {move} is not legal here, so it has no score. Name a legal move.")
         model, columns = self._move_model
         return model.explain(self._game.move_features(state, MoveLists.of([[move]]))[columns, 0])
+
+    @property
+    def by_advantage(self) -> bool:
+        """Whether a move's score is how much better than its position's value it is."""
+        return self._move_model[0].objective == ADVANTAGE_OBJECTIVE
 
     def _require_mover(self, state: States) -> None:
         if self._game.movers(state)[0] < 0:

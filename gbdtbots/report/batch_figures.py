@@ -14,10 +14,9 @@ MOST_COMPARED = 100
 
 
 def variety_figure(samples: Sequence[BatchSample]) -> Markup:
-    # More games always hold more openings, so every batch gets the same number.
-    games = min(MOST_COMPARED, median_low(len(sample.openings) for sample in samples))
-    games = min(len(sample.openings) for sample in samples if len(sample.openings) >= games / 2)
-    games = min(games, MOST_COMPARED)
+    # More games always hold more openings, so every batch gets the same number. A tiny one is left out.
+    sizes = [min(len(sample.openings), MOST_COMPARED) for sample in samples]
+    games = min(size for size in sizes if size >= median_low(sizes) / 2)
     compared = [sample for sample in samples if len(sample.openings) >= games]
     with canvas("Opening variety by batch") as drawing:
         axes = drawing.axes

@@ -8,11 +8,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.game import Game
 from gbdtbots.store.replays import Replay, read_replays, replay_files
 from gbdtbots.store.run import Run
 
 MOST_BATCHES = 24
-GAMES_PER_BATCH = 512
+GAMES_PER_BATCH = 1024
 OPENING_LENGTHS = (2, 4, 8)
 OPENINGS_LISTED = 8
 LISTED_LENGTH = 4
@@ -35,6 +36,7 @@ class BatchSample:
 
 class Opening(NamedTuple):
     moves: tuple[str, ...]
+    games: int
     share: float
     first_seat_wins: float | None
 
@@ -64,16 +66,23 @@ def read_games(run: Run, notes: list[str]) -> Games:
 
 def _read_batch(run: Run, batch: int, notes: list[str]) -> list[Replay]:
     replays: list[Replay] = []
+    damaged = []
     for path in replay_files(run.batch_folder(batch)):
         try:
-            replays += (
-                replay for replay in read_replays(path) if replay.game == run.game.name and replay.moves
-            )
+            replays += (replay for replay in read_replays(path) if _belongs(replay, run.game))
         except GbdtbotsError:
-            notes.append(f"{path.name} of batch {batch} cannot be read, so its games are left out.")
+            damaged.append(path.name)
         if len(replays) >= GAMES_PER_BATCH:
             break
+    if damaged:
+        others = f" and {len(damaged) - 1} more" * (len(damaged) > 1)
+        notes.append(f"Batch {batch} is shown without {damaged[0]}{others}, which cannot be read.")
     return replays[:GAMES_PER_BATCH]
+
+
+def _belongs(replay: Replay, game: Game) -> bool:
+    seated = replay.returns is None or len(replay.returns) == game.seats
+    return replay.game == game.name and seated and bool(replay.moves)
 
 
 def _sample(batch: int, replays: list[Replay]) -> BatchSample:
@@ -111,5 +120,7 @@ def common_openings(replays: list[Replay]) -> list[Opening]:
     openings = []
     for moves, games in sorted(groups.items(), key=lambda group: -len(group[1]))[:OPENINGS_LISTED]:
         wins = [winner(game.returns) == 0 for game in games if game.returns]
-        openings.append(Opening(moves, len(games) / len(opened), sum(wins) / len(wins) if wins else None))
+        openings.append(
+            Opening(moves, len(games), len(games) / len(opened), sum(wins) / len(wins) if wins else None)
+        )
     return openings

@@ -6,7 +6,8 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import NDArray
 
-from gbdtbots.pipeline.history import Row
+from gbdtbots.arena.baselines import BASELINES
+from gbdtbots.pipeline.history import STAGES, Row
 from gbdtbots.report.canvas import (
     BLUE,
     GREY,
@@ -20,18 +21,10 @@ from gbdtbots.report.canvas import (
 )
 from gbdtbots.store.shards import ModelKind
 
-STAGES = {
-    "self_play": "self-play",
-    "samples": "samples",
-    "fit": "fit",
-    "gate": "gate",
-    "baseline": "baselines",
-}
-
 
 def _column(rows: Sequence[Row], name: str) -> NDArray[np.float64]:
     """NaN where a row has no figure."""
-    return np.array([row.get(name) for row in rows], np.float64)
+    return np.array([row[name] for row in rows], np.float64)
 
 
 def elo_figure(rows: Sequence[Row]) -> Markup | None:
@@ -41,7 +34,7 @@ def elo_figure(rows: Sequence[Row]) -> Markup | None:
     generations, elo, low, high = (
         _column(rated, name) for name in ("generation", "elo", "elo_low", "elo_high")
     )
-    low, high = np.fmin(low, elo), np.fmax(high, elo)
+    low, high = np.fmin(low, elo), np.fmax(high, elo)  # a rating without an interval gets no bar
     failed = np.array([row["promoted"] is False for row in rated])
     champion = np.array([bool(row["champion"]) for row in rated])
     with canvas("Elo by generation") as drawing:
@@ -59,20 +52,18 @@ def elo_figure(rows: Sequence[Row]) -> Markup | None:
             )
         axes.plot(generations[champion], elo[champion], "*", color=ORANGE, markersize=13, label="champion")
         axes.set_ylabel("Elo")
+        axes.margins(y=0.07)
         count_along(axes, "generation")
         legend_above(axes)
     return drawing.svg
 
 
 def baseline_figure(rows: Sequence[Row]) -> Markup | None:
-    scores = {}
-    for name in [
-        key.removesuffix("_wins") for key in rows[0] if key.endswith("_wins") and key != "gate_wins"
-    ]:
-        wins, draws, losses = (_column(rows, f"{name}_{result}") for result in ("wins", "draws", "losses"))
-        if (played := wins + draws + losses > 0).any():
-            score = (wins + draws / 2)[played] / (wins + draws + losses)[played]
-            scores[name] = _column(rows, "generation")[played], score
+    scores = {
+        name: (_column(played, "generation"), _column(played, f"{name}_score"))
+        for name in BASELINES
+        if (played := [row for row in rows if row[f"{name}_score"] is not None])
+    }
     if not scores:
         return None
     with canvas("Score against each baseline, by generation") as drawing:
@@ -108,7 +99,7 @@ def loss_figure(rows: Sequence[Row], kind: ModelKind) -> Markup | None:
 
 def stage_seconds(rows: Sequence[Row]) -> dict[str, NDArray[np.float64]]:
     """Each stage that took any time: its seconds in each row."""
-    seconds = {label: np.nan_to_num(_column(rows, f"{stage}_seconds")) for stage, label in STAGES.items()}
+    seconds = {stage.replace("_", "-"): np.nan_to_num(_column(rows, f"{stage}_seconds")) for stage in STAGES}
     return {label: column for label, column in seconds.items() if column.any()}
 
 

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from markupsafe import Markup
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
-from gbdtbots.models.dumps import importances
+from gbdtbots.models.dumps import importances, loss_name
 from gbdtbots.report.batches import evenly
 from gbdtbots.report.canvas import BLUE, GREY, INK, ORANGE, canvas, count_along, legend_above
-from gbdtbots.report.probes import Calibration, Effect
+from gbdtbots.report.probes import Calibration, Effect, Numbers
 from gbdtbots.store.generations import TrainingInfo
 
 MOST_CURVE_POINTS = 300
@@ -25,7 +26,7 @@ def curve_figure(info: TrainingInfo) -> Markup:
             points = evenly(list(enumerate(losses, 1)), MOST_CURVE_POINTS)
             axes.plot(*zip(*points, strict=True), marker="o" * (len(points) == 1), label=name)
         axes.axvline(info.trees, color=GREY, linewidth=1, linestyle=":", label="last tree kept")
-        axes.set_ylabel(info.objective.replace("_", "-") + " loss")
+        axes.set_ylabel(loss_name(info.objective))
         count_along(axes, "trees")
         legend_above(axes)
     return drawing.svg
@@ -56,25 +57,36 @@ def importance_figure(infos: Sequence[TrainingInfo], featured: int) -> Markup | 
         return None
     names.sort(key=lambda name: -shares[featured].get(name, 0))
     table = np.array([[column.get(name, 0.0) for column in shares.values()] for name in names])
-    with canvas(
-        f"Importance of the {infos[0].model} model's features", height=0.7 + 0.26 * len(names)
-    ) as drawing:
+    label = f"Importance of the {infos[0].model} model's features"
+    with canvas(label, height=0.7 + 0.26 * len(names)) as drawing:
         axes = drawing.axes
-        colours = LinearSegmentedColormap.from_list("", ["#f5f8fc", BLUE])
-        axes.pcolormesh(
-            table, cmap=colours, norm=PowerNorm(0.6, 0, table.max()), edgecolors="white", linewidth=1
-        )
-        for (row, place), share in np.ndenumerate(table):
-            text = "" if not share else "<1" if share < 0.005 else f"{100 * share:.0f}"
-            colour = "white" if share > 0.5 * table.max() else INK
-            axes.text(place + 0.5, row + 0.54, text, ha="center", va="center", size=8.5, color=colour)
-        axes.set_xticks(np.arange(len(shares)) + 0.5, list(map(str, shares)), size=9)
+        if len(shares) == 1:
+            bars = axes.barh(np.arange(len(names)) + 0.5, 100 * table[:, 0], 0.75)
+            axes.bar_label(bars, list(map(_percent, table[:, 0])), padding=3, size=8.5)
+            axes.set(xlabel=f"generation {featured}", xticks=[], xmargin=0.08)
+        else:
+            _heat_map(axes, table)
+            axes.set_xticks(np.arange(len(shares)) + 0.5, list(map(str, shares)), size=9)
+            axes.set_xlabel("generation")
         axes.set_yticks(np.arange(len(names)) + 0.5, list(map(_shortened, names)), color=INK, size=9)
-        axes.set(xlabel="generation", ylim=(len(names), 0))
+        axes.set_ylim(len(names), 0)
         axes.tick_params(length=0)
         axes.grid(visible=False)
         axes.spines[:].set_visible(False)
     return drawing.svg
+
+
+def _heat_map(axes: Axes, shares: Numbers) -> None:
+    colours = LinearSegmentedColormap.from_list("", ["#f5f8fc", BLUE])
+    scale = PowerNorm(0.6, 0, shares.max())
+    axes.pcolormesh(shares, cmap=colours, norm=scale, edgecolors="white", linewidth=1)
+    for (row, column), share in np.ndenumerate(shares):
+        colour = "white" if share > 0.55 * shares.max() else INK
+        axes.text(column + 0.5, row + 0.54, _percent(share), ha="center", va="center", size=8.5, color=colour)
+
+
+def _percent(share: float) -> str:
+    return "" if not share else "<1" if share <= 0.005 else f"{100 * share:.0f}"
 
 
 def _shortened(name: str) -> str:

@@ -1,12 +1,13 @@
 """The report: a run's figures, gathered into one HTML page that needs no other file."""
 
 import shlex
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
 
 from gbdtbots import __version__
-from gbdtbots.models.bot import Bot, StaleModelError
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Bot, StaleModelError
 from gbdtbots.models.dumps import read_trees, unused_features
 from gbdtbots.pipeline.history import Row, history_rows
 from gbdtbots.pipeline.positions import UnplayableError
@@ -45,8 +46,10 @@ def render_report(run: Run) -> Page:
                 "effects and sample games are left out."
             )
     # Until one passes the gate, the newest candidate is the only bot there is to read.
-    featured = run.champion() if run.champion() != UNTRAINED else rows[-1]["generation"]
-    context = _overview(run, rows) | _play(run, games) | {"featured": featured, "samples": samples}
+    champion = next(row for row in rows if row["champion"])
+    featured = (rows[-1] if champion["generation"] == UNTRAINED else champion)["generation"]
+    context = _overview(run, rows) | _play(run, games)
+    context |= {"champion": champion, "featured": featured, "samples": samples}
     if featured != UNTRAINED:
         context["models"] = {kind: _model(run, rows, featured, kind, probe, notes) for kind in MODEL_KINDS}
         context["calibration"] = probe and _calibration(run, rows, featured, games.samples[-1].batch, probe)
@@ -78,7 +81,7 @@ def _overview(run: Run, rows: list[Row]) -> dict[str, Any]:
         "run": run,
         "trained": len(rows) - 1,
         "rows": rows[-ROWS_LISTED:],
-        "champion": next(row for row in rows if row["champion"]),
+        "env": Path(run.game.source or run.game.name).name,  # a shared page gives away no path
         "games_played": sum(record.games for record in records if record.generation is not None),
         "games_imported": sum(record.games for record in records if record.generation is None),
         "seconds": {stage: column.sum() for stage, column in history_figures.stage_seconds(rows).items()},
@@ -129,6 +132,8 @@ def _model(
         )
     return {
         "info": info,
+        "leaves": sum(info.importance_splits.values()) + info.trees,
+        "advantage": info.objective == ADVANTAGE_OBJECTIVE,
         "unused": unused_features(info),
         "curve": model_figures.curve_figure(info),
         "losses": history_figures.loss_figure(rows, kind),

@@ -21,9 +21,10 @@ CALIBRATION_BINS = 10
 FEWEST_GAMES_IN_BIN = 3
 LEADING_FEATURES = 6
 MOST_ROWS, FEWEST_ROWS = 1_500, 100
-LEAF_VISITS = 6_000_000
+LEAF_VISITS = 4_000_000
 """TreeSHAP visits every leaf for every row, so a larger model gets fewer rows."""
 MOST_POINTS = 20
+FEWEST_ROWS_IN_POINT = 3
 
 Numbers = NDArray[np.float64]
 
@@ -122,8 +123,10 @@ def _effect(feature: Feature, share: float, codes: NDArray[np.uint8], contributi
     groups = codes.astype(np.intp)
     if len(np.unique(codes)) > MOST_POINTS:
         groups = np.searchsorted(np.quantile(codes, np.linspace(0, 1, MOST_POINTS + 1)[1:-1]), codes)
+    found, sizes = np.unique(groups, return_counts=True)
+    found = found[sizes >= min(FEWEST_ROWS_IN_POINT, sizes.max())]
     points = [
         (values[inside].mean(), contributions[inside].mean(), *np.quantile(contributions[inside], [0.1, 0.9]))
-        for inside in (groups == group for group in np.unique(groups))
+        for inside in (groups == group for group in found)
     ]
     return Effect(feature, share, *np.array(points).T)

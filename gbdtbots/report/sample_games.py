@@ -95,8 +95,8 @@ def _note(replay: Replay, ply: int) -> str:
         return f"Chance gave {move}."
     if ply < replay.opening:
         return f"{move} was chosen for player {seat + 1}, to vary the opening."
-    note = f"Player {seat + 1} played {move}" + ("." if value is None else f", at a value of {value:+.2f}.")
-    if policy and (total := sum(policy.values())) > 0:
+    note = f"Player {seat + 1} played {move}" + ("." if value is None else f", at a value of {value:+z.2f}.")
+    if policy and set(policy) != {move} and (total := sum(policy.values())) > 0:
         leading = sorted(policy.items(), key=lambda entry: -entry[1])[:CANDIDATES_SHOWN]
         note += f" Candidates: {', '.join(f'{name} ({weight / total:.0%})' for name, weight in leading)}."
     return note
