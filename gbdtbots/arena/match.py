@@ -117,7 +117,7 @@ class Match:
 
     def _key(self) -> str:
         players = [f"{player.name} {player.identity}" for player in (self.first, self.second)]
-        parts = (
+        parts: tuple[int | str, ...] = (
             __version__,
             self.game.name,
             self.game.fingerprint,

@@ -1,5 +1,6 @@
 """`engine`: a player behind a protocol, on standard input and output."""
 
+import gc
 import sys
 import threading
 from contextlib import closing, redirect_stdout
@@ -55,6 +56,7 @@ def engine(
         if protocol is Protocol.QTP:
             find_qtp(game)
         thinker = Thinker(game, lambda limit: load_player(game, player, limit, data_dir), own_limit, seed)
+        gc.freeze()  # a collection that went through every imported object would overrun a short move
         with closing(thinker):
             if protocol is Protocol.QTP:
                 serve_qtp(thinker, lines, say)

@@ -195,8 +195,8 @@ class _QtpAgent(_EngineAgent):
         self._told = 0
         for command in self._dialect.new_game:
             self._call(command, LOADING_FACTOR * self.player.timeout)
-        if (move_time := self.player.limit.move_time_ms) and (command := self._dialect.set_clock(move_time)):
-            self._call(command, self.player.timeout, optional=True)
+        if (move_time := self.player.limit.move_time_ms) and (clock := self._dialect.set_clock(move_time)):
+            self._call(clock, self.player.timeout, optional=True)
 
     def request_move(self, moves: list[tuple[int, str]], seat: int) -> tuple[str, str]:
         for move in moves[self._told :]:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
@@ -50,12 +51,8 @@ class Thinker:
     def warm_up(self) -> Agent:
         """Load what a move needs, unless that is done, so that no clock pays for it."""
         if self._agent is None:
-            self._agent, start = self.player.agent(self.game, 1, self._rng), self.game.start(1)
-            if isinstance(self._agent, SearchAgent):
-                self._agent.warm_up()
-                self._search(self._agent, Turn(TABLE, start, [[]]), Request(nodes=8), lambda *view: None)
-                self.forget()
-            self.game.apply(start, self.game.legal_moves(start).moves[:1])
+            self._agent = self.player.agent(self.game, 1, self._rng)
+            self._rehearse(self._agent)
         return self._agent
 
     def forget(self) -> None:
@@ -84,6 +81,19 @@ class Thinker:
         if agent:
             agent.close()
 
+    def _rehearse(self, agent: Agent) -> None:
+        start = self.game.start(1)
+        self.game.apply(start, self.game.legal_moves(start).moves[:1])
+        turn = Turn(TABLE, start, [[]])
+        if isinstance(agent, SearchAgent):
+            agent.warm_up()
+            self._search(agent, turn, Request(nodes=8), lambda view, seconds: None)
+            self.forget()
+        elif self.game.movers(start)[0] >= 0 and not self.player.one_game_at_a_time:
+            # A player on a clock has warmed itself up, and an outside one has nothing to load here.
+            with closing(self._player_for(Limit(1)).agent(self.game, 1, self._rng)) as hasty:
+                hasty.choose(turn)
+
     def _search(self, agent: SearchAgent, turn: Turn, request: Request, report: Report | None) -> int:
         started = reported = time.perf_counter()
         limit = Limit() if request.infinite else _limit_of(request) or agent.limit
@@ -109,7 +119,7 @@ class Thinker:
     def _ask(self, turn: Turn, request: Request) -> int:
         """Such an agent has one limit, fixed when it is made. Of two, it gets the time."""
         limit = Limit(None, request.move_time_ms) if request.move_time_ms else _limit_of(request)
-        if (limit := limit or self._own_limit) != self._limit:
+        if (limit := limit or self._own_limit) != self._limit and hasattr(self.player, "limit"):
             self.close()
             self._limit, self.player = limit, self._player_for(limit)
         agent = self.warm_up()
