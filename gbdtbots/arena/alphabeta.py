@@ -6,8 +6,9 @@ those that were not cut off, and so on. That visits more nodes than one move at 
 """
 
 import math
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ POSITIONS_PER_SIMULATION = 20
 MAX_DEPTH = 64
 HASTE = 1e-3
 """The most that a certain result gains by coming soon. It also lifts a win above every guess."""
+WIDEST_WAVE = 32
 NODES_AT_ONCE = 512
 INTERPRETED_NODES_AT_ONCE = 16
 """These bound the memory, and the time between two looks at the clock."""
@@ -58,11 +60,11 @@ class AlphaBeta:
         states: States,
         rng: np.random.Generator,
         positions: float = math.inf,
-        deadline: float = math.inf,
+        time_is_up: Callable[[], bool] = lambda: False,
     ) -> None:
-        """`positions` is for each state, and `deadline` is a `time.perf_counter` reading."""
+        """`positions` is for each state. One ply is always searched, whatever the limits."""
         self.game, self.states, self.rng = game, states, rng
-        self.positions, self.deadline = positions, deadline
+        self.positions, self.time_is_up = positions, time_is_up
         self.seen = np.zeros(len(states), np.int64)
         self._guessed = np.zeros(len(states), np.bool_)
         self._abandoned = np.zeros(len(states), np.bool_)
@@ -77,13 +79,15 @@ class AlphaBeta:
             self._guessed[:] = False
             unbounded = np.full(len(roots), np.inf)
             found, chosen = self._search(Nodes(self.states[roots], roots, -unbounded, unbounded), depth, 0)
-            whole = ~self._abandoned[roots]
+            # A search may run past its positions by one wave. Not counting it keeps each state's depth
+            # independent of the states beside it.
+            whole = ~self._abandoned[roots] & ((self.seen[roots] <= self.positions) | (depth == 1))
             roots = roots[whole]
             values[roots], moves[roots] = found[whole], chosen[whole]
             # One more ply takes at least about as many positions as all before it.
             affordable = 2 * self.seen[roots] <= self.positions
             roots = roots[self._guessed[roots] & (np.abs(values[roots]) <= 1) & affordable]
-            if not len(roots) or time.perf_counter() >= self.deadline:
+            if not len(roots) or self.time_is_up():
                 break
         return values.clip(-1, 1), moves
 
@@ -136,7 +140,7 @@ class AlphaBeta:
         start, size = 0, 1
         while start < counts.max():
             yield np.flatnonzero((ranks >= start) & (ranks < start + size))
-            start, size = start + size, size * self._wave_growth
+            start, size = start + size, min(size * self._wave_growth, WIDEST_WAVE)
 
     def _look(
         self, nodes: Nodes, movers: NDArray[np.int8], parents: Rows, moves: Moves, ply: int
@@ -153,7 +157,7 @@ class AlphaBeta:
         return children, values * (1 - 2 * movers[parents]), unsolved
 
     def _must_stop(self, roots: Rows) -> NDArray[np.bool_]:
-        self._abandoned[roots] |= (self.seen[roots] > self.positions) | (time.perf_counter() >= self.deadline)
+        self._abandoned[roots] |= (self.seen[roots] > self.positions) | self.time_is_up()
         return self._abandoned[roots]
 
 
@@ -177,6 +181,8 @@ class AlphaBetaPlayer(Player):
 class _AlphaBetaAgent(Agent):
     def __init__(self, game: Game, limit: Limit, rng: np.random.Generator) -> None:
         self.game, self.limit, self.rng = game, limit, rng
+        self.stop = threading.Event()
+        """Set it from another thread to have the move now."""
         if limit.move_time_ms:  # load the kernels before a clock starts
             AlphaBeta(game, game.start(1), rng).deepen(1)
 
@@ -188,5 +194,9 @@ class _AlphaBetaAgent(Agent):
             positions = limit.simulations * POSITIONS_PER_SIMULATION
         else:
             depth, positions = DEPTH, default_positions(self.game)
-        values, moves = AlphaBeta(self.game, turn.states, self.rng, positions, deadline).deepen(depth)
+
+        def time_is_up() -> bool:
+            return self.stop.is_set() or time.perf_counter() >= deadline
+
+        values, moves = AlphaBeta(self.game, turn.states, self.rng, positions, time_is_up).deepen(depth)
         return Choices(moves, values.astype(np.float32))

@@ -17,6 +17,8 @@ from gbdtbots.store.run import Run
 
 Scalars = dict[int, dict[str, float]]
 
+EMPTIED_FILES_KEPT = 16
+"""TensorBoard's Python loader stops for good if the file that it last read is gone."""
 TAGS = {
     "loss/value": "value_loss",
     "loss/policy": "policy_loss",
@@ -43,12 +45,16 @@ def write_events(run: Run) -> None:
         for row in history_rows(run)
     }
     folder, digest = run.folder / "tensorboard", checksum(repr(scalars).encode())
-    earlier = list(folder.glob("events.out.tfevents.*.gbdtbots"))
-    if len(earlier) == 1 and digest in earlier[0].name:
-        return
-    # A running TensorBoard moves on to the file whose name sorts last.
-    write_file(folder / f"events.out.tfevents.{time.time():.6f}.{digest}.gbdtbots", _encode(run, scalars))
-    for path in earlier:
+    paths = sorted(folder.glob("events.out.tfevents.[0-9]*.*.gbdtbots"))
+    if not (paths and digest in paths[-1].name and paths[-1].stat().st_size):
+        # A running TensorBoard moves on to the file whose name sorts next.
+        number = int(paths[-1].name.split(".")[3]) + 1 if paths else 1
+        paths.append(folder / f"events.out.tfevents.{number:010d}.{digest}.gbdtbots")
+        write_file(paths[-1], _encode(run, scalars))
+    for path in paths[-EMPTIED_FILES_KEPT - 1 : -1]:
+        if path.stat().st_size:
+            write_file(path, b"")
+    for path in paths[: -EMPTIED_FILES_KEPT - 1]:
         path.unlink()
 
 
