@@ -34,7 +34,7 @@ def engine(
     from gbdtbots.arena.engines.qtp_lookup import find_qtp, is_built_in_with_qtp
     from gbdtbots.arena.engines.qtp_server import answer_opening_name, serve_qtp
 
-    output, saying = sys.stdout, threading.Lock()
+    output, saying = typer.get_text_stream("stdout", encoding="utf-8", errors="replace"), threading.Lock()
 
     def say(text: str) -> None:
         with saying:

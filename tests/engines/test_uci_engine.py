@@ -1,3 +1,5 @@
+import io
+import sys
 import time
 from itertools import count
 from pathlib import Path
@@ -174,3 +176,11 @@ def test_the_seed_fixes_a_random_player(talk):
 def test_a_wrong_player_is_refused_before_any_reply(talk):
     finished = talk("uci\n", "tictactoe", "gbdt-9", status=2)
     assert (finished.out, "gbdt-9" in finished.err) == ("", True)
+
+
+def test_replies_are_utf8_whatever_the_locale(talk, monkeypatch):
+    output = io.BytesIO()
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stream := io.TextIOWrapper(output, encoding="ascii"))
+        talk("zoë\n", "tictactoe", "random")
+        assert "Unknown command 'zoë'" in stream.buffer.getvalue().decode()
