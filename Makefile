@@ -19,6 +19,10 @@ lint: .venv/tools
 	cd $(TREE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p gbdtbots
 	cd $(TREE) && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
 
+bench: .venv/peers
+	$(BIN)/python benchmarks/forest.py
+	$(BIN)/python benchmarks/self_play.py
+
 .venv/product: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
@@ -27,4 +31,8 @@ lint: .venv/tools
 
 .venv/tools: .venv/product
 	$(BIN)/python -m pip install --quiet --editable ".[all]" --group test --group lint
+	touch $@
+
+.venv/peers: .venv/product
+	$(BIN)/python -m pip install --quiet --group bench
 	touch $@

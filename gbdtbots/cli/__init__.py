@@ -1,1 +1,1 @@
-"""The commands: the only code that prints. Each imports what it needs when it runs, so that all start fast."""
+"""The commands: the only code that prints. Each imports what it needs as it runs, so all start fast."""

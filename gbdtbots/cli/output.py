@@ -5,22 +5,21 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-import msgspec
-from rich import box, progress
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING, Any
 
 from gbdtbots.progress import Advance, Progress
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 PLAIN_LINE_SECONDS = 15
 PIPED_WIDTH = 200
 
 
-def console(*, stderr: bool = False) -> Console:
+def console(*, stderr: bool = False) -> "Console":
     """Without markup, so that a user's text stays text."""
+    from rich.console import Console
+
     shown = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not shown.is_terminal:
         shown.width = PIPED_WIDTH
@@ -29,10 +28,16 @@ def console(*, stderr: bool = False) -> Console:
 
 def print_json(result: Any) -> None:
     """One line of strict JSON."""
+    import msgspec
+
     print(msgspec.json.encode(result).decode(), flush=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> None:
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for place, heading in enumerate(headings):
         table.add_column(Text(heading), justify="right" if place else "left", overflow="fold")
@@ -59,6 +64,8 @@ class ShownProgress(Progress):
     """Bars on a terminal, and plain lines elsewhere."""
 
     def __init__(self) -> None:
+        from rich import progress
+
         self._console = console(stderr=True)
         self._bars = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
@@ -90,9 +97,8 @@ class ShownProgress(Progress):
             self._bars.update(bar, completed=done, rate=f"{rate:,.1f} {unit}/s")
             if self._bars.disable and now - last_line > PLAIN_LINE_SECONDS and 0 < done < total:
                 last_line = now
-                self.note(
-                    f"{label}: {done:,}/{total:,} {unit}, {rate:,.1f}/s, {duration((total - done) / rate)} left"
-                )
+                left = duration((total - done) / rate)
+                self.note(f"{label}: {done:,}/{total:,} {unit}, {rate:,.1f}/s, {left} left")
 
         self._bars.start()
         try:
@@ -101,4 +107,5 @@ class ShownProgress(Progress):
             self._bars.remove_task(bar)
             if not self._bars.tasks and not self._bars.disable:
                 self._bars.stop()
-        self.note(f"{label}: {done:,} {unit} in {duration(time.perf_counter() - started)}")
+        units = unit.removesuffix("s") if done == 1 else unit
+        self.note(f"{label}: {done:,} {units} in {duration(time.perf_counter() - started)}")
