@@ -159,9 +159,9 @@ class QSettings(Section):
     """How many of the newest earlier champions play."""
     baselines: Baselines = ("random",)
     """The fixed opponents in self-play."""
-    unplayed_margin: float = Field(0.5, gt=0, le=10)
+    unplayed_margin: float = Field(2.0, gt=0, le=10)
     """In an imported position, how much worse than the played move the others are taken to be."""
-    unplayed_weight: float = Field(0.25, ge=0, le=1)
+    unplayed_weight: float = Field(0.1, ge=0, le=1)
     """Those moves' weight together, against 1 for the played move. Higher stays closer to the records."""
 
 

@@ -78,8 +78,8 @@ def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -
         )
     if name.lower() == HUMAN:
         raise UsageError(
-            f"A human can play in the terminal or the browser only: gbdtbots play {game.source} human PLAYER, "
-            "or gbdtbots serve."
+            f"A human can play in the terminal or the browser only. Use `gbdtbots play {game.source} human "
+            f"{default_species(game)}-best`, or `gbdtbots serve`."
         )
     found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
     if not found or found[1] not in known_species(game, data_dir):

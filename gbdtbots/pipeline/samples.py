@@ -147,6 +147,9 @@ def make_samples(
     first_symmetry = seeded(replays[0].id).integers(game.symmetries, size=len(positions.games))
 
     def copies(chosen: Rows) -> Iterator[tuple[int, NDArray[np.bool_]]]:
+        if returns and returns.imported:  # a mirror image would show moves that the records do not
+            yield 0, np.ones(len(chosen), bool)
+            return
         for symmetry in range(game.symmetries):
             if (wanted := (symmetry - first_symmetry[chosen]) % game.symmetries < settings.symmetries).any():
                 yield symmetry, wanted

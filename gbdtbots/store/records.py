@@ -18,7 +18,7 @@ class RunRecord(Versioned, kw_only=True):
 
 
 class BatchRecord(Versioned, kw_only=True):
-    """Written before the first game, so that a resumed batch is played as it was begun, and again after the last."""
+    """Written before the first game, so that a resumed batch goes on as it began, and after the last."""
 
     generation: int | None = None
     """Who played it. None for an import."""
