@@ -105,7 +105,7 @@ class Line:
 
 def winners(game: Game, returns: list[float]) -> list[int]:
     """The seats with the best result. Nobody wins where all are level, or where there is one seat."""
-    best = [seat for seat, result in enumerate(returns) if result == max(returns)]
+    best = [seat for seat, result in enumerate(returns[: game.seats]) if result == max(returns)]
     return best if len(best) < game.seats else []
 
 

@@ -35,11 +35,12 @@ def play(
     from gbdtbots.arena.line import Line
     from gbdtbots.arena.players import HUMAN, load_player
     from gbdtbots.cli.sitting import Adviser, Seat, Sitting
-    from gbdtbots.game import OVER, load_game
+    from gbdtbots.game import load_game
     from gbdtbots.seeds import seeded
     from gbdtbots.store.atomic import write_file
     from gbdtbots.store.replays import SUFFIX, encode_replays
 
+    save = save and save.expanduser()
     if save and not save.name.endswith(SUFFIX):
         raise UsageError(f"A replay file's name ends in {SUFFIX}. Write --save {save}{SUFFIX}")
     if save and save.exists():
@@ -64,7 +65,7 @@ def play(
         try:
             sitting.play()
         finally:
-            if line.mover != OVER and line.moves:
+            if line.moves and not sitting.is_over:
                 words = ["play", env, first, second, "--moves", " ".join(line.tokens)]
                 words += [f"--simulations={simulations}"] if simulations else []
                 words += [f"--move-time={move_time}"] if move_time else []

@@ -96,6 +96,10 @@ class Sitting:
         self._at_keyboard: int | None = None
         self._resigned: int | None = None
 
+    @property
+    def is_over(self) -> bool:
+        return self._line.mover == OVER or self._resigned is not None
+
     def say(self, text: str | Text = "") -> None:
         self._shown.print(text, soft_wrap=True)
 
@@ -104,7 +108,7 @@ class Sitting:
         line = self._line
         if self._humans:
             self.say(f"Type a move, or one of: {', '.join(COMMANDS)}.")
-        while line.mover != OVER and self._resigned is None:
+        while not self.is_over:
             if line.mover == CHANCE:
                 # Seeded by the ply, so that undo does not roll the dice anew.
                 self._push(line.roll(seeded(self._seed, "chance", len(line.moves))))

@@ -18,6 +18,7 @@ from gbdtbots.web.views import position_view, result_view, seat_names
 
 PREFIX = "/internal"
 MAX_THINKING_MS = 10_000
+MAX_BODY_BYTES = 64 * 1024
 MAX_NAME = 200
 GAMES_A_PAGE = 50
 
@@ -32,7 +33,7 @@ class GameQuery(BaseModel):
 
 
 class LineQuery(GameQuery):
-    moves: str = ""
+    moves: str = Field("", max_length=MAX_BODY_BYTES)
 
 
 class PositionQuery(LineQuery):

@@ -16,9 +16,8 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.web.catalog import Catalog
-from gbdtbots.web.routes import internal_routes
+from gbdtbots.web.routes import MAX_BODY_BYTES, internal_routes
 
-MAX_BODY_BYTES = 64 * 1024
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",

@@ -16,7 +16,7 @@ export function figuresOf(session) {
 
 function effortOf(session, figures) {
   if (figures?.isRecorded) return "The search as it was recorded";
-  if (!session.analyst) return "No bot knows this game yet. Train one.";
+  if (!session.analyst) return "No bot can analyse this game";
   if (!session.analysing) return "Analysis is off";
   if (session.node.view.result) return "The game is over";
   if (!figures) return { thinking: "Waiting for the reply", "": "Nothing to analyse" }[session.doing] ?? "Searching";
@@ -96,7 +96,13 @@ function breakdown(title, note, why) {
     html(
       "tr",
       { title: description || null, class: isRest && "faint" },
-      html("th", { scope: "row" }, html("span", {}, name), value && html("b", {}, value)),
+      html(
+        "th",
+        { scope: "row" },
+        name.split(/(?<=_)/).map((word) => [word, html("wbr")]),
+        value && html("b", {}, value.replace(/(^| )-/g, "$1−")),
+        description && html("small", {}, description),
+      ),
       html(
         "td",
         { class: `swing ${contribution < 0 ? "against" : "for"}` },
@@ -117,7 +123,6 @@ export function showExplanation(session, figures, pointed) {
   const say = (text) => put($("why"), html("h2", {}, "Why"), html("p", { class: "faint" }, text));
   const { mover, result } = session.node.view;
   $("why").classList.remove("stale");
-  if (!session.analyst) return say("Train a bot for this game, and it will show its reasons here.");
   if (!session.analysing) return say("Turn on the analysis to see the features behind the bot’s opinion.");
   if (result) return say("The game is over. Step back to see the features behind any move.");
   if (!figures || figures.isRecorded) {

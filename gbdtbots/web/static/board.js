@@ -4,11 +4,14 @@ import { percent, put, seatClass, svg } from "./dom.js";
 
 const PADDING = 0.22;
 const REACH = 0.3; // how far, in squares, a thin target draws the pointer
-const FINGER = 28; // pixels; a thinner target takes one tap to preview and one to confirm
+const FINGER = 22; // pixels; a smaller target, or a thin one, takes one tap to preview and one to confirm
+const BADGE_UNIT = 54; // pixels; a badge keeps its size on a board of any size
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const centre = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
 const samePlace = (a, b) => ["kind", "x", "y", "width", "height"].every((key) => a[key] === b[key]);
+const breadth = (box) => Math.min(box.width, box.height);
+const isThin = (box) => breadth(box) < 2 * REACH;
 const least = (items, measure) => items.reduce((a, b) => (measure(b) < measure(a) ? b : a), items[0]);
 
 function distance(box, { x, y }) {
@@ -23,6 +26,7 @@ export class BoardView {
   #flipped = false;
   #targets = [];
   #chosen = null;
+  #anchor = null; // where the keyboard last was
   #layers = Object.fromEntries(
     ["shapes", "candidates", "preview", "targets"].map((name) => [name, svg("g", { class: name })]),
   );
@@ -59,7 +63,9 @@ export class BoardView {
     this.element.setAttribute("viewBox", `${-PADDING} ${-PADDING} ${width} ${height}`);
     this.element.parentNode.style.setProperty("--aspect", width / height);
 
-    const painted = board.shapes.map((shape) => this.#paint(shape, last && samePlace(shape, last) ? "last" : ""));
+    const painted = board.shapes.map((shape) =>
+      last && samePlace(shape, last) ? this.#paint({ ...shape, seat: shape.seat ?? last.seat }, "last") : this.#paint(shape, ""),
+    );
     put(this.#layers.shapes, painted, this.#destinations());
     put(
       this.#layers.targets,
@@ -80,7 +86,7 @@ export class BoardView {
       const kind = rank ? "candidate" : "candidate best";
       marks.unshift(this.#paint({ ...shape, seat: null, text: "" }, kind));
       const { x, y } = centre(this.#box(shape));
-      const size = Math.min(1, Math.max(this.#board.width, this.#board.height) / 9);
+      const size = Math.min(1.5, BADGE_UNIT / this.#pixelsPerSquare());
       badges.unshift(
         svg(
           "g",
@@ -99,6 +105,10 @@ export class BoardView {
     put(this.#layers.preview, target && this.#paint(target.preview, "ghost"));
   }
 
+  #pixelsPerSquare() {
+    return this.element.getScreenCTM().a;
+  }
+
   #box({ x, y, width, height }) {
     if (!this.#flipped) return { x, y, width, height };
     return { x: this.#board.width - x - width, y: this.#board.height - y - height, width, height };
@@ -106,7 +116,7 @@ export class BoardView {
 
   #paint(shape, extra) {
     const box = this.#box(shape);
-    const side = Math.min(box.width, box.height);
+    const side = breadth(box);
     const rx = { hole: side / 2, piece: side / 2, bar: side / 3 }[shape.kind] ?? side / 12;
     const size = Math.min(shape.kind === "label" ? 0.3 : 0.42, (1.7 * box.width) / shape.text.length);
     return svg(
@@ -156,7 +166,6 @@ export class BoardView {
   /** The target under a point; else one whose preview is there; else a thin one close by. */
   #targetAt(point) {
     const away = (target) => distance(target, point);
-    const isThin = (target) => Math.min(target.width, target.height) < 2 * REACH;
     return (
       this.#targets.find((target) => !away(target)) ??
       least(this.#targets.filter((target) => !distance(target.preview, point)), away) ??
@@ -168,8 +177,8 @@ export class BoardView {
   #click(point, isTouch) {
     const waiting = isTouch && this.#chosen && !distance(this.#chosen.preview, point) ? this.#chosen : null;
     const target = waiting ?? this.#targetAt(point);
-    const isThin = target && Math.min(target.width, target.height) * this.element.getScreenCTM().a < FINGER;
-    if (target && (!isTouch || !isThin || target === this.#chosen)) this.onMove(target.move);
+    const isFiddly = target && (isThin(target) || breadth(target) * this.#pixelsPerSquare() < FINGER);
+    if (target && (!isTouch || !isFiddly || target === this.#chosen)) this.onMove(target.move);
     else this.#choose(target, "tap");
   }
 
@@ -199,8 +208,8 @@ export class BoardView {
 
   #chooseNear(earlier) {
     if (!this.#board) return;
-    this.anchor = earlier ?? this.anchor;
-    const point = centre(this.anchor ?? { ...this.#board, x: 0, y: 0 });
+    this.#anchor = earlier ?? this.#anchor;
+    const point = centre(this.#anchor ?? { ...this.#board, x: 0, y: 0 });
     const pieces = this.#targets.filter((target) => target.preview.kind === "piece");
     this.#choose(least(pieces.length ? pieces : this.#targets, (target) => distance(target, point)) ?? null, "key");
   }

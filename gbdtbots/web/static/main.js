@@ -28,8 +28,9 @@ function render() {
   showStatus(session);
   const { game, node, flipped, playable, opponent, seat, time, analyst, analysing, record } = session;
   if (!game) return;
+  if (session.isOpen) $("game").value = game.name;
   when("settings", [game, opponent, seat, time, analyst, analysing, record], showSettings);
-  when("address", [session.address()], () => {
+  when("address", [session.address(), session.isOpen], () => {
     clearTimeout(addressTimer);
     addressTimer = setTimeout(keepAddress, ADDRESS_DELAY_MS);
   });
@@ -59,7 +60,7 @@ function render() {
   });
   showSeats(session);
   showEvaluation(session, figures);
-  showExplanation(session, figures, null);
+  when("explanation", [view, node.analysis, analysing, Boolean(session.doing)], () => showExplanation(session, figures, null));
 }
 
 function showSettings() {
@@ -67,7 +68,6 @@ function showSettings() {
   const named = (names) => names.map((name) => [name, name]);
   const times = [...new Set([...TIMES, session.time])].sort((a, b) => a - b);
   document.title = `${game.name} · gbdtbots`;
-  offer($("game"), named(games), game.name);
   offer($("opponent"), [...named(game.players), [NOBODY, "None: move for every side"]], session.opponent);
   offer($("seat"), game.seats.map((name, seat) => [seat, seat ? name : `${name}, first`]), session.seat);
   offer($("time"), times.map((time) => [time, `${time / 1000} s`]), session.time);
@@ -80,7 +80,7 @@ function showSettings() {
 }
 
 function keepAddress() {
-  if (session.game) history.replaceState(null, "", session.address());
+  if (session.isOpen) history.replaceState(null, "", session.address());
 }
 
 /** Leave the present game in the browser's history, so that Back returns to it. */
@@ -144,7 +144,7 @@ const actions = {
   "open-help": () => $("help").showModal(),
   "open-library": () => openLibrary(session, (record) => open({ record, ply: 0, analysis: "off" })),
 };
-for (const [id, action] of Object.entries(actions)) $(id).onclick = () => session.game && action();
+for (const [id, action] of Object.entries(actions)) $(id).onclick = () => session.isOpen && action();
 
 $("game").onchange = () => open({ game: $("game").value, ...(session.analysing || session.record ? {} : { analysis: "off" }) });
 $("opponent").onchange = () => session.set({ opponent: $("opponent").value });
@@ -156,7 +156,7 @@ $("graph").onclick = (event) => session.go(nodeUnder(session, event));
 $("move").oninput = () => board.preview($("move").value.trim());
 $("typed").onsubmit = (event) => {
   event.preventDefault();
-  if (session.game && $("move").value.trim()) session.play($("move").value, () => ($("move").value = ""));
+  if (session.isOpen && $("move").value.trim()) session.play($("move").value, () => ($("move").value = ""));
 };
 
 const STEPS = {
@@ -184,7 +184,7 @@ const UNFOCUSED = {
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (!session.game || event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return;
+  if (!session.isOpen || event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return;
   let action;
   if (key === "Escape") action = () => target.blur();
   else if (target === $("move")) action = !target.value && STEPS[key];
@@ -204,6 +204,7 @@ addEventListener("popstate", () => {
 });
 try {
   games = await get("games");
+  offer($("game"), games.map((name) => [name, name]), new URLSearchParams(location.search).get("game"));
   openAddress();
 } catch (error) {
   Object.assign(session, { doing: "", error: error.message });

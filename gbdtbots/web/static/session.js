@@ -19,7 +19,7 @@ export class Session {
   analyst = "";
   analysing = true;
   flipped = false;
-  doing = "loading"; // or preparing, thinking, analysing, reviewing; empty when idle
+  doing = "opening"; // or loading, preparing, thinking, analysing, reviewing; empty when idle
   error = "";
   #work = new AbortController();
   #warm = new Set();
@@ -38,7 +38,12 @@ export class Session {
   }
 
   get playable() {
-    return this.doing !== "loading" && this.isMine(this.node.view?.mover ?? OVER);
+    return this.doing !== "opening" && this.isMine(this.node.view?.mover ?? OVER);
+  }
+
+  /** False while a game is being fetched, when the one on show is about to go. */
+  get isOpen() {
+    return this.game !== null && this.doing !== "opening";
   }
 
   /** A mover's value as the page shows it: in a duel, always for the first seat. */
@@ -65,7 +70,7 @@ export class Session {
 
   /** Take up what an address describes. A part that cannot be used is reported, and the rest still holds. */
   open(query, games) {
-    return this.#run("loading", async (signal) => {
+    return this.#run("opening", async (signal) => {
       const faults = [];
       const tolerate = (error) => {
         signal.throwIfAborted();
@@ -115,13 +120,17 @@ export class Session {
   // What the user does
 
   go(node) {
-    if (!node || !this.game) return undefined;
+    if (!node || !this.isOpen) return undefined;
     this.node = node;
     return this.#run("", (signal) => this.#settle(signal));
   }
 
   set(settings) {
+    if (!this.isOpen) return undefined;
     const { viewer } = this;
+    // Tinted squares are the sign of a board with sides, which is best seen from one's own.
+    const hasSides = this.node.view?.board?.shapes.some((shape) => shape.kind === "square" && shape.seat != null);
+    if ("seat" in settings && hasSides) this.flipped = settings.seat === 1;
     Object.assign(this, settings);
     // Another seat's eyes would see this deal's secrets.
     if (this.game.hidden && viewer !== this.viewer) return this.newGame();
@@ -164,7 +173,8 @@ export class Session {
   }
 
   get undoable() {
-    return this.node.path().findLast((node) => node.parent && this.isMine(node.seat));
+    const move = this.node.path().findLast((node) => node.parent && this.isMine(node.seat));
+    return this.record?.end.path().includes(move) ? undefined : move;
   }
 
   undo() {

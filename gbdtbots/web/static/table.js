@@ -30,7 +30,8 @@ function statusOf(session) {
   const { doing, game, node, record } = session;
   if (doing === "preparing") return `Preparing ${game.name}; a first start compiles the search`;
   if (doing === "reviewing") return "Reviewing the game";
-  if (!node.view) return doing ? "Loading; a first start compiles the game" : "";
+  if (doing === "opening") return "Loading; a first start compiles the game";
+  if (!node.view) return doing ? "Loading" : "";
   const { mover, result } = node.view;
   if (node === record?.end) return record.result.text;
   if (result) return `${result.winners.includes(session.viewer) ? "You won! " : ""}${result.text}`;
