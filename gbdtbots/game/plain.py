@@ -1,5 +1,6 @@
 """The adapter that batches a `Position` class."""
 
+import gc
 import inspect
 import struct
 import sys
@@ -9,15 +10,17 @@ from random import Random
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.game.adapter import Adapter, as_states
 from gbdtbots.game.binning import Bins, Numbers
 from gbdtbots.game.board import Board
+from gbdtbots.game.compiled import kernel
 from gbdtbots.game.faults import GameError, MisuseError, explain
-from gbdtbots.game.plain_features import Identities, Reader, unpack
+from gbdtbots.game.plain_features import Identities, Reader, holds_nan, unpack, with_positions
 from gbdtbots.game.plain_node import Node, Trail, Transformed, retrace
 from gbdtbots.game.position import Position
-from gbdtbots.game.protocol import CHANCE, OVER, Codes, Floats, MoveLists, Moves, Seats, States
+from gbdtbots.game.protocol import CHANCE, OVER, Codes, Floats, MoveLists, Moves, Seats, Solution, States
 
 Answer = TypeVar("Answer")
 
@@ -25,6 +28,9 @@ Answer = TypeVar("Answer")
 PROBE_GAMES = 200
 PROBE_PLIES = 2000
 PROBE_MOVES = 3
+
+YOUNG_OBJECTS = 100_000
+"""Python looks for cycles after every 700 new objects, and so would keep walking the search trees."""
 
 SEQUEL_NAMES = ("moves_again", "result")
 _pack_sequel = struct.Struct("2d").pack
@@ -43,6 +49,8 @@ class PlainGame(Adapter):
         except Exception as error:
             raise explain(error, self._file(), self._package) from error
         self._fit_columns(self._probe())
+        if 0 < gc.get_threshold()[0] < YOUNG_OBJECTS:
+            gc.set_threshold(YOUNG_OBJECTS)
 
     def _read_settings(self) -> None:
         rules = self._rules
@@ -62,8 +70,9 @@ class PlainGame(Adapter):
         self.symmetries = rules.symmetries
         self.has_chance = rules.has_chance
         self.has_hidden_information = rules.has_hidden_information
-        self._looks_ahead = rules.look_ahead and not (self.has_chance or self.has_hidden_information)
+        self._looks_ahead = bool(rules.look_ahead) and not (self.has_chance or self.has_hidden_information)
         self._has_move_features = rules.move_features is not Position.move_features
+        self._sequels = [_pack_sequel(again, self._drawn()[0]) for again in (False, True)]
         self._valid_movers = {OVER, *range(self.seats), *([CHANCE] if self.has_chance else [])}
 
     # Failures
@@ -86,7 +95,7 @@ class PlainGame(Adapter):
         return answers
 
     def _refuse_nan(self, numbers: Numbers, names: Sequence[str], trail_of: Callable[[int], Trail]) -> None:
-        if np.isnan(numbers).any():
+        if holds_nan(numbers):
             row, column = np.argwhere(np.isnan(numbers))[0]
             raise self._failure(MisuseError(f"'{names[column]}' is NaN. Give it a number."), trail_of(row))
 
@@ -114,10 +123,15 @@ class PlainGame(Adapter):
         raise MisuseError(f"mover must be a seat from 0 to {self.seats - 1}, not {node.mover!r:.60}.{advice}")
 
     def legal_moves(self, states: States) -> MoveLists:
-        counts = np.fromiter(map(len, self._each(states.tolist(), Node.legal)), np.int32, len(states))
-        offsets = np.zeros(len(states) + 1, np.int32)
-        np.cumsum(counts, out=offsets[1:])
-        return MoveLists(offsets, np.arange(offsets[-1], dtype=np.int32) - offsets[:-1].repeat(counts))
+        total, ends = 0, [0]
+        for node in states.tolist():
+            try:
+                total += len(node.moves or node.legal())
+            except Exception as error:
+                raise self._failure(error, node.trail) from error
+            ends.append(total)
+        offsets = np.array(ends, np.int32)
+        return MoveLists(offsets, _count_up(offsets))
 
     def apply(self, states: States, moves: Moves) -> States:
         children = []
@@ -170,32 +184,43 @@ class PlainGame(Adapter):
 
     # Knowledge
 
+    def solve(self, states: States) -> Solution:
+        nodes, (low, high) = states.tolist(), self.return_range
+        values = np.empty(len(nodes), np.float32)
+        values.fill(np.nan)
+        for index, node in enumerate(nodes):
+            if node.mover == OVER:
+                values[index] = (self._each([node], self._result)[0][0] - low) * 2 / (high - low) - 1
+        return Solution(values, np.zeros(len(nodes), np.int16))
+
     def position_features(self, states: States) -> Codes:
         return self._position_bins.encode(self._position_numbers(states))
 
     def move_features(self, states: States, moves: MoveLists) -> Codes:
         return self._move_bins.encode(self._numbers_of_moves(states, moves))
 
-    def _row(self, node: Node) -> bytes:
-        if not node.row:
-            node.row = self._reader.read(node.position.features(node.mover))
-        return node.row
+    def _position_rows(self, states: States) -> Numbers:
+        rows: list[bytes] = []
+        read = self._reader.read
+        for node in states.tolist():
+            if not node.row:
+                try:
+                    node.row = read(node.position.features(node.mover))
+                except Exception as error:
+                    raise self._failure(error, node.trail) from error
+            rows.append(node.row)
+        return unpack(rows, len(self._reader.names))
 
     def _position_numbers(self, states: States) -> Numbers:
-        numbers = unpack(self._each(states.tolist(), self._row), len(self._reader.names))
+        numbers = self._position_rows(states)
         self._refuse_nan(numbers, self._reader.names, lambda row: states[row].trail)
         return numbers
 
     def _numbers_of_moves(self, states: States, moves: MoveLists) -> Numbers:
         """[total, move_columns], in the order of `_column_names`."""
-        before = self._position_numbers(states).repeat(np.diff(moves.offsets), axis=0)
-        width = before.shape[1]
-        rest = unpack(self._move_rows(states, moves), len(self._column_names) - width)
-        if self._looks_ahead:
-            after = rest[:, -width:]
-            with np.errstate(invalid="ignore"):
-                before = np.where(after == before, 0, after - before)  # inf - inf is no change
-        numbers = np.hstack([rest, before])
+        before = self._position_rows(states)
+        rest = unpack(self._move_rows(states, moves), len(self._column_names) - before.shape[1])
+        numbers = with_positions(rest, before, moves.offsets, self._looks_ahead)
 
         def trail_of(row: int) -> Trail:
             node = states[moves.owners()[row]]
@@ -209,13 +234,11 @@ class PlainGame(Adapter):
         rows: list[bytes] = []
         identity, pack, pick = self._identities.read, self._reader.pack, self._reader.pick
         described, looks_ahead = self._has_move_features, self._looks_ahead
-        level = float(self._drawn()[0])
-        handed_over, moves_again = _pack_sequel(0, level), _pack_sequel(1, level)
+        handed_over, moves_again = self._sequels
         numbers, offsets = moves.moves.tolist(), moves.offsets.tolist()
-        legal_lists = self._each(states.tolist(), Node.legal)
-        for index, node in enumerate(states.tolist()):
-            position, seat, legal = node.position, node.mover, legal_lists[index]
-            for number in numbers[offsets[index] : offsets[index + 1]]:
+        for node, start, end in zip(states.tolist(), offsets, offsets[1:], strict=False):
+            position, seat, legal = node.position, node.mover, node.moves or self._each([node], Node.legal)[0]
+            for number in numbers[start:end]:
                 move = legal[number]
                 try:
                     rows.append(identity(move))
@@ -335,6 +358,16 @@ class PlainGame(Adapter):
         self._move_bins = Bins(self._column_names, self._numbers_of_moves(probes, MoveLists.of(samples)))
         self.position_columns = self._position_bins.columns
         self.move_columns = self._move_bins.columns
+
+
+@kernel
+def _count_up(offsets: NDArray[np.int32]) -> Moves:
+    """0, 1, 2 … within each list."""
+    moves = np.empty(offsets[-1], np.int32)
+    for state in range(len(offsets) - 1):
+        for row in range(offsets[state], offsets[state + 1]):
+            moves[row] = row - offsets[state]
+    return moves
 
 
 def _probability(node: Node, move: Any) -> float:

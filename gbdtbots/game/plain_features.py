@@ -10,8 +10,10 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.game.binning import Numbers
+from gbdtbots.game.compiled import kernel
 from gbdtbots.game.faults import MisuseError
 
 MOST_FEATURES = 5000
@@ -21,7 +23,34 @@ UNKNOWN = -1
 
 def unpack(rows: list[bytes], width: int) -> Numbers:
     """[rows, width]. Packed doubles cost a fraction of what NumPy takes to read Python numbers."""
-    return np.frombuffer(bytearray(b"".join(rows)), np.float64).reshape(-1, width)
+    return np.frombuffer(bytearray().join(rows)).reshape(-1, width)
+
+
+@kernel
+def holds_nan(numbers: Numbers) -> bool:
+    """In a search's small batches, NumPy's own calls cost more than their work."""
+    found = False
+    for number in numbers.flat:
+        found |= number != number
+    return found
+
+
+@kernel
+def with_positions(moves: Numbers, positions: Numbers, offsets: NDArray[np.int32], changes: bool) -> Numbers:
+    """Each move's row, then its position's. With `changes`, how the row's last columns differ from that."""
+    own, width = moves.shape[1], positions.shape[1]
+    numbers = np.empty((len(moves), own + width))
+    for position in range(len(positions)):
+        for move in range(offsets[position], offsets[position + 1]):
+            for column in range(own):
+                numbers[move, column] = moves[move, column]
+            for column in range(width):
+                number = positions[position, column]
+                if changes:
+                    after = moves[move, own - width + column]
+                    number = 0.0 if after == number else after - number  # inf - inf is no change
+                numbers[move, own + column] = number
+    return numbers
 
 
 class Reader:

@@ -1,9 +1,7 @@
 """Connect Four's rules, notation and exact results, against OpenSpiel, solved positions and brute force."""
 
 import csv
-import os
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -109,17 +107,14 @@ def test_the_winner_can_always_lower_the_plies():
     assert wins > 500
 
 
-def solved_positions(name):
-    folder = os.environ.get("GBDTBOTS_TEST_DATA")
-    if not folder:
-        pytest.skip("GBDTBOTS_TEST_DATA is unset")
-    with (Path(folder) / "connect_four" / f"{name}.tsv").open() as file:
+def solved_positions(folder, name):
+    with (folder / "connect_four" / f"{name}.tsv").open() as file:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
-def test_solve_never_contradicts_the_solved_positions():
+def test_solve_never_contradicts_the_solved_positions(outside_data):
     settled = 0
-    for row in (row for name in SOLVED_SETS for row in solved_positions(name)):
+    for row in (row for name in SOLVED_SETS for row in solved_positions(outside_data, name)):
         state, sign = after(row["moves"]), 1 - 2 * (len(row["moves"]) % 2)
         value = sign * GAME.solve(state).values[0]
         assert np.isnan(value) or value == int(row["result"])

@@ -1,8 +1,6 @@
 import csv
-import os
 from collections import deque
 from itertools import combinations, product
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -125,10 +123,8 @@ def test_move_counts_from_the_start():
     assert len(GAME.legal_moves(states).moves) == 2_062_264
 
 
-def test_engine_games_replay_with_the_right_winner():
-    if not os.environ.get("GBDTBOTS_TEST_DATA"):
-        pytest.skip("GBDTBOTS_TEST_DATA is unset")
-    text = Path(os.environ["GBDTBOTS_TEST_DATA"], "quoridor", "engine_games.tsv").read_text()
+def test_engine_games_replay_with_the_right_winner(outside_data):
+    text = (outside_data / "quoridor" / "engine_games.tsv").read_text()
     records = list(csv.DictReader(text.splitlines(), delimiter="\t"))
     assert len(records) == 54
     for record in records:

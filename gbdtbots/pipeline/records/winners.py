@@ -75,6 +75,10 @@ class Winners:
             seats = [winner for label, winner in cases if label == colour and isinstance(winner, int)]
             if seats:
                 self._colours[colour] = max(seats, key=seats.count)
+        used = {label for label, _ in cases if label in COLOURS}
+        if self._game.seats == len(used) == 2 and list(self._colours.values()) in ([0], [1]):
+            (known, seat), *_ = self._colours.items()
+            self._colours[min(used - {known})] = 1 - seat
 
     def settle(self, record: Record, cell: str) -> None:
         """Give `record` the result that `cell` states."""
