@@ -14,6 +14,7 @@ from gbdtbots.arena.players import default_species
 from gbdtbots.game import load_game
 from gbdtbots.pipeline import loop
 from gbdtbots.pipeline.measure import measure_run
+from gbdtbots.pipeline.measurements import read_measurements
 from gbdtbots.progress import Progress
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
@@ -44,12 +45,10 @@ def report(environment: str, generations: int) -> str:
         with patch.object(loop, "measure_run", timed):
             gbdtbots.train_bot(environment, species, generations, workers=1, device="cpu", data_dir=folder)
         total = time.process_time() - started
-        last = gbdtbots.history(environment, data_dir=folder).iloc[-1]
-    games = last["random_wins"] + last["random_draws"] + last["random_losses"]
-    return (
-        f"{game.name}: {games} games a baseline, {sum(measuring):.1f} of {total:.1f} CPU-seconds, "
-        f"{sum(measuring) / total:.1%}"
-    )
+        last = read_measurements(Run.open(game, species, folder), generations)
+    games = ", ".join(f"{name} {measurement.result.games}" for name, measurement in last.items())
+    share = sum(measuring) / total
+    return f"{game.name} ({games}): {sum(measuring):.1f} of {total:.1f} CPU-seconds, {share:.1%}"
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ class Playouts:
             if not going_on.all():
                 results[rows] = known
                 rows, states = rows[going_on], states.compress(going_on)
-        values: NDArray[np.float64] = signs * np.nan_to_num(results)
+        values: NDArray[np.float64] = np.nan_to_num(results) * signs.astype(np.float64)
         return values
 
     def move_scores(self, states: States, legal: MoveLists) -> NDArray[np.float64]:

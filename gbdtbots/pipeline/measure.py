@@ -19,10 +19,10 @@ from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.workers import Workers
 
-SHARE = 0.1
-"""Of the work that went into a generation, the part that measuring it may add."""
-COSTS = {"random": 0, "rollout": 600, "alphabeta": 500}
-INTERPRETED_COSTS = {"random": 0, "rollout": 250, "alphabeta": 50}
+SHARE = 0.08
+"""What measuring may add to a generation's games, split evenly among the baselines."""
+COSTS = {"random": 0, "rollout": 380, "alphabeta": 380}
+INTERPRETED_COSTS = {"random": 0, "rollout": 450, "alphabeta": 100}
 COST_WITHOUT_SEARCH = 4
 """Roughly what one move costs, in simulations of a bot. By a clock, results would vary with the machine."""
 
@@ -39,7 +39,7 @@ def measure_run(run: Run, workers: Workers, progress: Progress) -> None:
         write_events(run)
 
 
-def games_per_baseline(run: Run) -> int:
+def games_against(run: Run, baseline: str) -> int:
     """A number that the user chose is played in full. The default shrinks to fit a small or slow run."""
     settings, seats = run.settings, max(run.game.seats, 2)
     arena = settings.arena
@@ -47,10 +47,9 @@ def games_per_baseline(run: Run) -> int:
         return arena.baseline_games
     playing = COST_WITHOUT_SEARCH if settings.q.enabled else settings.search.simulations
     gating = COST_WITHOUT_SEARCH if settings.q.enabled else arena.simulations or playing
-    costs = COSTS if run.game.compiled else INTERPRETED_COSTS
-    one_game_each = sum((gating + costs[name]) / 2 for name in arena.baselines if _can_play(run, name))
-    affordable = SHARE * (settings.self_play.games * playing + arena.games * gating) / max(one_game_each, 1)
-    return max(int(min(affordable, arena.baseline_games)) // seats, 1) * seats  # each seat equally often
+    budget = SHARE * (settings.self_play.games * playing + arena.games * gating) / len(_baselines(run))
+    cost = (gating + (COSTS if run.game.compiled else INTERPRETED_COSTS)[baseline]) / 2
+    return max(int(min(budget / cost, arena.baseline_games)) // seats, 1) * seats  # each seat equally often
 
 
 def _can_play(run: Run, baseline: str) -> bool:
@@ -80,9 +79,11 @@ def _measure(
             f"Generation {generation} no longer loads, so it is not measured against the baselines."
         )
         return
-    games, seed = games_per_baseline(run), derive_seed(run.seed, "baselines", generation) >> 16
+    seed = derive_seed(run.seed, "baselines", generation) >> 16
     matches = {
-        baseline.name: Match(run.game, bot, baseline, games, seed, arena.opening_plies)
+        baseline.name: Match(
+            run.game, bot, baseline, games_against(run, baseline.name), seed, arena.opening_plies
+        )
         for baseline in baselines
     }
     results = {}

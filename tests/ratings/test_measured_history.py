@@ -13,7 +13,7 @@ from gbdtbots.cli.status import print_history
 from gbdtbots.game import load_game
 from gbdtbots.pipeline import tensorboard
 from gbdtbots.pipeline.history import history_rows
-from gbdtbots.pipeline.measure import games_per_baseline
+from gbdtbots.pipeline.measure import games_against as planned_games
 from gbdtbots.pipeline.measurements import read_measurements
 from gbdtbots.store.run import Run
 
@@ -111,13 +111,15 @@ def test_a_generation_that_no_longer_loads_does_not_stop_training(trained, train
 
 def test_the_default_number_of_games_shrinks_for_small_and_slow_runs_but_a_chosen_one_does_not():
     def games(env, overrides=None):
-        return games_per_baseline(Run.configure(load_game(env), "gbdt", overrides=overrides))
+        run = Run.configure(load_game(env), "gbdt", overrides=overrides)
+        return [planned_games(run, baseline) for baseline in BASELINES]
 
     small = {"self_play.games": 16, "arena.games": 4}
-    assert games("connect_four") == 16
-    assert games("connect_four", small) == 2
-    assert 2 <= games(str(EXAMPLES / "kalah.py")) <= 6
-    assert games("connect_four", small | {"arena.baseline_games": 16}) == 16
+    assert games("connect_four") == [16, 16, 16]
+    assert games("connect_four", small) == [2, 2, 2]
+    against_random, against_rollout, _ = games(str(EXAMPLES / "kalah.py"))
+    assert 2 <= against_rollout < against_random < 16
+    assert games("connect_four", small | {"arena.baseline_games": 16}) == [16, 16, 16]
 
 
 def test_csv_and_json_hold_the_same_table(trained, cli):
