@@ -137,8 +137,8 @@ def selfplay(
         print_json({"batch": batch} | {name: getattr(record, name) for name in figures})
     else:
         print(
-            f"Batch {batch}: {record.games:,} games, {record.positions:,} positions and {record.simulations:,} "
-            f"simulations in {duration(record.seconds)}, in {run.batch_folder(batch)}."
+            f"Batch {batch}: {record.games:,} games, {record.positions:,} positions and "
+            f"{record.simulations:,} simulations in {duration(record.seconds)}, in {run.batch_folder(batch)}."
         )
 
 

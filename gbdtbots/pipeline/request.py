@@ -1,6 +1,7 @@
 """What `train` was asked for, which generations that takes, and what would stop them."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from gbdtbots.arena.players import require_playable
@@ -10,6 +11,7 @@ from gbdtbots.models.devices import check_device_name
 from gbdtbots.pipeline.gate import first_that_loads
 from gbdtbots.pipeline.self_play import check_unfinished_replays, require_within_limits
 from gbdtbots.pipeline.window import find_window
+from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 
 MIN_GAMES = 4
@@ -66,16 +68,24 @@ def needs_batch(run: Run, request: Request, generation: int) -> bool:
         return False
     if run.plan(generation) or run.generation(generation).path.exists():
         return False
-    plans = filter(None, map(run.plan, run.planned()))
-    return max(run.batches(), default=0) <= max((plan.head_batch for plan in plans), default=0)
+    newest = max(run.batches(), default=0)
+    begun = sorted({*run.generations(), *run.planned()}, reverse=True)
+    return any(_recorded_head(run, other) >= newest for other in begun)
+
+
+def _recorded_head(run: Run, generation: int) -> int:
+    """0 if there is none. The models know it too, should their plan have been lost."""
+    if plan := run.plan(generation):
+        return plan.head_batch
+    with suppress(DamagedFileError):
+        return run.generation(generation).info("value").head_batch
+    return 0
 
 
 def head_batch(run: Run, request: Request, generation: int) -> int:
     """The newest batch that the generation learns from, as things stand. 0 if there is none."""
-    if head := request.head_for(generation):
+    if head := request.head_for(generation) or _recorded_head(run, generation):
         return head
-    if plan := run.plan(generation):
-        return plan.head_batch
     return max((b for b in run.batches() if request.self_play or run.batch(b).finished), default=0)
 
 
@@ -107,10 +117,10 @@ def _check_head_batch(run: Run, request: Request) -> None:
             fix = f"The nearest is {min(batches, key=lambda batch: abs(batch - (request.head_batch or 0)))}"
             fix += f", and the newest is {batches[-1]}; give one of those, or leave out --head-batch"
         raise UsageError(f"{run.folder} has no batch {request.head_batch}. {fix}.")
-    plan = run.plan(request.generation)
-    if plan and plan.head_batch != request.head_batch and not needs_fit(run, request, request.generation):
+    recorded = _recorded_head(run, request.generation)
+    if recorded != request.head_batch and not needs_fit(run, request, request.generation):
         raise UsageError(
-            f"Generation {request.generation} was fitted up to batch {plan.head_batch}. "
+            f"Generation {request.generation} was fitted up to batch {recorded}. "
             f"Add --force to refit it up to batch {request.head_batch}."
         )
 
