@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gbdtbots.errors import IllegalMoveError, UsageError
-from gbdtbots.game import Game, States
+from gbdtbots.game import CHANCE, Game, States
 from gbdtbots.game.notation import follow
 
 MAX_LINE = 100_000
@@ -54,10 +54,13 @@ def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[Line]:
         if not game.split_moves(text):
             continue
         try:
-            yield Line(number, read_position(game, text))
+            state = read_position(game, text)
         except IllegalMoveError as error:
             raise IllegalMoveError(f"{where}. {error}{hint}") from None
+        if game.movers(state)[0] == CHANCE:
+            raise UsageError(f"{where} ends where chance moves, not a player. Add chance's move.")
         hint = ""
+        yield Line(number, state)
 
 
 def _has_other_columns(game: Game, text: str) -> bool:

@@ -23,6 +23,8 @@ CURVE_WIDTH = 32
 BAR_WIDTH = 8
 PARTS_SHOWN = 8
 
+Cells = Sequence[str | Text]
+
 
 def heading(text: str) -> None:
     console().print(Text(f"\n{text}", "bold"), soft_wrap=True)
@@ -47,7 +49,7 @@ def show_model(model: "ModelSummary", top: int, unused_shown: int | None) -> Non
     print()
     if model.importances:
         most = model.importances[0].share
-        rows = (
+        rows: Iterable[Cells] = (
             [used.feature, f"{used.share:.1%}", _bar(used.share, most), f"{used.splits:,}", used.description]
             for used in model.importances[:top]
         )
@@ -74,7 +76,7 @@ def show_comparison(names: Sequence[str], model: "ModelSummary", compared: "Mode
     ours, theirs = _facts(model), _facts(compared)
     _table(["", *names], "lrr", ([fact, ours[fact], theirs[fact]] for fact in ours))
     print("Each loss is on that generation's own games, so the lower one need not play better.\n")
-    rows = (
+    rows: Iterable[Cells] = (
         [
             shift.feature,
             *("absent" if share is None else f"{share:.1%}" for share in (shift.share, shift.compared_share)),
@@ -103,7 +105,7 @@ def show_rules(tree: "Node", features: Mapping[str, "Feature"]) -> None:
     from gbdtbots.models.dumps import condition_text, rules_of
 
     rules = rules_of(tree)
-    rows = (
+    rows: Iterable[Cells] = (
         [
             _signed(rule.value, "+.4f"),
             f"{rule.rows / tree.rows:.1%}" if tree.rows else "all",
@@ -142,7 +144,7 @@ def show_tree(tree: "Node", depth: int | None) -> None:
 def show_explanation(explanation: "Explanation") -> None:
     """The rows add up to the last one."""
     shown, rest = explanation.parts[:PARTS_SHOWN], explanation.parts[PARTS_SHOWN:]
-    rows: list[list[str | Text]] = [["(base)", "", f"{explanation.base:+.3f}", "The mean score in training"]]
+    rows: list[Cells] = [["(base)", "", f"{explanation.base:+.3f}", "The mean score in training"]]
     rows += [[part.feature, part.value, _signed(part.contribution), part.description] for part in shown]
     if rest:
         rows.append([f"({len(rest)} more)", "", _signed(math.fsum(part.contribution for part in rest)), ""])
@@ -154,7 +156,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _table(headings: Sequence[str], sides: str, rows: Iterable[Sequence[str | Text]]) -> None:
+def _table(headings: Sequence[str], sides: str, rows: Iterable[Cells]) -> None:
     """`sides` has an l or an r for each column. Only the last column wraps."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for place, (title, side) in enumerate(zip(headings, sides, strict=True), 1):

@@ -46,7 +46,7 @@ def length_figure(samples: Sequence[BatchSample]) -> Markup:
 
 def result_figure(samples: Sequence[BatchSample], seats: int) -> Markup | None:
     decided = [sample for sample in samples if sample.winners]
-    if not decided:
+    if not decided or seats == 1:
         return None
     with canvas("Results by batch") as drawing:
         axes = drawing.axes

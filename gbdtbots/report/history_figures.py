@@ -85,6 +85,16 @@ def baseline_figure(rows: Sequence[Row]) -> Markup | None:
     return drawing.svg
 
 
+def baseline_games(rows: Sequence[Row]) -> list[int]:
+    """How many games stand behind each point of `baseline_figure`."""
+    return [
+        row[f"{name}_wins"] + row[f"{name}_draws"] + row[f"{name}_losses"]
+        for name in BASELINES
+        for row in rows
+        if row[f"{name}_score"] is not None
+    ]
+
+
 def loss_figure(rows: Sequence[Row], kind: ModelKind) -> Markup | None:
     fitted = [row for row in rows if row[f"{kind}_loss"] is not None]
     if len(fitted) < 2:

@@ -67,6 +67,7 @@ def importance_figure(infos: Sequence[TrainingInfo], featured: int) -> Markup | 
         else:
             _heat_map(axes, table)
             axes.set_xticks(np.arange(len(shares)) + 0.5, list(map(str, shares)), size=9)
+            axes.tick_params("x", labelrotation=90 if max(shares) >= 100 else 0)
             axes.set_xlabel("generation")
         axes.set_yticks(np.arange(len(names)) + 0.5, list(map(_shortened, names)), color=INK, size=9)
         axes.set_ylim(len(names), 0)

@@ -87,6 +87,7 @@ def _overview(run: Run, rows: list[Row]) -> dict[str, Any]:
         "seconds": {stage: column.sum() for stage, column in history_figures.stage_seconds(rows).items()},
         "elo": history_figures.elo_figure(rows),
         "baselines": history_figures.baseline_figure(rows),
+        "baseline_games": history_figures.baseline_games(rows),
         "time": history_figures.time_figure(rows),
     }
 

@@ -2,6 +2,7 @@ import io
 import json
 import math
 import re
+from pathlib import Path
 
 import pytest
 
@@ -90,6 +91,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(analyze, positions, tex
 def test_a_bad_file_is_refused_before_any_search(analyze, positions, text, encoding, message):
     finished = analyze(*positions(text, encoding), status=2)
     assert message in finished.err and not finished.out
+
+
+def test_a_line_that_leaves_chance_to_move_is_named(cli, positions):
+    bluff = Path(__file__).parents[2] / "examples" / "bluff.py"
+    finished = cli("analyze", bluff, "gbdt_q-1", *positions("roll12 roll66\nroll12\n"), status=2)
+    assert "line 2 ends where chance moves" in finished.err and not finished.out
 
 
 def test_wrong_calls_get_one_message(analyze, tmp_path):

@@ -99,6 +99,24 @@ def test_a_species_without_search_is_read_like_any_other(cli, report, tiny):
     assert "an advantage of" in out and "softmax" not in out
 
 
+@pytest.mark.parametrize("seats", [1, 3])
+def test_any_number_of_seats_gets_a_report(cli, report, tiny, changed_sticks, seats):
+    rules = f"""
+    seats, zero_sum = {seats}, False
+
+    def apply(self, move):
+        return Sticks(self.heap - move, (self.turn + 1) % {seats})
+
+    def outcome(self):
+        return None if self.heap else [(seat == self.turn) - 0.5 for seat in range({seats})]
+
+    def features("""
+    env = changed_sticks("\n    def features(", rules)
+    cli("train", env, "gbdt_q", 2, *tiny)
+    html = report(env, "gbdt_q")
+    assert "Returns " in html and ("Player 3: " in html) == ("results" in figures(html)) == (seats == 3)
+
+
 def test_no_output_path_takes_the_place_of_a_runs_file(cli, run, sticks, tmp_path):
     replay = replay_files(run.batch_folder(1))[0]
     (tmp_path / "link.html").symlink_to(replay)
