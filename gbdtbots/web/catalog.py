@@ -36,7 +36,7 @@ class Catalog:
             if self.games.setdefault(game.name, game) is not game:
                 raise UsageError(f"Two of the games are called {game.name}. Rename one of the files.")
         self._add_runs()
-        installed = [game for name in game_names() if (game := self._load(name, name))]
+        installed = filter(None, (self._load(name, name) for name in game_names()))
         for game in sorted(installed, key=lambda game: not pretrained_folder(game).is_dir()):
             self.games.setdefault(game.name, game)
 

@@ -137,6 +137,29 @@ def test_every_offered_opponent_moves(ask, client):
     assert client.get("/internal/game", params={"game": "bluff"}).json()["players"] == ["gbdt_q-1", "random"]
 
 
+def test_a_pretrained_bot_is_the_default_opponent(ask, client, runs, monkeypatch):
+    folder = runs / "connect_four_gbdt" / "models" / "generation_000002"
+    monkeypatch.setattr("gbdtbots.arena.players.pretrained_folder", lambda game: folder)
+    described = client.get("/internal/game", params={"game": "connect_four"}).json()
+    assert described["players"][0] == described["analysts"][0] == "pretrained"
+    assert ask("analysis", player="pretrained", time=10)["why"]["parts"]
+
+
+def test_a_full_queue_is_refused(ask, monkeypatch):
+    monkeypatch.setattr("gbdtbots.web.turns.MAX_WAITING", 0)
+    assert "Try again" in ask("move", 429, player="random")["detail"]
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "starred"), [("connect_four", "1122334", 4), ("tictactoe", "a1 b1 b2 c1 c3", 3)]
+)
+def test_the_winning_line_and_the_last_move_are_marked(ask, game, moves, starred):
+    view = ask("position", game=game, moves=moves)
+    marked = [shape for shape in view["board"]["shapes"] if shape["text"] == "★"]
+    assert [shape["seat"] for shape in marked] == [0] * starred
+    assert view["last"] | {"text": "★"} == marked[-1]
+
+
 def test_an_explanation_adds_up_to_what_the_search_was_told(ask):
     found = ask("analysis", player="gbdt-2", moves="4453", time=300)
     for why in [found["why"], *(move["why"] for move in found["moves"])]:

@@ -26,6 +26,7 @@ export class BoardView {
   #flipped = false;
   #targets = [];
   #chosen = null;
+  #pointer = null; // the last event of a mouse that is over the board
   #anchor = null; // where the keyboard last was
   #layers = Object.fromEntries(
     ["shapes", "candidates", "preview", "targets"].map((name) => [name, svg("g", { class: name })]),
@@ -39,9 +40,9 @@ export class BoardView {
     let isTouch = false;
     element.addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
     element.addEventListener("pointermove", (event) => {
-      if (event.pointerType !== "touch") this.#choose(this.#targetAt(this.#pointOf(event)));
+      if (event.pointerType !== "touch") this.#hover(event);
     });
-    element.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.#choose(null));
+    element.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.#hover(null));
     element.addEventListener("mousedown", (event) => {
       // A click leaves the arrow keys to the move list.
       event.preventDefault();
@@ -73,6 +74,7 @@ export class BoardView {
     );
     this.#choose(null);
     if (document.activeElement === this.element) this.#chooseNear(chosen);
+    else if (this.#pointer) this.#hover(this.#pointer);
     if (before && before !== board) this.#animate(before, painted);
   }
 
@@ -172,6 +174,11 @@ export class BoardView {
       least(this.#targets.filter((target) => isThin(target) && away(target) < REACH), away) ??
       null
     );
+  }
+
+  #hover(event) {
+    this.#pointer = event;
+    this.#choose(event && this.#targetAt(this.#pointOf(event)));
   }
 
   #click(point, isTouch) {
