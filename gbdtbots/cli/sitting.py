@@ -214,7 +214,9 @@ class Sitting:
 
     def _read_move(self, typed: str) -> int:
         texts = self._game.split_moves(typed)
-        return self._line.read(texts[0] if len(texts) == 1 else typed)
+        if len(texts) > 1:
+            raise UsageError(f"That reads as {len(texts)} moves. Give one move a line, or type help.")
+        return self._line.read(texts[0] if texts else typed)
 
     def _hand_over(self) -> bool:
         """Keep one human's secrets from the next. False at the end of input."""

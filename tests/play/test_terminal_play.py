@@ -30,10 +30,11 @@ def test_two_humans_play_to_a_win(play):
 
 
 def test_an_illegal_move_gets_its_reason_and_a_new_prompt(play):
-    out = play("quoridor", "human", "human", typed="e3h\ne3v\nnonsense\n\nE8\n").out
+    out = play("quoridor", "human", "human", typed="e3h\ne3v\nnonsense\ne8 e2\n\nE8\n").out
     assert "'e3v' is not a legal move: it crosses the wall e3h" in out
     assert "'nonsense' is not a legal move" in out
-    assert out.count("O (human) to move>") == 4
+    assert "Give one move a line" in out
+    assert out.count("O (human) to move>") == 5
     assert resuming(out)[-1] == "e3h e8"
 
 

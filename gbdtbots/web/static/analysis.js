@@ -19,7 +19,8 @@ function effortOf(session, figures) {
   if (!session.analyst) return "No bot can analyse this game";
   if (!session.analysing) return "Analysis is off";
   if (session.node.view.result) return "The game is over";
-  if (!figures) return { thinking: "Waiting for the reply", "": "Nothing to analyse" }[session.doing] ?? "Searching";
+  if (!figures)
+    return { thinking: "Waiting for the reply", "": "Nothing to analyse" }[session.doing] ?? "Searching";
   if (figures.proven) return "Proven";
   return figures.simulations ? `${figures.simulations.toLocaleString("en")} simulations` : "Without a search";
 }
@@ -84,7 +85,10 @@ export function showCandidates(session, figures, { onPoint, onPlay }) {
     const onclick = () => onPlay(line.slice(0, index + 1).join(" "));
     return session.viewer === null ? html("button", { onclick }, move) : html("span", {}, move);
   };
-  put($("variation"), line.length > 1 && [html("span", { class: "faint" }, "Expected"), line.slice(0, 14).map(step)]);
+  put(
+    $("variation"),
+    line.length > 1 && [html("span", { class: "faint" }, "Expected"), line.slice(0, 14).map(step)],
+  );
   $("tools").classList.toggle("quiet", !(session.analysing && session.analyst) && !session.record);
 }
 
@@ -115,7 +119,11 @@ function breakdown(title, note, why) {
     { class: "breakdown" },
     html("h2", {}, title),
     html("table", {}, rows.map(row)),
-    html("p", { class: "faint" }, `With a base of ${signed(why.base)} these make ${signed(why.output)}, ${note}.`),
+    html(
+      "p",
+      { class: "faint" },
+      `With a base of ${signed(why.base)} these make ${signed(why.output)}, ${note}.`,
+    ),
   );
 }
 
@@ -127,7 +135,9 @@ export function showExplanation(session, figures, pointed) {
   if (result) return say("The game is over. Step back to see the features behind any move.");
   if (!figures || figures.isRecorded) {
     const isComing = session.doing && $("why").querySelector(".breakdown");
-    return isComing ? $("why").classList.add("stale") : say("The features behind the bot’s opinion appear here.");
+    return isComing
+      ? $("why").classList.add("stale")
+      : say("The features behind the bot’s opinion appear here.");
   }
   const move = figures.moves.find((each) => each.move === pointed) ?? figures.moves[0];
   if (!figures.why && !move.why) {
@@ -136,7 +146,13 @@ export function showExplanation(session, figures, pointed) {
   const name = html("span", { class: `named ${seatClass(mover)}` }, session.game.seats[mover]);
   return put(
     $("why"),
-    figures.why && breakdown(["How ", name, " stands"], "its log-odds of a win before any search", figures.why),
-    move.why && breakdown(["Why ", html("span", { class: "named" }, move.move)], "the move’s score before any search", move.why),
+    figures.why &&
+      breakdown(["How ", name, " stands"], "its log-odds of a win before any search", figures.why),
+    move.why &&
+      breakdown(
+        ["Why ", html("span", { class: "named" }, move.move)],
+        "the move’s score before any search",
+        move.why,
+      ),
   );
 }

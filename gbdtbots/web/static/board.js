@@ -65,7 +65,9 @@ export class BoardView {
     this.element.parentNode.style.setProperty("--aspect", width / height);
 
     const painted = board.shapes.map((shape) =>
-      last && samePlace(shape, last) ? this.#paint({ ...shape, seat: shape.seat ?? last.seat }, "last") : this.#paint(shape, ""),
+      last && samePlace(shape, last)
+        ? this.#paint({ ...shape, seat: shape.seat ?? last.seat }, "last")
+        : this.#paint(shape, ""),
     );
     put(this.#layers.shapes, painted, this.#destinations());
     put(
@@ -136,7 +138,12 @@ export class BoardView {
     if (pieces.length > cells.length / 4) return [];
     return pieces.map((shape) => {
       const { x, y } = centre(this.#box(shape));
-      return svg("circle", { cx: x, cy: y, r: shape.width / 8, class: `destination ${seatClass(shape.seat)}` });
+      return svg("circle", {
+        cx: x,
+        cy: y,
+        r: shape.width / 8,
+        class: `destination ${seatClass(shape.seat)}`,
+      });
     });
   }
 
@@ -161,7 +168,9 @@ export class BoardView {
 
   /** In the game's own coordinates. */
   #pointOf(event) {
-    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.element.getScreenCTM().inverse());
+    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      this.element.getScreenCTM().inverse(),
+    );
     return this.#board ? this.#box({ x: point.x, y: point.y, width: 0, height: 0 }) : point;
   }
 
@@ -170,8 +179,14 @@ export class BoardView {
     const away = (target) => distance(target, point);
     return (
       this.#targets.find((target) => !away(target)) ??
-      least(this.#targets.filter((target) => !distance(target.preview, point)), away) ??
-      least(this.#targets.filter((target) => isThin(target) && away(target) < REACH), away) ??
+      least(
+        this.#targets.filter((target) => !distance(target.preview, point)),
+        away,
+      ) ??
+      least(
+        this.#targets.filter((target) => isThin(target) && away(target) < REACH),
+        away,
+      ) ??
       null
     );
   }
@@ -218,7 +233,10 @@ export class BoardView {
     this.#anchor = earlier ?? this.#anchor;
     const point = centre(this.#anchor ?? { ...this.#board, x: 0, y: 0 });
     const pieces = this.#targets.filter((target) => target.preview.kind === "piece");
-    this.#choose(least(pieces.length ? pieces : this.#targets, (target) => distance(target, point)) ?? null, "key");
+    this.#choose(
+      least(pieces.length ? pieces : this.#targets, (target) => distance(target, point)) ?? null,
+      "key",
+    );
   }
 
   #choose(target, by = "pointer") {

@@ -25,7 +25,10 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 /** `options` holds [value, label] pairs. */
 export function offer(select, options, chosen) {
-  put(select, options.map(([value, label]) => html("option", { value }, label)));
+  put(
+    select,
+    options.map(([value, label]) => html("option", { value }, label)),
+  );
   select.value = chosen;
 }
 

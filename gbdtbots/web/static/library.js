@@ -37,7 +37,10 @@ export async function openLibrary(session, onPick) {
       $("page").textContent = `${page} of ${found.pages}`;
       $("page-back").disabled = page === 1;
       $("page-forward").disabled = page === found.pages;
-      put($("replays"), found.games.map((each) => entry(chosen, each)));
+      put(
+        $("replays"),
+        found.games.map((each) => entry(chosen, each)),
+      );
     } catch (error) {
       if (!signal.aborted) say(error.message);
     }
@@ -54,10 +57,17 @@ export async function openLibrary(session, onPick) {
   } catch (error) {
     return say(error.message);
   }
-  if (!batches.length) return say(`The data folder holds no games of ${game} yet. gbdtbots train records them.`);
+  if (!batches.length)
+    return say(`The data folder holds no games of ${game} yet. gbdtbots train records them.`);
   const { record } = session;
-  const open = batches.findIndex((each) => each.species === record?.species && each.batch === Number(record.batch));
-  offer($("batch"), batches.map(({ species, batch }, index) => [index, `${species}, batch ${batch}`]), Math.max(open, 0));
+  const open = batches.findIndex(
+    (each) => each.species === record?.species && each.batch === Number(record.batch),
+  );
+  offer(
+    $("batch"),
+    batches.map(({ species, batch }, index) => [index, `${species}, batch ${batch}`]),
+    Math.max(open, 0),
+  );
   $("shelf").hidden = false;
   return turnTo(1);
 }

@@ -60,7 +60,9 @@ function render() {
   });
   showSeats(session);
   showEvaluation(session, figures);
-  when("explanation", [view, node.analysis, analysing, Boolean(session.doing)], () => showExplanation(session, figures, null));
+  when("explanation", [view, node.analysis, analysing, Boolean(session.doing)], () =>
+    showExplanation(session, figures, null),
+  );
 }
 
 function showSettings() {
@@ -69,14 +71,24 @@ function showSettings() {
   const times = [...new Set([...TIMES, session.time])].sort((a, b) => a - b);
   document.title = `${game.name} · gbdtbots`;
   offer($("opponent"), [...named(game.players), [NOBODY, "None: move for every side"]], session.opponent);
-  offer($("seat"), game.seats.map((name, seat) => [seat, seat ? name : `${name}, first`]), session.seat);
-  offer($("time"), times.map((time) => [time, `${time / 1000} s`]), session.time);
+  offer(
+    $("seat"),
+    game.seats.map((name, seat) => [seat, seat ? name : `${name}, first`]),
+    session.seat,
+  );
+  offer(
+    $("time"),
+    times.map((time) => [time, `${time / 1000} s`]),
+    session.time,
+  );
   offer($("analyst"), named(game.analysts), session.analyst);
   $("seat").disabled = session.viewer === null;
   $("analyst").hidden = $("analysing").disabled = !session.analyst;
   $("analysing").checked = session.analysing && Boolean(session.analyst);
   $("record").hidden = !record;
-  $("record").textContent = record ? `Game ${record.number} of batch ${record.batch} in the run ${record.species}` : "";
+  $("record").textContent = record
+    ? `Game ${record.number} of batch ${record.batch} in the run ${record.species}`
+    : "";
 }
 
 function keepAddress() {
@@ -146,7 +158,8 @@ const actions = {
 };
 for (const [id, action] of Object.entries(actions)) $(id).onclick = () => session.isOpen && action();
 
-$("game").onchange = () => open({ game: $("game").value, ...(session.analysing || session.record ? {} : { analysis: "off" }) });
+$("game").onchange = () =>
+  open({ game: $("game").value, ...(session.analysing || session.record ? {} : { analysis: "off" }) });
 $("opponent").onchange = () => session.set({ opponent: $("opponent").value });
 $("seat").onchange = () => session.set({ seat: Number($("seat").value) });
 $("time").onchange = () => session.set({ time: Number($("time").value) });
@@ -188,14 +201,18 @@ document.addEventListener("keydown", (event) => {
   let action;
   if (key === "Escape") action = () => target.blur();
   else if (target === $("move")) action = !target.value && STEPS[key];
-  else if (target.tagName !== "SELECT") action = STEPS[key] ?? SHORTCUTS[key] ?? (target === document.body && UNFOCUSED[key]);
+  else if (target.tagName !== "SELECT")
+    action = STEPS[key] ?? SHORTCUTS[key] ?? (target === document.body && UNFOCUSED[key]);
   if (!action) return;
   event.preventDefault();
   action();
 });
 
 // A button that was clicked with a pointer gives up the focus, so that Space and Enter keep their meaning.
-document.addEventListener("click", (event) => event.detail && event.target.closest("main button, nav button")?.blur());
+document.addEventListener(
+  "click",
+  (event) => event.detail && event.target.closest("main button, nav button")?.blur(),
+);
 
 const openAddress = () => session.open(new URLSearchParams(location.search), games);
 addEventListener("popstate", () => {
@@ -204,7 +221,11 @@ addEventListener("popstate", () => {
 });
 try {
   games = await get("games");
-  offer($("game"), games.map((name) => [name, name]), new URLSearchParams(location.search).get("game"));
+  offer(
+    $("game"),
+    games.map((name) => [name, name]),
+    new URLSearchParams(location.search).get("game"),
+  );
   openAddress();
 } catch (error) {
   Object.assign(session, { doing: "", error: error.message });

@@ -20,7 +20,8 @@ function faultOf(session, node) {
 
 function moveButton(session, node, withValue) {
   const fault = faultOf(session, node);
-  const showsValue = withValue && session.game.duel && node.value != null && (session.analysing || session.record);
+  const showsValue =
+    withValue && session.game.duel && node.value != null && (session.analysing || session.record);
   return html(
     "button",
     {
@@ -76,7 +77,12 @@ export function showMoves(session) {
   const list = $("moves");
   const scrolled = list.scrollTop;
   list.style.setProperty("--columns", columns);
-  put(list, rows, result && html("p", { class: "result" }, result.text), !rows.length && html("p", { class: "faint" }, "No moves yet"));
+  put(
+    list,
+    rows,
+    result && html("p", { class: "result" }, result.text),
+    !rows.length && html("p", { class: "faint" }, "No moves yet"),
+  );
   list.scrollTop = scrolled;
   if (list.shownNode !== session.node) {
     list.shownNode = session.node;
@@ -99,7 +105,13 @@ export function showGraph(session) {
     // Each seat's area is the whole curve, cut off by the edge of its own half.
     const points = known.map((node) => `${node.ply},${-node.value}`);
     const outline = known.length ? `${known[0].ply},0 ${points.join(" ")} ${known.at(-1).ply},0` : "";
-    const half = { y: bound, width, height: 1, viewBox: `0 ${bound} ${width} 1`, preserveAspectRatio: "none" };
+    const half = {
+      y: bound,
+      width,
+      height: 1,
+      viewBox: `0 ${bound} ${width} 1`,
+      preserveAspectRatio: "none",
+    };
     return svg("svg", half, svg("polygon", { class: seatClass(bound + 1), points: outline }));
   };
   const { ply } = session.node;

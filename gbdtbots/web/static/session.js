@@ -86,11 +86,17 @@ export class Session {
       if (faults.length) query = new URLSearchParams();
 
       const root = new Node();
-      const record = query.has("record") ? await this.#readRecord(game, root, query.get("record"), signal).catch(tolerate) : null;
+      const record = query.has("record")
+        ? await this.#readRecord(game, root, query.get("record"), signal).catch(tolerate)
+        : null;
       const studying = query.has("record") || query.has("moves");
       const opponent = pick("opponent", [NOBODY, ...game.players], studying ? NOBODY : game.players[0]);
       const seat = pick("seat", [...game.seats.keys()], 0);
-      const asked = { game: game.name, moves: query.get("moves") ?? "", seat: opponent === NOBODY ? null : seat };
+      const asked = {
+        game: game.name,
+        moves: query.get("moves") ?? "",
+        seat: opponent === NOBODY ? null : seat,
+      };
       const view = await post("position", asked, signal).catch(tolerate);
       const line = (view?.line.length ? root.extend(view.line) : root.end()).path();
       const whole = (key) => (/^\d+$/.test(query.get(key)) ? Number(query.get(key)) : null);
@@ -109,10 +115,13 @@ export class Session {
     const [species, batch = "", number = ""] = key.split(":");
     const found = await get("replay", { game: game.name, species, batch, number }, signal);
     const end = root.extend(found.line);
-    end.path().slice(0, -1).forEach((node, ply) => {
-      const step = (node.recorded = found.steps[ply]);
-      node.value = step.value != null && game.duel && step.seat === 1 ? -step.value : step.value;
-    });
+    end
+      .path()
+      .slice(0, -1)
+      .forEach((node, ply) => {
+        const step = (node.recorded = found.steps[ply]);
+        node.value = step.value != null && game.duel && step.seat === 1 ? -step.value : step.value;
+      });
     end.value = found.result.value;
     return { key, species, batch, number, end, players: found.players, result: found.result };
   }
@@ -129,7 +138,9 @@ export class Session {
     if (!this.isOpen) return undefined;
     const { viewer } = this;
     // Tinted squares are the sign of a board with sides, which is best seen from one's own.
-    const hasSides = this.node.view?.board?.shapes.some((shape) => shape.kind === "square" && shape.seat != null);
+    const hasSides = this.node.view?.board?.shapes.some(
+      (shape) => shape.kind === "square" && shape.seat != null,
+    );
     if ("seat" in settings && hasSides) this.flipped = settings.seat === 1;
     Object.assign(this, settings);
     // Another seat's eyes would see this deal's secrets.
@@ -188,7 +199,8 @@ export class Session {
     return this.#run("reviewing", async (signal) => {
       for (const node of this.node.end().path()) {
         const mover = node.children[0]?.seat ?? node.view?.mover ?? OVER;
-        if (mover >= 0 && node.analysis?.by !== this.analyst) await this.#analyse(node, mover, GLANCE_MS, signal);
+        if (mover >= 0 && node.analysis?.by !== this.analyst)
+          await this.#analyse(node, mover, GLANCE_MS, signal);
       }
       await this.#settle(signal);
     });
@@ -223,7 +235,11 @@ export class Session {
     node.view = view;
     node.value = view.result?.value ?? node.value;
     // The end of a game uncovers its hidden moves.
-    node.end().path().slice(1, view.line.length + 1).forEach((each, index) => (each.text = view.line[index].text));
+    node
+      .end()
+      .path()
+      .slice(1, view.line.length + 1)
+      .forEach((each, index) => (each.text = view.line[index].text));
   }
 
   /** Show the present position, let the others move until it is the user's turn, then analyse. */
@@ -232,7 +248,10 @@ export class Session {
       const { node } = this;
       if (!node.view || this.game.hidden) {
         this.#begin("loading");
-        this.#accept(node, await post("position", { ...this.#about(node.end().moves()), ply: node.ply }, signal));
+        this.#accept(
+          node,
+          await post("position", { ...this.#about(node.end().moves()), ply: node.ply }, signal),
+        );
       }
       const { mover, legal } = node.view;
       const isDue = mover !== OVER && !this.isMine(mover) && !node.children.length;
@@ -250,7 +269,11 @@ export class Session {
       }
       this.#begin("thinking");
       const player = mover === CHANCE ? null : this.opponent;
-      const reply = await post("move", { game: this.game.name, moves: node.moves(), player, time: this.time }, signal);
+      const reply = await post(
+        "move",
+        { game: this.game.name, moves: node.moves(), player, time: this.time },
+        signal,
+      );
       const view = await post("position", this.#about(`${node.moves()} ${reply.token}`), signal);
       node.value = this.shown(reply.value, mover) ?? node.value;
       this.node = node.add(view.line.at(-1));
@@ -269,7 +292,11 @@ export class Session {
 
   async #analyse(node, mover, time, signal) {
     const by = this.analyst;
-    const found = await post("analysis", { game: this.game.name, moves: node.moves(), player: by, time }, signal);
+    const found = await post(
+      "analysis",
+      { game: this.game.name, moves: node.moves(), player: by, time },
+      signal,
+    );
     node.analysis = { ...found, by, time };
     node.value = this.shown(found.value, mover);
     this.onChange();

@@ -57,7 +57,10 @@ export function showTextBoard(session, onPlay) {
     const seat = session.game.marks.indexOf(part);
     return seat < 0 ? part : html("span", { class: `named ${seatClass(seat)}` }, part);
   };
-  put($("text-board").querySelector("pre"), text === null ? "This position is hidden from you." : text.split(/\b/).map(word));
+  put(
+    $("text-board").querySelector("pre"),
+    text === null ? "This position is hidden from you." : text.split(/\b/).map(word),
+  );
   const button = (move) => html("button", { "data-move": move, onclick: () => onPlay(move) }, move);
   put($("legal"), session.playable && legal.map(button));
 }

@@ -37,7 +37,10 @@ export class Node {
   }
 
   moves() {
-    return this.path().slice(1).map((node) => node.token).join(" ");
+    return this.path()
+      .slice(1)
+      .map((node) => node.token)
+      .join(" ");
   }
 
   promote() {
