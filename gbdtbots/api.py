@@ -16,6 +16,7 @@ import numpy as np
 from gbdtbots.arena import analysis
 from gbdtbots.arena.agent import Limit, Player
 from gbdtbots.arena.match import Match
+from gbdtbots.arena.match_log import kept_games
 from gbdtbots.arena.players import Generation, default_species, find_generation, generation_of, load_player
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game, MoveLists, States, load_game
@@ -196,8 +197,12 @@ def match(
     game, limit = _game(environment), _limit(simulations, move_time_ms)
     one, other = (_player(game, player, limit, data_dir) for player in (first, second))
     planned = Match(game, one, other, _whole("games", games), _whole("seed", seed))
-    with closing(Workers(_whole("workers", workers), cluster)) as pool:
-        return planned.play(pool, _LoggedProgress())
+    progress = _LoggedProgress()
+    with (
+        kept_games(planned, None, data_dir, progress) as keep,
+        closing(Workers(_whole("workers", workers), cluster)) as pool,
+    ):
+        return planned.play(pool, progress, on_games=keep)
 
 
 def history(

@@ -14,7 +14,7 @@ from gbdtbots.settings import SearchSettings
 VERSION = 1
 """Raise this whenever the player would choose other moves, so that stored results are set aside."""
 SIMULATIONS = 64
-INTERPRETED_SIMULATIONS = 16
+INTERPRETED_SIMULATIONS = 12
 LONG_PLAYOUT = 42
 """From this ply on, a playout ends as soon as the game's heuristic favours a side."""
 SEARCH = SearchSettings(exploration=2.5, first_play_reduction=0)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from gbdtbots.arena.match import CHUNK_GAMES, INTERPRETED_CHUNK_GAMES, Match
+from gbdtbots.arena.match_log import kept_games
 from gbdtbots.progress import Progress
 from gbdtbots.store.records import MatchResult
 from gbdtbots.workers import Workers
@@ -13,9 +15,16 @@ Key = TypeVar("Key")
 
 
 def play_matches(
-    matches: Mapping[Key, Match], label: str, workers: Workers, progress: Progress
+    matches: Mapping[Key, Match],
+    label: str,
+    workers: Workers,
+    progress: Progress,
+    data_dir: Path | str | None = None,
 ) -> Iterator[tuple[Key, MatchResult]]:
-    """Each result as it comes in. It is the one that `Match.play` gives, however the work is shared."""
+    """Each result as it comes in. It is the one that `Match.play` gives, however the work is shared.
+
+    If a match that cannot be repeated breaks off, its finished games are kept in `data_dir`.
+    """
     whole = [key for key, match in matches.items() if _goes_whole(match, len(matches))]
     if whole:
         with progress.task(label, sum(matches[key].games for key in whole), "games") as advance:
@@ -24,12 +33,14 @@ def play_matches(
                 advance(matches[key].games)
     for key, match in matches.items():
         if not _goes_whole(match, len(matches)):
-            yield key, match.play(workers, progress)
+            with kept_games(match, None, data_dir, progress) as keep:
+                result = match.play(workers, progress, on_games=keep)
+            yield key, result
 
 
 def _goes_whole(match: Match, matches: int) -> bool:
     """Whether there are more matches to share out than this one has chunks."""
-    if match.first.one_game_at_a_time or match.second.one_game_at_a_time:
+    if not match.repeatable:
         return False
     return match.games <= matches * (CHUNK_GAMES if match.game.compiled else INTERPRETED_CHUNK_GAMES)
 

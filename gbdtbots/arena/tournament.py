@@ -64,20 +64,17 @@ class Results:
     """Each pair once, in the order of their names."""
 
 
-def results_folder(game: Game, data_dir: Path | str | None) -> Path:
-    return data_folder(data_dir) / "tournaments" / game_slug(game)
-
-
 def play_tournament(
     game: Game,
     players: Sequence[Player],
     games: int,
     seed: int,
-    store: Path,
+    data_dir: Path | str | None,
     workers: Workers,
     progress: Progress,
 ) -> Results:
     """`games` for each pair. A player that is named twice takes part once."""
+    store = data_folder(data_dir) / "tournaments" / game_slug(game)
     matches = {
         (first.name, second.name): Match(game, first, second, games, seed)
         for first, second in combinations(_entrants(players, progress), 2)
@@ -87,7 +84,7 @@ def play_tournament(
         progress.note(f"Reusing {len(results)} of {len(matches)} pairings from {store}.")
     missing = {pair: match for pair, match in matches.items() if pair not in results}
     storing = True
-    for pair, result in play_matches(missing, "Tournament", workers, progress):
+    for pair, result in play_matches(missing, "Tournament", workers, progress, data_dir):
         results[pair] = result
         if storing and (path := _path(store, matches[pair])):
             try:

@@ -34,7 +34,7 @@ def tournament(
     """Play every pair of players, and rate them. Results are stored and reused."""
     from gbdtbots.arena.agent import Limit
     from gbdtbots.arena.players import load_player
-    from gbdtbots.arena.tournament import MAX_PLAYERS, play_tournament, results_folder
+    from gbdtbots.arena.tournament import MAX_PLAYERS, play_tournament
     from gbdtbots.game import load_game
     from gbdtbots.workers import Workers
 
@@ -45,8 +45,7 @@ def tournament(
     game, limit = load_game(env), Limit(simulations, move_time)
     entrants = [load_player(game, name, limit, data_dir) for name in players]
     with closing(Workers(workers, cluster)) as pool:
-        store = results_folder(game, data_dir)
-        results = play_tournament(game, entrants, games, seed, store, pool, ShownProgress())
+        results = play_tournament(game, entrants, games, seed, data_dir, pool, ShownProgress())
     if json:
         pairs = [
             {"first": first, "second": second} | msgspec.to_builtins(result)

@@ -22,7 +22,7 @@ from gbdtbots.workers import Workers
 SHARE = 0.08
 """What measuring may add to a generation's games, split evenly among the baselines."""
 COSTS = {"random": 0, "rollout": 380, "alphabeta": 380}
-INTERPRETED_COSTS = {"random": 0, "rollout": 450, "alphabeta": 100}
+INTERPRETED_COSTS = {"random": 40, "rollout": 450, "alphabeta": 200}
 COST_WITHOUT_SEARCH = 4
 """Roughly what one move costs, in simulations of a bot. By a clock, results would vary with the machine."""
 

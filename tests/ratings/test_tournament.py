@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from gbdtbots.arena.baselines import RandomPlayer
+from gbdtbots.errors import GbdtbotsError
+from gbdtbots.store.replays import read_replays
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -72,6 +76,20 @@ def test_changed_rules_are_other_games(tournament, played, tmp_path):
 def test_games_on_a_clock_are_not_stored(tournament, data_dir):
     assert tournament("alphabeta", "rollout", "--move-time=2", "--games=2")["pairs"][0]["games"] == 2
     assert not data_dir.exists()
+
+
+def test_games_on_a_clock_are_kept_when_their_match_breaks_off(cli, data_dir, monkeypatch):
+    agent, games = RandomPlayer.agent, iter(range(2))
+
+    def failing(*arguments):
+        if next(games, None) is None:
+            raise GbdtbotsError("The player broke.")
+        return agent(*arguments)
+
+    monkeypatch.setattr(RandomPlayer, "agent", failing)
+    cli("tournament", "tictactoe", "alphabeta", "random", "--move-time=2", "--workers=1", status=1)
+    (path,) = data_dir.glob("matches/*")
+    assert len(read_replays(path)) == 2
 
 
 def test_a_damaged_result_is_played_again(tournament, data_dir):
