@@ -57,8 +57,9 @@ def import_games(
             f"Imported {_games(report.games)} and {report.positions:,} positions as batch {report.batch}, "
             f"in {run.batch_folder(report.batch)}."
         )
+    lesson = "nothing to a species without search" if run.settings.q.enabled else "the policy only"
     asides = (
-        ("Without a result, which teach the policy only", report.without_result),
+        (f"Without a result, which teach {lesson}", report.without_result),
         ("Given twice or already in the run", report.duplicates),
         ("Rejected", report.rejected_count),
     )

@@ -33,7 +33,8 @@ def explain(error: Exception, file: str, package: str, moves: Sequence[str] | No
             )
     cause = f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError):
-        places.append(f"  {error.filename or file}, line {error.lineno}\n    {(error.text or '').strip()}")
+        where = f", line {error.lineno}\n    {(error.text or '').strip()}" if error.lineno else ""
+        places.append(f"  {error.filename or file}{where}")
         cause = f"{type(error).__name__}: {error.msg}"
     elif isinstance(error, MisuseError):
         cause = str(error)

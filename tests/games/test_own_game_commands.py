@@ -77,6 +77,8 @@ def test_a_file_game_works_in_every_command(cli, row, tiny):
         ["match", row, "gbdt-best", "rollout", "--games=2", "--workers=1"],
         ["tournament", row, "gbdt-2", "alphabeta", "random", "--games=2", "--workers=1"],
         ["play", row, "gbdt-2", "random"],
+        ["selfplay", row, "gbdt", "--workers=1"],
+        ["replay", row],
         ["export", row, "gbdt", "--output=games.csv"],
         ["import", row, "gbdt_pcr", "games.csv"],
     ):
@@ -103,18 +105,18 @@ def test_an_edit_leaves_nothing_stale(cli, row, tiny):
 
 
 def test_an_exception_in_a_worker_shows_the_users_line_and_the_moves(row, tiny):
-    Path("worth.py").write_text(
+    Path("guess.py").write_text(
         "import multiprocessing\n"
         "def of(coins):\n"
         "    in_worker = multiprocessing.current_process().name != 'MainProcess'\n"
         "    return sum(coins) / (sum(coins) != 3 or not in_worker)\n"
     )
-    row.write_text(ROW + "    def heuristic(self, seat): return worth.of(self.coins) / 8\n")
+    row.write_text(ROW + "    def heuristic(self, seat): import guess; return guess.of(self.coins) / 8\n")
     words = [sys.executable, "-m", "gbdtbots", "train", row, "gbdt", "2", *tiny, "--workers=2"]
     finished = subprocess.run(words, capture_output=True, text=True, timeout=900, check=False)
     assert finished.returncode == 1
     assert "Traceback" not in finished.stderr
-    assert re.search(r"ZeroDivisionError.*row\.py, line 16.*worth\.py, line 4", finished.stderr, re.DOTALL)
+    assert re.search(r"ZeroDivisionError.*row\.py, line 16.*guess\.py, line 4", finished.stderr, re.DOTALL)
     moves = re.search("Moves that led there: (.*)", finished.stderr)[1].split()
     assert sum(follow(load_game("row.py"), moves)[0][0].position.coins) == 3
 

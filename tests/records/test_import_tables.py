@@ -65,6 +65,11 @@ def test_a_broken_row_spoils_only_itself(bring, stored):
     assert all(causes[each["line"]] in each["reason"] for each in report["rejected"])
 
 
+def test_a_lone_player_column_keeps_its_seat_and_names_are_tidied(bring, stored):
+    bring("player2,moves\nAda\u00a0Le\u0301\x00,45\n", "--player", "ADA LÉ", name="a.csv")
+    assert (stored()[0].players, stored()[0].policies) == (["unknown", "Ada Lé"], [None, {"5": 1}])
+
+
 def test_only_the_named_player_teaches_the_policy(bring, stored):
     bring("player1,player2,moves\nAda,Bo,123\nBo,Ada,45\nBo,Cy,1212121\n", "--player", "ada", name="a.csv")
     assert [replay.policies for replay in stored()] == [

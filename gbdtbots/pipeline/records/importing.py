@@ -13,7 +13,7 @@ from gbdtbots.arena.players import require_playable
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.pipeline.loop import adopt_settings
 from gbdtbots.pipeline.records.reading import Reader
-from gbdtbots.pipeline.records.record import Record, Rejection, grouped
+from gbdtbots.pipeline.records.record import Record, Rejection, grouped, same_name, tidy_name
 from gbdtbots.pipeline.records.referee import play_out
 from gbdtbots.pipeline.records.results import DRAW, winner_of
 from gbdtbots.pipeline.records.sources import require_sources
@@ -69,8 +69,7 @@ class _Import:
         self._met_player = False
 
     def usable(self, entries: Iterable[Record | Rejection]) -> Iterator[Replay]:
-        game, report = self.run.game, self.report
-        player = None if self.player is None else self.player.strip().casefold()
+        game, report, player = self.run.game, self.report, self.player
         noted, read = time.monotonic(), 0
         for records in grouped(self._records(entries)):
             for record, playout in zip(records, play_out(game, records), strict=True):
@@ -78,9 +77,9 @@ class _Import:
                     self._reject(fault)
                     continue
                 if player is not None and not self._met_player:
-                    self._met_player = player in (name.casefold() for name in record.players if name)
+                    self._met_player = any(same_name(name, player) for name in record.players)
                     if len(self._names) < MOST_NAMES:
-                        self._names.update(filter(None, record.players))
+                        self._names.update(filter(None, map(tidy_name, record.players)))
                 yield make_replay(game, record, playout, player)
             read += len(records)
             if time.monotonic() - noted > NOTE_SECONDS:

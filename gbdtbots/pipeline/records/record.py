@@ -1,13 +1,17 @@
 """A game as a file tells it, before the rules have been asked."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
 import msgspec
 
 GROUP_MOVES = 8000
 """Games are replayed and stored in groups of about this many moves, which bounds the memory."""
+LONGEST_NAME = 200
 
 
 class Place(NamedTuple):
@@ -44,6 +48,20 @@ class Record:
     opening: int = 0
     id: str = ""
     parent: str | None = None
+
+
+def tidy_name(name: str) -> str:
+    """One line without control characters, since names are shown in terminals."""
+    return _tidy(name[:LONGEST_NAME])
+
+
+@lru_cache(maxsize=1024)
+def _tidy(name: str) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", unicodedata.normalize("NFKC", name)).strip()
+
+
+def same_name(one: str, other: str) -> bool:
+    return bool(one) and tidy_name(one).casefold() == tidy_name(other).casefold()
 
 
 class _HasMoves(Protocol):

@@ -27,9 +27,9 @@ class Header(NamedTuple):
     width: int
     moves: int
     winner: int | None
-    winner_heading: str
-    players: dict[str, int]
-    """By heading, in the order of the seats."""
+    players: dict[int, int]
+    """By seat."""
+    names: list[str]
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> Self | None:
@@ -39,28 +39,24 @@ class Header(NamedTuple):
         names = list(map(plain, cells))
         if MOVES not in names:
             return None
-        winner = next((heading for heading in WINNER_HEADINGS if heading in names), "")
+        winner = next((names.index(heading) for heading in WINNER_HEADINGS if heading in names), None)
         width = max(column for column, cell in enumerate(cells) if cell.strip()) + 1
-        return cls(
-            width, names.index(MOVES), names.index(winner) if winner else None, winner, _players(names)
-        )
+        return cls(width, names.index(MOVES), winner, _players(names), names)
 
 
-def _players(names: list[str]) -> dict[str, int]:
+def _players(names: list[str]) -> dict[int, int]:
     """Numbered or ordinal headings say who moves first. Of colours, the one on the left does."""
-    ranks = {}
+    numbered, ordinals, colours = {}, {}, []
     for column, name in enumerate(names):
         word = name.removesuffix("name").removesuffix("player").removeprefix("player")
-        if numbered := re.fullmatch(r"(?:player|seat|p)(\d\d?)(?:name)?", name):
-            ranks[column] = 0, int(numbered[1])
+        if number := re.fullmatch(r"(?:player|seat|p)(\d\d?)(?:name)?", name):
+            numbered[int(number[1])] = column
         elif word in ORDINALS:
-            ranks[column] = 1, ORDINALS.index(word)
+            ordinals[ORDINALS.index(word)] = column
         elif word in COLOURS:
-            ranks[column] = 2, column
-    best = min((kind for kind, _ in ranks.values()), default=0)
-    return {
-        names[column]: column for column in sorted(ranks, key=ranks.__getitem__) if ranks[column][0] == best
-    }
+            colours.append(column)
+    by_number = {number - (0 not in numbered): column for number, column in numbered.items()}
+    return by_number or ordinals or dict(enumerate(colours if len(colours) > 1 else []))
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
@@ -104,7 +100,11 @@ def read_table(
     """What stands above the header is a title. A later header, as in joined files, starts a new table."""
     for header, group in groupby(_rows(game, file, lines, separator), key=lambda item: item[0]):
         rows = (row for _, row in group)
-        winners = Winners(game, header.winner_heading, list(header.players))
+        winners = Winners(
+            game,
+            "" if header.winner is None else header.names[header.winner],
+            {seat: header.names[column] for seat, column in header.players.items()},
+        )
         while sample := list(islice(rows, SAMPLE_GAMES)):
             winners.learn([(row.record, row.winner) for row in sample if isinstance(row.record, Record)])
             for record, winner in sample:
@@ -139,9 +139,7 @@ def _split(lines: Iterable[tuple[int, str | None]], separator: str) -> Iterator[
     def feed() -> Iterator[str]:
         while entry := again.pop() if again else next(lines, None):
             taken.append(entry)
-            if entry[1] is None or len(entry[1]) > LONGEST_TEXT:
-                raise csv.Error
-            if len(taken) > LINES_IN_A_ROW:
+            if entry[1] is None or len(entry[1]) > LONGEST_TEXT or len(taken) > LINES_IN_A_ROW:
                 raise csv.Error
             yield "\n" if len(taken) == 1 and entry[1].startswith("# ") else entry[1]
 
@@ -178,7 +176,9 @@ def _read_row(game: Game, place: Place, header: Header, cells: list[str]) -> _Ro
         text = ",".join(spilled)
     record = read_moves(game, place, " ".join(line.partition("#")[0] for line in text.splitlines()))
     if isinstance(record, Record):
-        record.players = [cells[column] for column in header.players.values()][: game.seats]
+        record.players = [
+            cells[header.players[seat]] if seat in header.players else "" for seat in range(game.seats)
+        ]
     return _Row(record, "" if header.winner is None else cells[header.winner])
 
 

@@ -9,7 +9,8 @@ from gbdtbots.pipeline.records.record import Place, Record, Rejection
 LONGEST_TEXT = 1 << 17
 """Characters of one game's moves. It is also the limit of Python's csv module for a cell."""
 TOO_LONG = f"The moves are longer than the limit of {LONGEST_TEXT:,} characters. Put one game on each line."
-ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
+AS_A_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{1,3}(\.\d{3})+|\d\d+\.0+")
+"""4.45E+20, 4.453 or 4453.0, whose first digits would pass for a move number."""
 
 
 def read_line(game: Game, place: Place, line: str) -> Iterator[Record | Rejection]:
@@ -23,11 +24,11 @@ def read_moves(game: Game, place: Place, text: str) -> Record | Rejection:
     text = text.partition("#")[0].replace('"', " ").strip()
     if len(text) > LONGEST_TEXT:
         return Rejection(*place, TOO_LONG)
-    if ROUNDED.fullmatch(text):
+    if AS_A_NUMBER.fullmatch(text):
         return Rejection(
             *place,
-            f"A spreadsheet has rounded the moves to the number {text}. Go back to the original, and format "
-            "the column as text or put spaces between the moves.",
+            f"A spreadsheet has turned the moves into the number {text[:40]}. Go back to the original, and "
+            "format the column as text or put spaces between the moves.",
         )
     # Room for a result and for the first move too many.
     return Record(place, game.split_moves(text)[: game.max_plies + 2])

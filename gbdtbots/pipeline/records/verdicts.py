@@ -4,13 +4,12 @@ import xxhash
 
 from gbdtbots.game import CHANCE, Game
 from gbdtbots.game.notation import why_not
-from gbdtbots.pipeline.records.record import Record, Rejection
+from gbdtbots.pipeline.records.record import LONGEST_NAME, Record, Rejection, same_name, tidy_name
 from gbdtbots.pipeline.records.referee import Playout
 from gbdtbots.pipeline.records.results import agree, describe, winner_of
 from gbdtbots.store.replays import Replay
 
 UNKNOWN_PLAYER = "unknown"
-LONGEST_NAME = 200
 
 
 def game_key(moves: list[str]) -> bytes:
@@ -42,10 +41,11 @@ def find_fault(game: Game, record: Record, playout: Playout, explain: bool) -> R
 
 
 def make_replay(game: Game, record: Record, playout: Playout, player: str | None) -> Replay:
-    """With `player`, in folded case, the moves of the others teach no policy."""
+    """With `player`, the moves of the others teach no policy."""
     names = [*record.players, *[""] * game.seats][: game.seats]
-    players = [name[:LONGEST_NAME] or UNKNOWN_PLAYER for name in names]
-    teaches = {seat: player in (None, name.casefold()) for seat, name in enumerate(names)} | {CHANCE: False}
+    players = [tidy_name(name) or UNKNOWN_PLAYER for name in names]
+    teaches = {seat: player is None or same_name(name, player) for seat, name in enumerate(names)}
+    teaches[CHANCE] = False
     if record.policies:
         policies = [
             {move: weight for move, weight in (policy or {}).items() if weight > 0} or None

@@ -1,11 +1,12 @@
 """What a table's winner column means. A 1 may be either player, so the finished games are asked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from gbdtbots.game import Game
-from gbdtbots.pipeline.records.record import Record
+from gbdtbots.pipeline.records.record import Record, same_name
 from gbdtbots.pipeline.records.referee import play_out
 from gbdtbots.pipeline.records.results import DRAW, SCORES, returns_of, winner_of
 
@@ -25,6 +26,7 @@ def plain(text: str) -> str:
     return re.sub(r"[\s_*:-]+", "", text.casefold())
 
 
+@lru_cache(maxsize=256)
 def _label(cell: str) -> str:
     label = cell.casefold().replace("–", "-").replace("−", "-")
     if number := re.fullmatch(r"\+?(-?\d+)(?:[.,]0+)?", label):
@@ -34,14 +36,14 @@ def _label(cell: str) -> str:
 
 
 class Winners:
-    def __init__(self, game: Game, heading: str, player_headings: Sequence[str]) -> None:
+    def __init__(self, game: Game, heading: str, player_headings: Mapping[int, str]) -> None:
         self._game, self._heading = game, heading
         seats = range(game.seats)
         self._fixed = dict.fromkeys(DRAWS, DRAW)
         for seat, ordinal in zip(seats, ORDINALS, strict=False):
             self._fixed |= {ordinal: seat, f"{ordinal}player": seat}
         self._fixed |= {mark.casefold(): seat for seat, mark in enumerate(game.marks) if mark.isalpha()}
-        self._fixed |= {name: seat for seat, name in zip(seats, player_headings, strict=False)}
+        self._fixed |= {name: seat for seat, name in player_headings.items() if seat in seats}
         if game.seats == 2:
             self._fixed |= {score: seat for score, seat in SCORES.items() if seat is not None}
 
@@ -59,8 +61,10 @@ class Winners:
 
     def learn(self, games: Sequence[tuple[Record, str]]) -> None:
         """Keep the ways to read the column that fit most of the first games that need one."""
+        if self._learned:
+            return
         open_cases = [(record, _label(cell)) for record, cell in games if self._is_open(record, cell)]
-        if self._learned or not open_cases:
+        if not open_cases:
             return
         self._learned = True
         copies = [replace(record, moves=record.moves.copy()) for record, _ in open_cases]
@@ -106,5 +110,5 @@ class Winners:
 
     def _named(self, record: Record, cell: str) -> list[int]:
         """The seat of the one player who has this name, if any."""
-        seats = [seat for seat, name in enumerate(record.players) if name.casefold() == cell.casefold()]
-        return seats if cell and len(seats) == 1 and self._heading != SEAT_HEADING else []
+        seats = [seat for seat, name in enumerate(record.players) if same_name(name, cell)]
+        return seats if len(seats) == 1 and self._heading != SEAT_HEADING else []
