@@ -70,6 +70,11 @@ def test_a_lone_player_column_keeps_its_seat_and_names_are_tidied(bring, stored)
     assert (stored()[0].players, stored()[0].policies) == (["unknown", "Ada Lé"], [None, {"5": 1}])
 
 
+def test_a_game_above_the_header_is_not_taken_for_a_title(bring):
+    (rejected,) = bring("2024 season\n1212121\nmoves\n44\n")["rejected"]
+    assert (rejected["line"], "above the table's header" in rejected["reason"]) == (2, True)
+
+
 def test_only_the_named_player_teaches_the_policy(bring, stored):
     bring("player1,player2,moves\nAda,Bo,123\nBo,Ada,45\nBo,Cy,1212121\n", "--player", "ada", name="a.csv")
     assert [replay.policies for replay in stored()] == [

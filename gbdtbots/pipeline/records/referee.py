@@ -58,7 +58,7 @@ def play_out(game: Game, records: Sequence[Record]) -> list[Playout]:
 
 def _take_score(game: Game, record: Record, ply: int) -> None:
     """A last word such as 1-0 is the result. It is looked at only now, since it may also be a move."""
-    if len(record.moves) == ply + 1 and not record.policies and game.seats == 2:
+    if len(record.moves) == ply + 1 and not record.values and game.seats == 2:
         word = record.moves[ply].strip("[](){}")
         if word in SCORES:
             record.moves.pop()

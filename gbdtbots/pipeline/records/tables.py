@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple, Self
 
-from gbdtbots.game import Game
+from gbdtbots.game import Game, IllegalMoveError
+from gbdtbots.game.notation import follow
 from gbdtbots.pipeline.records.record import Place, Record, Rejection
 from gbdtbots.pipeline.records.sources import UnreadableError
 from gbdtbots.pipeline.records.text import LONGEST_TEXT, TOO_LONG, read_moves
@@ -17,6 +18,7 @@ SEPARATORS = "\t,;|"
 MOVES = "moves"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 LINES_IN_A_ROW = 500
+TELLING_MOVES = 5
 SAMPLE_GAMES = 500
 """How many of a table's first games show what its winner column means."""
 
@@ -42,6 +44,9 @@ class Header(NamedTuple):
         winner = next((names.index(heading) for heading in WINNER_HEADINGS if heading in names), None)
         width = max(column for column, cell in enumerate(cells) if cell.strip()) + 1
         return cls(width, names.index(MOVES), winner, _players(names), names)
+
+
+NO_HEADER = Header(0, 0, None, {}, [])
 
 
 def _players(names: list[str]) -> dict[int, int]:
@@ -123,11 +128,22 @@ def _rows(
         if not isinstance(cells, str) and (found := Header.of(cells)):
             header = found
         elif header is None:
-            continue
+            if not isinstance(cells, str) and _starts_a_game(game, " ".join(cells)):
+                fault = "This game stands above the table's header. Move it below, or into a file of its own."
+                yield NO_HEADER, _Row(Rejection(file, number, fault))
         elif isinstance(cells, str):
             yield header, _Row(Rejection(file, number, cells))
         elif not _is_comment(cells) and any(cell.strip() for cell in cells):
             yield header, _read_row(game, Place(file, number), header, cells)
+
+
+def _starts_a_game(game: Game, text: str) -> bool:
+    """Unlike a title."""
+    opening = game.split_moves(text)[:TELLING_MOVES]
+    try:
+        return len(follow(game, opening)[1]) == TELLING_MOVES
+    except IllegalMoveError:
+        return False
 
 
 def _split(lines: Iterable[tuple[int, str | None]], separator: str) -> Iterator[tuple[int, list[str] | str]]:
