@@ -88,9 +88,15 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UsageError(f"{path} is too large for a species file. The limit is 1 MB.")
-        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        content = tomllib.loads(text)
     except OSError as error:
         raise UsageError(f"Cannot open the species file {path}: {error.strerror}. Check the path.") from None
+    except tomllib.TOMLDecodeError as error:
+        # Quoted with escapes, the line shows up a no-break space or a curly quote.
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1 if place else -1]
+        raise UsageError(f"Cannot read {path}: {error}: {line[:80]!a}. A species file is TOML.") from None
     except (ValueError, RecursionError) as error:
         raise UsageError(f"Cannot read {path}: {error}. A species file is TOML, saved as UTF-8.") from None
     for key in ("description", "extends"):

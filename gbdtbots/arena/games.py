@@ -91,7 +91,9 @@ class _Hall:
         lengths = np.array([len(table.opening) for table in self.tables])
         for ply in range(lengths.max()):
             at = np.flatnonzero(lengths > ply)
-            self._record(at, Choices(np.array([self.tables[table].opening[ply] for table in at], np.int32)))
+            self._record(
+                at, Choices(np.array([self.tables[table].opening[ply] for table in at.tolist()], np.int32))
+            )
 
     def play(self, agents: Sequence[Agent], rng: np.random.Generator) -> None:
         seating = np.array([table.seating for table in self.tables])

@@ -71,8 +71,8 @@ def discounted_returns(
 
     results = np.array([replay.returns or [np.nan] * game.seats for replay in replays], np.float32)
     final = game.scaled(results[positions.games[chosen], positions.seats[chosen]]).clip(-1, 1)
-    labels = final * settings.discount**moves_left
+    labels: Floats = (final * settings.discount**moves_left).astype(np.float32)
     if target and (far := moves_left >= settings.steps).any():
         later = positions.states.take(order[places[far] + settings.steps])
         labels[far] = target.values(later) * settings.discount**settings.steps
-    return labels.astype(np.float32)
+    return labels

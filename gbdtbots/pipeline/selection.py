@@ -108,7 +108,7 @@ def _positions(piece: Slice, kind: ModelKind) -> tuple[Rows, NDArray[Any], Flags
 
 def _scramble(numbers: Keys, seed: int) -> Keys:
     """SplitMix64's finaliser: a random-looking key for each number, the same wherever the number stands."""
-    keys = numbers + np.uint64(seed)
+    keys: Keys = numbers + np.uint64(seed)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
     return keys ^ (keys >> np.uint64(31))
@@ -202,7 +202,7 @@ def _thin(
 def _joined(parts: list[_Part], kind: ModelKind, advantages: bool) -> TrainingSet:
     rows, labels = [part.rows for part in parts], np.concatenate([part.labels for part in parts])
     if kind == "value":
-        return TrainingSet(rows, (labels + 1) / 2)  # cross-entropy wants a chance of winning
+        return TrainingSet(rows, (labels + 1) / np.float32(2))  # cross-entropy wants a chance of winning
     log_weights = np.concatenate([part.log_weights for part in parts])
     if advantages:
         return TrainingSet(rows, labels, weights=np.exp(log_weights))

@@ -68,10 +68,11 @@ def test_a_file_outranks_its_base_and_a_games_table_the_rest(tmp_path):
         ("[q]\nepsilon = 2", "Cannot set q.epsilon to 2"),
         ("games = 100", "under \\[self_play\\]"),
         ('extends = "mine.toml"', "extends itself"),
+        ("[q]\nsteps =\N{NO-BREAK SPACE}3", r"line 2.*steps =\\xa03"),
         ("[q", "A species file is TOML"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, text, message):
-    (tmp_path / "mine.toml").write_text(text)
+    (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
     with pytest.raises(UsageError, match=message):
         load_species(str(tmp_path / "mine.toml")).settings(load_game("tictactoe"))
