@@ -23,9 +23,9 @@ _HOW_TO_GET = {
 
 _TRIAL = """
 import json, sys, lightgbm, numpy
-rows = numpy.arange(400.0).reshape(200, 2) % 8
+rows = numpy.arange(400.0).reshape(200, 2) % 64  # as many bins as is usual, so its kernels serve again
 parameters = json.loads(sys.argv[1]) | {"objective": "cross_entropy", "verbosity": -1}
-lightgbm.train(parameters, lightgbm.Dataset(rows, rows[:, 0] / 8), 1)
+lightgbm.train(parameters, lightgbm.Dataset(rows, rows[:, 0] / 64), 1)
 """
 
 

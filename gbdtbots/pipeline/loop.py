@@ -216,7 +216,10 @@ class _Trainer:
             self.run, generation, plan, self.workers, self.progress, self.request.forces(generation)
         )
         result, verdict = record.result, "promoted" if record.promoted else "not promoted"
+        # Where returns are more than wins and losses, they too can promote a candidate.
+        by_returns = result.return_score is not None and abs(result.return_score - result.score) > 1e-9
+        lead = f", lead in mean return {result.return_lead:+.2f}" if by_returns else ""
         self.progress.note(
             f"Generation {generation} scored {result.score:.0%} against {record.opponent} "
-            f"(+{result.wins} ={result.draws} -{result.losses}): {verdict}."
+            f"(+{result.wins} ={result.draws} -{result.losses}){lead}: {verdict}."
         )

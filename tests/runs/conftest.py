@@ -1,9 +1,7 @@
 import os
 import shutil
 import signal
-import tempfile
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from runs.run_support import ALONE, RUN, TRAIN, start
@@ -47,11 +45,3 @@ def launch():
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
-
-
-@pytest.fixture
-def shared_folder():
-    """A temporary folder that other users may enter, as pytest's own is not."""
-    with tempfile.TemporaryDirectory() as name:
-        Path(name).chmod(0o755)
-        yield Path(name)

@@ -68,12 +68,12 @@ def info(folder, generation, kind="value"):
 def start(*words, module="gbdtbots", env=None, **options):
     """In a process group of its own, as a shell would start it."""
     defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": ROOT}
+    defaults["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
     return subprocess.Popen(
         [sys.executable, "-m", module, *map(str, words)],
         env=os.environ | (env or {}),
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
         **defaults | options,
     )
 

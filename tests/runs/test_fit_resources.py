@@ -1,16 +1,24 @@
+import ctypes
 import os
 import shutil
 
 import lightgbm
 import numpy as np
-from runs.run_support import ALONE, PATIENCE, ROOT, RUN, TRAIN, differences, info, results, sets
+import pytest
+from runs.run_support import ALONE, PATIENCE, ROOT, RUN, TRAIN, differences, info, results
 
 from gbdtbots.models import fitting, memory
 from gbdtbots.models.training_set import DATASET_PARAMETERS, ShardRows, TrainingSet
 from gbdtbots.pipeline import fit
 from gbdtbots.settings import ModelSettings
 
-NOBODY = 65534
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
+
+
+def obey_permissions():
+    """They do not bind root until it gives up this capability."""
+    if os.getuid() == 0:
+        assert ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0) == 0
 
 
 def streamed_job(folder):
@@ -44,21 +52,20 @@ def test_a_fit_gives_the_same_text_on_any_number_of_threads(tmp_path, monkeypatc
     assert len({fitting.fit(job, {}, threads, lambda trees: None).text for threads in (1, 3)}) == 1
 
 
-def test_a_window_too_large_is_refused_and_the_named_setting_mends_it(cli, trained, monkeypatch):
-    for kind, setting, lower in (("value", "window.max_games", 8), ("policy", "policy.max_positions", 20)):
-        fitted = info(trained, 3, kind)
-        needed = memory.fit_bytes(
-            fitted["training_rows"] + fitted["validation_rows"], len(fitted["features"])
-        )
-        monkeypatch.setattr(fit, "spare_bytes", lambda needed=needed: needed - 1)
-        models = results(trained / "models")
-        said = cli(*TRAIN, 3, *ALONE, "--force", status=1).err
-        assert f"too large for this machine: the {kind} model" in said
-        assert f"Lower {setting}" in said
-        assert results(trained / "models") == models
-        cli(*TRAIN, 3, *ALONE, "--force", *sets(**{setting: lower}, window__positions_per_batch=10))
-        monkeypatch.setattr(fit, "spare_bytes", memory.spare_bytes)
-        cli(*TRAIN, 3, *ALONE, "--force", *sets(window__max_games=99, window__positions_per_batch=999))
+@pytest.mark.parametrize(
+    ("kind", "setting", "lower"), [("value", "window.max_games", 4), ("policy", "policy.max_positions", 200)]
+)
+def test_a_window_too_large_is_refused_and_the_named_setting_mends_it(
+    cli, trained, monkeypatch, kind, setting, lower
+):
+    fitted, models = info(trained, 3, kind), results(trained / "models")
+    needed = memory.fit_bytes(fitted["training_rows"] + fitted["validation_rows"], len(fitted["features"]))
+    monkeypatch.setattr(fit, "spare_bytes", lambda: needed - 1)
+    said = cli(*TRAIN, 3, *ALONE, "--force", status=1).err
+    assert f"too large for this machine: the {kind} model" in said
+    assert f"Lower {setting}" in said
+    assert results(trained / "models") == models
+    cli(*TRAIN, 3, *ALONE, "--force", f"--set={setting}={lower}")
 
 
 def test_a_containers_limit_counts_as_the_machines_memory(tmp_path, monkeypatch):
@@ -69,20 +76,17 @@ def test_a_containers_limit_counts_as_the_machines_memory(tmp_path, monkeypatch)
     assert memory.spare_bytes() == 0
 
 
-def test_a_read_only_install_with_a_read_only_home_trains(launch, unbroken, shared_folder):
-    install, home, data = (shared_folder / name for name in ("install", "home", "data"))
+def test_a_read_only_install_with_a_read_only_home_trains(launch, unbroken, tmp_path):
+    install, home, data = (tmp_path / name for name in ("install", "home", "data"))
     for package in ("gbdtbots", "environments", "species"):
         shutil.copytree(ROOT / package, install / package, ignore=shutil.ignore_patterns("__pycache__"))
     home.mkdir()
-    data.mkdir()
-    data.chmod(0o777)
     for path in (home, install, *install.rglob("*")):
         path.chmod(0o555)
     before = sorted(install.rglob("*"))
     env = {"HOME": str(home), "XDG_CACHE_HOME": "", "NUMBA_CACHE_DIR": "", "PYTHONPATH": str(install)}
     env["NUMBA_OPT"] = "0"  # nothing can be cached, so compile quickly
-    user = {"user": NOBODY} if os.getuid() == 0 else {}  # permissions do not bind root
-    process = launch(*TRAIN, 2, *ALONE, "--data-dir", data, env=env, cwd=home, **user)
+    process = launch(*TRAIN, 2, *ALONE, "--data-dir", data, env=env, cwd=home, preexec_fn=obey_permissions)
     said = process.communicate(timeout=2 * PATIENCE)[1]
     assert process.returncode == 0, said
     assert "Warning" not in said

@@ -40,7 +40,7 @@ def watched_writes(monkeypatch, at_each_moment):
 
     def fsync(descriptor):
         if stat.S_ISREG((status := os.fstat(descriptor)).st_mode):
-            for size in (0, rng.randrange(status.st_size)):
+            for size in (0, rng.randrange(status.st_size or 1)):
                 at_each_moment((status.st_ino, size))
         at_each_moment(None)
 

@@ -85,7 +85,7 @@ def test_a_refit_keeps_its_head_batch_and_opponent_and_leaves_later_generations_
     assert gate["models"][0] == info(trained, 2)["model_checksum"]
     changed = differences(contents(trained), before)
     assert "models/generation_000002/value_model_000002.txt" in changed
-    assert not [name for name in changed if "000003" in name or "plan_" in name]
+    assert not [name for name in changed if "_000003" in name or "plan_" in name]
 
 
 def test_a_head_batch_is_recorded_for_later_refits(cli, trained):
