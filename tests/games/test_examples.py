@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from random import Random
 
@@ -48,3 +49,16 @@ def test_bluff_hides_the_other_hand():
 
     assert view("roll12", "roll34") == view("roll12", "roll66") != view("roll13", "roll34")
     assert game.returns(follow(game, ["roll12", "roll22", "3x2", "call"])[0]).tolist() == [[1, -1]]
+
+
+def test_the_tutorials_code_is_that_of_the_examples(tmp_path):
+    page = (EXAMPLES.parent / "docs" / "your-own-game.md").read_text("utf-8")
+    rules, helpers, features = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    for name, source in (("kalah", rules), ("kalah_with_captures", helpers + rules + features)):
+        (tmp_path / "typed.py").write_text(source)
+        typed, example = load_game(str(tmp_path / "typed.py")), load_game(f"{EXAMPLES / name}.py")
+        # A column's version is a digest of its values over seeded games, so this compares the rules too.
+        assert (typed.position_columns, typed.move_columns) == (
+            example.position_columns,
+            example.move_columns,
+        )
