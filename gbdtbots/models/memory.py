@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-BYTES_PER_ROW = 64
+BYTES_PER_ROW = 72
 """Beside one byte for each column: labels, scores, gradients, and LightGBM's partition of the rows."""
 CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 
