@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdtbots.environments.quoridor.lanes import LANE_COUNT, any_set, pack, unpack, where_zero
 from gbdtbots.environments.quoridor.state import LAST, SIZE, SLOTS, Bits, State
 from gbdtbots.environments.quoridor.walls import (
     EVEN_SLOT_ROWS,
@@ -20,6 +19,7 @@ from gbdtbots.environments.quoridor.walls import (
     take_wall,
 )
 from gbdtbots.game import count_bits, kernel
+from gbdtbots.game.lanes import LANE_COUNT, any_set, pack, unpack, where_zero
 
 ROW_BITS = 16
 ALL_SQUARES = np.uint64(0x01FF01FF01FF01FF)

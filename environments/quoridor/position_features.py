@@ -29,6 +29,7 @@ from gbdtbots.environments.quoridor.rules import MOST_PAWN_MOVES, list_pawn_move
 from gbdtbots.environments.quoridor.state import LAST, MAX_PLIES, SIZE, SLOTS
 from gbdtbots.environments.quoridor.walls import ONE, any_wall, take_wall
 from gbdtbots.game import Codes, States, count_bits, kernel
+from gbdtbots.game.compiled import lean_kernel
 
 PLIES_LEFT_CAP = 40
 NO_DETOUR = 60
@@ -85,7 +86,7 @@ def _longest_delay(tables: Tables, route: Route) -> int:
     return longest
 
 
-@kernel
+@lean_kernel
 def _write_ways(tables: Tables, route: Route, side: int, codes: Codes, index: int) -> None:
     area = reachable(route.gaps, route.pawn)
     far_half = both(route.corridor, within(tables, route.length // 2))
@@ -100,7 +101,7 @@ def _write_ways(tables: Tables, route: Route, side: int, codes: Codes, index: in
     codes[SEALING_WALLS + side, index] = count_bits(route.sealing[0]) + count_bits(route.sealing[1])
 
 
-@kernel
+@lean_kernel
 def _write_threats(
     scratch: Tables, route: Route, side: int, enemy_stock: int, codes: Codes, index: int
 ) -> tuple[int, int]:

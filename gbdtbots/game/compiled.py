@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
@@ -19,7 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def source_digest(folder: Path) -> str:
     """Changes whenever a Python file in `folder` does."""
     digest = hashlib.sha256()
-    for path in [*sorted(folder.glob("*.py")), Path(__file__)]:
+    for path in [*sorted(folder.glob("*.py")), Path(__file__), Path(__file__).with_name("lanes.py")]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -42,11 +44,20 @@ def kernel(function: Function) -> Function:
 
     The machine code is cached where a folder is writable, and compiled anew in each process elsewhere.
     """
+    return _compile(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes and returns no array, and so is spared the atomic counting of references to them."""
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: bool) -> Function:
     folder = _cache_folder(Path(inspect.getfile(function)).parent)
     usual_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
-        compile_function = numba.njit(cache=folder is not None, nogil=True, error_model="numpy")
+        compile_function = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", **options)
         return cast(Function, compile_function(function))
     finally:
         numba.config.CACHE_DIR = usual_folder
@@ -66,6 +77,21 @@ def _lowest_bit(typing_context: Any, bits: Any) -> Any:
     return numba.int64(numba.uint64), emit
 
 
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flag = ir.IntType(32)
+        call_type = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, call_type, "llvm.prefetch.p0")
+        builder.call(function, [address, flag(0), flag(3), flag(1)])  # to read, into every level, as data
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.int64), emit
+
+
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+"""Inside a kernel: start to fetch an item of a flat array into the cache. Any index is safe."""
 count_bits: Callable[[Any], int] = intrinsic(_count_bits)
 """Inside a kernel: how many of 64 bits are set."""
 lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)

@@ -4,7 +4,7 @@ import numpy as np
 
 from gbdtbots.game import States
 from gbdtbots.search.roots import copy_trees
-from gbdtbots.search.tree import EDGE, EDGES_USED, NODE, NODES_USED, NONE, Indices, Records, Step
+from gbdtbots.search.tree import EDGE, EDGES_USED, NODE, NODES_USED, NONE, WALKER, Indices, Records, Step
 
 MAX_BYTES = 128 << 20
 MAX_OBJECT_STATES = 200_000
@@ -18,7 +18,11 @@ class Pool:
         self.nodes: Records = np.empty(0, NODE)
         self.edges: Records = np.empty(0, EDGE)
         self.states: States = np.empty(0, state_type)
-        self.step = Step(np.zeros(5, np.int64), *(np.empty(step_size, np.int32) for _ in range(4)))
+        self.step = Step(
+            np.zeros(5, np.int64),
+            *(np.empty(step_size, np.int32) for _ in range(4)),
+            np.empty(step_size, WALKER),
+        )
         self.counts = self.step.counts
         self._spare: tuple[Records, Records] = self.nodes, self.edges
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game import kernel
+from gbdtbots.game.compiled import lean_kernel, prefetch
 from gbdtbots.search.tree import (
     COLLISIONS,
     EDGES_USED,
@@ -20,11 +20,14 @@ from gbdtbots.search.tree import (
 
 VIRTUAL_LOSS = 0.4
 """How much worse than its mean a pending visit counts. A whole loss would push a wide step onto bad moves."""
+SCORE_FLOOR = 3.0
+"""No score is further below zero than this."""
+PREFETCHED_EDGES = 8
 VISITS_PER_EXTRA_LEAF = 24
 """A young tree gives few leaves a step: each is chosen blind to the values of the others."""
 
 
-@kernel
+@lean_kernel
 def descend(
     nodes: Records,
     edges: Records,
@@ -44,83 +47,100 @@ def descend(
     counts = step.counts
     counts[LEAVES] = counts[UNEXPANDED] = counts[COLLISIONS] = 0
     working = 0
-    for tree in range(len(roots)):
-        root = roots[tree]
-        if done[tree] >= budgets[tree] or _is_settled(nodes, root):
-            continue
-        working += 1
-        for _ in range(min(width, 1 + nodes[root].visits // VISITS_PER_EXTRA_LEAF)):
+    for turn in range(width):
+        walking = 0
+        for tree in range(len(roots)):
+            root = roots[tree]
             if done[tree] >= budgets[tree] or _is_settled(nodes, root):
-                break
-            at = root
-            if not math.isnan(nodes[root].proof):
-                edge = nodes[root].first_edge + nodes[root].tried
-            elif plan.shape[1]:
-                edge = _edge_of(nodes, edges, root, plan[tree, done[tree]])
-            else:
-                edge = _select(nodes, edges, root, exploration, 0.0)
-            done[tree] += 1
-            while True:
+                continue
+            if turn > nodes[root].visits // VISITS_PER_EXTRA_LEAF:
+                continue
+            step.walkers[walking].tree, step.walkers[walking].node = tree, root
+            walking += 1
+        if not walking:
+            break
+        working = max(working, walking)
+        # All trees go down a level together, so that each one's next memory is fetched while the others work.
+        while walking:
+            for index in range(walking):
+                node = nodes[np.uint64(step.walkers[index].node)]
+                for ahead in range(0, PREFETCHED_EDGES, 2):
+                    prefetch(edges, node.first_edge + ahead)
+            arrived, walking = walking, 0
+            for index in range(arrived):
+                tree, at = step.walkers[index].tree, step.walkers[index].node
+                if at != roots[tree]:
+                    if nodes[at].busy:
+                        # Its pending marks stay for this step, and steer the next descents elsewhere.
+                        step.collisions[counts[COLLISIONS]] = at
+                        counts[COLLISIONS] += 1
+                        done[tree] -= 1
+                        continue
+                    if not math.isnan(nodes[at].proof):
+                        _propagate(nodes, edges, at, nodes[at].proof)
+                        continue
+                    if nodes[at].edge_count == 0:
+                        nodes[at].busy = True
+                        step.unexpanded[counts[UNEXPANDED]] = at
+                        counts[UNEXPANDED] += 1
+                        continue
+                    edge = _select(nodes, edges, at, exploration, reduction)
+                else:
+                    if not math.isnan(nodes[at].proof):
+                        edge = nodes[at].first_edge + nodes[at].tried
+                    elif plan.shape[1]:
+                        edge = _edge_of(nodes, edges, at, plan[tree, done[tree]])
+                    else:
+                        edge = _select(nodes, edges, at, exploration, 0.0)
+                    done[tree] += 1
                 nodes[at].pending += 1
                 edges[edge].pending += 1
                 if edges[edge].child == NONE:
-                    leaf = counts[LEAVES]
-                    step.leaf_parents[leaf], step.leaf_moves[leaf] = at, edges[edge].move
-                    counts[LEAVES] += 1
-                    counts[NODES_USED] += 1
-                    _sprout(nodes, edges, at, counts[NODES_USED] - 1, reduction)
-                    break
-                at = edges[edge].child
-                if nodes[at].busy:
-                    # Its pending marks stay for this step, and steer the next descents elsewhere.
-                    step.collisions[counts[COLLISIONS]] = at
-                    counts[COLLISIONS] += 1
-                    done[tree] -= 1
-                    break
-                if not math.isnan(nodes[at].proof):
-                    _propagate(nodes, edges, at, nodes[at].proof)
-                    break
-                if nodes[at].edge_count == 0:
-                    nodes[at].busy = True
-                    step.unexpanded[counts[UNEXPANDED]] = at
-                    counts[UNEXPANDED] += 1
-                    break
-                edge = _select(nodes, edges, at, exploration, reduction)
+                    _sprout(nodes, edges, step, at, reduction)
+                else:
+                    prefetch(nodes, edges[edge].child)
+                    step.walkers[walking].tree, step.walkers[walking].node = tree, edges[edge].child
+                    walking += 1
     return working
 
 
-@kernel
+@lean_kernel
 def _is_settled(nodes: Records, root: int) -> bool:
     # A won root still tries each move once: by always taking the shortest win, the winner makes progress.
     node = nodes[root]
     return bool(not math.isnan(node.proof) and (node.tried == node.edge_count or node.plies <= 1))
 
 
-@kernel
+@lean_kernel
 def _select(nodes: Records, edges: Records, at: int, exploration: float, reduction: float) -> int:
     node = nodes[at]
     scale = np.float32(exploration * math.sqrt(node.visits + node.pending))
     untried = node.first_edge + node.tried
-    best, best_score = node.first_edge, np.float32(-math.inf)
+    best = 0
     # Untried moves share one value, so only the likeliest of them needs a look.
     if node.tried < node.edge_count:
-        best, best_score = untried, _first_play_value(nodes, at, reduction) + scale * edges[untried].prior
+        best = _ranked(_first_play_value(nodes, at, reduction) + scale * edges[untried].prior, untried)
     for index in range(node.first_edge, untried):
         edge = edges[np.uint64(index)]
         bonus = scale * edge.prior - np.float32(VIRTUAL_LOSS) * np.float32(edge.pending)
         score = edge.mean + bonus / np.float32(1 + edge.visits + edge.pending)
-        if score > best_score and not (edge.proven and edge.mean <= -1):
-            best, best_score = index, score
-    return int(best)
+        best = max(best, _ranked(score, index) * (1 - (edge.proven & (edge.mean <= -1))))
+    return best & 0xFFFFFFFF
 
 
-@kernel
+@lean_kernel
+def _ranked(score: np.float32, index: int) -> int:
+    """Positive floats order as their bits do. So the best index comes of an integer maximum, with no branch."""
+    return int(np.int64(np.float32(score + np.float32(SCORE_FLOOR)).view(np.int32)) << 32 | index)
+
+
+@lean_kernel
 def _first_play_value(nodes: Records, at: int, reduction: float) -> np.float32:
     node = nodes[at]
-    return np.float32(node.sign * node.mean - reduction * math.sqrt(node.tried_prior))
+    return np.float32(max(node.sign * node.mean - reduction * math.sqrt(node.tried_prior), -2.0))
 
 
-@kernel
+@lean_kernel
 def _edge_of(nodes: Records, edges: Records, at: int, move: int) -> int:
     edge: int = nodes[at].first_edge
     untried: int = edge + nodes[at].tried
@@ -131,14 +151,14 @@ def _edge_of(nodes: Records, edges: Records, at: int, move: int) -> int:
     return min(edge, untried)
 
 
-@kernel
+@lean_kernel
 def _swap_untried(edges: Records, first: int, second: int) -> None:
     one, other = edges[first], edges[second]
     one.move, other.move = other.move, one.move
     one.prior, other.prior = other.prior, one.prior
 
 
-@kernel
+@lean_kernel
 def line_up_likeliest(nodes: Records, edges: Records, at: int) -> None:
     """Put the untried edge with the highest prior next in line: a selection sort, done only as far as needed."""
     untried, end = nodes[at].first_edge + nodes[at].tried, nodes[at].first_edge + nodes[at].edge_count
@@ -151,10 +171,13 @@ def line_up_likeliest(nodes: Records, edges: Records, at: int) -> None:
         _swap_untried(edges, best, untried)
 
 
-@kernel
-def _sprout(nodes: Records, edges: Records, parent: int, child: int, reduction: float) -> None:
+@lean_kernel
+def _sprout(nodes: Records, edges: Records, step: Step, parent: int, reduction: float) -> None:
     """Give the parent's next untried edge a child that awaits its value."""
-    edge = nodes[parent].first_edge + nodes[parent].tried
+    edge, child = nodes[parent].first_edge + nodes[parent].tried, step.counts[NODES_USED]
+    step.leaf_parents[step.counts[LEAVES]], step.leaf_moves[step.counts[LEAVES]] = parent, edges[edge].move
+    step.counts[LEAVES] += 1
+    step.counts[NODES_USED] += 1
     edges[edge].child = child
     edges[edge].mean = _first_play_value(nodes, parent, reduction)
     nodes[parent].tried += 1
@@ -166,7 +189,7 @@ def _sprout(nodes: Records, edges: Records, parent: int, child: int, reduction: 
     node.mean = node.tried_prior = 0
 
 
-@kernel
+@lean_kernel
 def expand(
     nodes: Records,
     edges: Records,
@@ -199,13 +222,10 @@ def expand(
             nodes[at].busy = False
             nodes[at].pending += 1
             edges[first].pending += 1
-            step.leaf_parents[counts[LEAVES]], step.leaf_moves[counts[LEAVES]] = at, edges[first].move
-            counts[LEAVES] += 1
-            counts[NODES_USED] += 1
-            _sprout(nodes, edges, at, counts[NODES_USED] - 1, 0.0)
+            _sprout(nodes, edges, step, at, 0.0)
 
 
-@kernel
+@lean_kernel
 def back_up(
     nodes: Records,
     edges: Records,
@@ -235,7 +255,7 @@ def back_up(
             _propagate(nodes, edges, at, proofs[leaf])
 
 
-@kernel
+@lean_kernel
 def _propagate(nodes: Records, edges: Records, at: int, value: np.float32) -> None:
     """Add one visit worth `value` for seat 0, from `at` up to the root."""
     node = nodes[at]
@@ -254,7 +274,7 @@ def _propagate(nodes: Records, edges: Records, at: int, value: np.float32) -> No
         node = parent
 
 
-@kernel
+@lean_kernel
 def _prove_ancestors(nodes: Records, edges: Records, at: int) -> None:
     """A node is proven by one move that wins, or once all its moves are proven."""
     while nodes[at].parent != NONE:

@@ -41,6 +41,8 @@ EDGE = np.dtype(
     align=True,
 )
 
+WALKER = np.dtype([("tree", "i4"), ("node", "i4")])
+
 # The slots of `Step.counts`.
 NODES_USED, EDGES_USED, LEAVES, UNEXPANDED, COLLISIONS = range(5)
 
@@ -53,6 +55,7 @@ class Step(NamedTuple):
     leaf_moves: Indices
     unexpanded: Indices  # nodes that need a policy before the descent can take its last step
     collisions: Indices  # busy nodes that a descent ran into
+    walkers: Records  # of WALKER: the descents under way
 
 
 class RootMoves(NamedTuple):

@@ -1,4 +1,4 @@
-"""Eight 64-bit words as one value inside a kernel, so that one flood fill tries eight walls.
+"""Eight 64-bit words as one value inside a kernel: eight bitboards, or a bit for each of 512 rows.
 
 The operators `& | ^ << >> -` work lane by lane, and a plain integer stands for itself in every lane.
 LLVM maps the vectors onto whatever SIMD the processor has.
@@ -15,6 +15,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANE_COUNT = 8
 _WORDS = ir.VectorType(ir.IntType(64), LANE_COUNT)
 _BYTES = ir.VectorType(ir.IntType(8), LANE_COUNT)
+_ALL_BYTES = ir.VectorType(ir.IntType(8), 8 * LANE_COUNT)
 _ZEROS = ir.Constant(_WORDS, None)
 
 
@@ -86,6 +87,55 @@ def _any_set(typing_context: Any, lanes: Any) -> Any:
     return types.boolean(_LANES), emit
 
 
+def _pointer(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
+    """To item `arguments[1]` of the contiguous array `arguments[0]`."""
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), target.as_pointer())
+
+
+def _load(typing_context: Any, words: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_pointer(context, builder, signature, arguments, _WORDS), align=1)
+
+    return _LANES(words, types.int64), emit
+
+
+def _store(typing_context: Any, words: Any, index: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = _as_lanes(context, builder, arguments[2], lanes)
+        builder.store(value, _pointer(context, builder, signature, arguments, _WORDS), align=1)
+        return context.get_dummy_value()
+
+    return types.void(words, types.int64, lanes), emit
+
+
+def _bytes_above(typing_context: Any, lanes: Any, threshold: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_ALL_BYTES(None), arguments[1], ir.IntType(32)(0))
+        thresholds = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+        flags = builder.icmp_unsigned(">", builder.bitcast(arguments[0], _ALL_BYTES), thresholds)
+        return builder.bitcast(flags, ir.IntType(64))
+
+    return types.uint64(_LANES, types.uint8), emit
+
+
+def _shift_in(typing_context: Any, lanes: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        old = builder.bitcast(_as_lanes(context, builder, arguments[0], lanes), _ALL_BYTES)
+        minus_ones = builder.sext(builder.bitcast(arguments[1], ir.VectorType(ir.IntType(1), 64)), _ALL_BYTES)
+        return builder.bitcast(builder.sub(builder.add(old, old), minus_ones), _WORDS)
+
+    return _LANES(lanes, types.uint64), emit
+
+
+load: Callable[[Any, Any], Any] = intrinsic(_load)
+"""The 64 bytes from an index of a flat array. Bounds are not checked."""
+store: Callable[[Any, Any, Any], None] = intrinsic(_store)
+"""The inverse of `load`."""
+bytes_above: Callable[[Any, Any], Any] = intrinsic(_bytes_above)
+"""A word whose bit i says whether byte i exceeds the threshold."""
+shift_in: Callable[[Any, Any], Any] = intrinsic(_shift_in)
+"""Each byte i doubled, plus bit i of a word."""
 unpack: Callable[[Any], Any] = intrinsic(_unpack)
 """A lane for each byte of a word."""
 pack: Callable[[Any], Any] = intrinsic(_pack)
