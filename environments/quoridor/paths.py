@@ -18,7 +18,7 @@ from gbdtbots.environments.quoridor.walls import (
     flip_walls,
     take_wall,
 )
-from gbdtbots.game import count_bits, kernel
+from gbdtbots.game import count_bits, kernel, lowest_bit
 from gbdtbots.game.lanes import LANE_COUNT, any_set, pack, unpack, where_zero
 
 ROW_BITS = 16
@@ -61,6 +61,13 @@ def only(square: int) -> Squares:
     row, column = square // SIZE, square % SIZE
     bit = ONE << (row // 2 * ROW_BITS + column) if row < LAST else NONE
     return Squares(NONE, bit) if row & 1 else Squares(bit, NONE)
+
+
+@kernel
+def first_square(squares: Squares) -> int:
+    """One of these squares."""
+    bit = lowest_bit(squares.even if squares.even else squares.odd)
+    return (bit // ROW_BITS * 2 + (0 if squares.even else 1)) * SIZE + bit % ROW_BITS
 
 
 @kernel

@@ -5,19 +5,24 @@ import numpy as np
 from gbdtbots.environments.quoridor.columns import OPPONENT, OWN, SIGNED, Columns
 from gbdtbots.environments.quoridor.paths import (
     SEALED,
+    Squares,
     both,
     count_squares,
+    either,
     exits,
+    first_square,
     flip_square,
     flip_squares,
     length_avoiding,
     reachable,
     seen_by,
     slots_around,
+    walls_across,
 )
 from gbdtbots.environments.quoridor.routes import (
     Route,
     Tables,
+    Threats,
     corridor_at,
     find_threats,
     steps_from,
@@ -26,8 +31,8 @@ from gbdtbots.environments.quoridor.routes import (
     within,
 )
 from gbdtbots.environments.quoridor.rules import MOST_PAWN_MOVES, list_pawn_moves
-from gbdtbots.environments.quoridor.state import LAST, MAX_PLIES, SIZE, SLOTS
-from gbdtbots.environments.quoridor.walls import ONE, any_wall, take_wall
+from gbdtbots.environments.quoridor.state import LAST, MAX_PLIES, SIZE
+from gbdtbots.environments.quoridor.walls import NONE, any_wall, common, fitting, take_wall, without
 from gbdtbots.game import Codes, States, count_bits, kernel
 from gbdtbots.game.compiled import lean_kernel
 
@@ -42,11 +47,16 @@ LEAD = _add("lead", "The opponent's path less the mover's", SIGNED)
 STOCK = _pair("stock", "Walls that {} has left")
 STOCK_LEAD = _add("stock_lead", "The mover's walls less the opponent's", SIGNED)
 MATERIAL_LEAD = _add("material_lead", "The lead, with each wall in stock worth two steps", SIGNED)
+USABLE_LEAD = _add("usable_lead", "The lead, plus two for each wall in stock that has room to block", SIGNED)
 LEAD_IF_WALLED = _add("lead_if_walled", "The lead after the opponent's best wall", SIGNED)
 LEAD_IF_WALLING = _add("lead_if_walling", "The lead after the mover's best wall", SIGNED)
 LEAD_AFTER_WALLS = _add("lead_after_walls", "The lead after both sides' two-wall delays", SIGNED)
+LEAD_IF_LATE = _add("lead_if_late", "The lead after both sides' last-moment walls", SIGNED)
 ROW = _pair("row", "Rows that {} has advanced")
 COLUMN = _pair("column", "The column of {}, from a")
+WINDING = _pair("winding", "Steps on the path of {} beyond the rows that it has left")
+WALLS_AHEAD = _pair("walls_ahead", "Horizontal walls between {} and its goal row")
+FENCES_AHEAD = _pair("fences_ahead", "Vertical walls between {} and its goal row")
 ROWS_APART = _add("rows_apart", "Rows by which the opponent's pawn is ahead of the mover's", SIGNED)
 COLUMNS_APART = _add("columns_apart", "Columns between the pawns")
 PAWN_DISTANCE = _add("pawn_distance", "Rows plus columns between the pawns")
@@ -60,20 +70,18 @@ AREA = _pair("area", "Squares that {} can reach short of its goal")
 EXITS = _pair("exits", "Goal squares that {} can enter")
 DETOUR = _pair("detour", f"Extra steps for {{}} to avoid the far half of its paths; {NO_DETOUR} if it cannot")
 SEALING_WALLS = _pair("sealing_walls", "Walls that fit but would leave {} no path")
+CUTTING_WALLS = _pair("cutting_walls", "Walls that fit across any shortest path of {}")
+BLOCKABLE_STEPS = _pair("blockable_steps", "Steps on the way of {} across which a wall still fits")
 WORST_DELAY = _pair("worst_delay", "The most steps that one wall can add for {}")
 SECOND_DELAY = _pair("second_delay", "Steps that the second worst wall adds for {}")
 TWO_WALL_DELAY = _pair("two_wall_delay", "Steps added for {} by the worst wall and the worst that can follow")
+LATE_DELAY = _pair("late_delay", "The most steps that one wall can add for {} if it comes at the last moment")
 DELAYING_WALLS = _pair("delaying_walls", "How many walls can delay {}")
 TOTAL_DELAY = _pair("total_delay", "The delays of all those walls for {}, summed")
 WORST_LOSS = _pair("worst_loss", "The most that one wall can delay {} beyond what it delays the other pawn")
 STEPS_TO_WORST = _pair("steps_to_worst", "Steps until {} stands beside its worst wall")
 EXPOSED_STEPS = _pair("exposed_steps", "Steps until {} has passed every wall that can delay it")
 PLIES_LEFT = _add("plies_left", f"Plies until the draw, up to {PLIES_LEFT_CAP}")
-WALL_BITS = len(_columns.features)
-for _letter, _orientation in ("h", "horizontal"), ("v", "vertical"):
-    for _slot in range(SLOTS):
-        _place = f"{'abcdefgh'[_slot % LAST]}{_slot // LAST + 1}"
-        _add(f"wall_{_place}{_letter}", f"A {_orientation} wall at {_place}, counting rows from the mover")
 POSITION_COLUMNS = tuple(_columns.features)
 
 
@@ -98,48 +106,86 @@ def _write_ways(tables: Tables, route: Route, side: int, codes: Codes, index: in
     codes[AREA + side, index] = count_squares(area)
     codes[EXITS + side, index] = count_squares(both(area, exits(route.gaps)))
     codes[DETOUR + side, index] = NO_DETOUR if detour == SEALED else detour - route.length
+    row = route.pawn // SIZE
+    cutting = common(walls_across(route.corridor, route.gaps), fitting(route.walls))
+    codes[WINDING + side, index] = route.length + row - LAST
+    codes[WALLS_AHEAD + side, index] = count_bits(route.walls.horizontal >> LAST * row)
+    codes[FENCES_AHEAD + side, index] = count_bits(route.walls.vertical >> LAST * row)
+    codes[CUTTING_WALLS + side, index] = count_bits(cutting.horizontal) + count_bits(cutting.vertical)
     codes[SEALING_WALLS + side, index] = count_bits(route.sealing[0]) + count_bits(route.sealing[1])
+
+
+@lean_kernel
+def _write_steps(
+    tables: Tables, route: Route, threats: Threats, side: int, armed: int, codes: Codes, index: int
+) -> int:
+    """Returns the last square of the way from which a wall can still delay the pawn, or else its own."""
+    worst_slots = threats.worst_walls.horizontal | threats.worst_walls.vertical
+    delaying_slots = route.delaying.horizontal | route.delaying.vertical
+    placeable = without(fitting(route.walls), route.sealing)
+    narrows = steps_to_worst = exposed_steps = blockable = 0
+    last_chance, nearer = route.pawn, Squares(NONE, NONE)
+    for steps in range(1, route.length + 1):
+        squares = corridor_at(tables, route, steps)
+        corners = slots_around(squares)
+        across = common(walls_across(either(squares, nearer), route.gaps), placeable)
+        narrows += count_squares(squares) == 1
+        blockable += any_wall(across)
+        steps_to_worst = route.length - steps if corners & worst_slots else steps_to_worst
+        exposed_steps = max(exposed_steps, route.length - steps + 1 if corners & delaying_slots else 0)
+        if last_chance == route.pawn and any_wall(common(across, route.delaying)):
+            last_chance = first_square(squares)
+        nearer = squares
+    codes[NARROWS + side, index] = narrows
+    codes[BLOCKABLE_STEPS + side, index] = blockable
+    codes[STEPS_TO_WORST + side, index] = armed * steps_to_worst
+    codes[EXPOSED_STEPS + side, index] = armed * exposed_steps
+    return last_chance
 
 
 @lean_kernel
 def _write_threats(
     scratch: Tables, route: Route, side: int, enemy_stock: int, codes: Codes, index: int
-) -> tuple[int, int]:
-    """Returns the worst loss to one wall, and the delay by two."""
-    tables, spare = scratch[side], scratch[2]
+) -> None:
+    tables, spare, armed = scratch[side], scratch[2], min(enemy_stock, 1)
     threats = find_threats(tables, route, scratch[1 - side])
-    two_wall_delay = threats.worst
+    last_chance = _write_steps(tables, route, threats, side, armed, codes, index)
+    two_wall_delay = late_delay = threats.worst
     if enemy_stock > 1 and threats.worst:
         two_wall_delay += _longest_delay(spare, survey_after_worst(spare, route, threats))
-
-    worst_slots = threats.worst_walls.horizontal | threats.worst_walls.vertical
-    delaying_slots = route.delaying.horizontal | route.delaying.vertical
-    narrows = steps_to_worst = exposed_steps = 0
-    for steps in range(1, route.length + 1):
-        squares = corridor_at(tables, route, steps)
-        corners = slots_around(squares)
-        narrows += count_squares(squares) == 1
-        steps_to_worst = route.length - steps if corners & worst_slots else steps_to_worst
-        exposed_steps = max(exposed_steps, route.length - steps + 1 if corners & delaying_slots else 0)
-
-    armed = min(enemy_stock, 1)
-    codes[NARROWS + side, index] = narrows
+    if armed and last_chance != route.pawn:
+        late_delay = max(late_delay, _longest_delay(spare, survey(spare, route.walls, last_chance, True)))
     codes[WORST_DELAY + side, index] = armed * threats.worst
     codes[SECOND_DELAY + side, index] = armed * threats.second
     codes[TWO_WALL_DELAY + side, index] = armed * two_wall_delay
+    codes[LATE_DELAY + side, index] = armed * late_delay
     codes[DELAYING_WALLS + side, index] = armed * threats.walls
     codes[TOTAL_DELAY + side, index] = armed * min(threats.total, LARGEST_CODE)
     codes[WORST_LOSS + side, index] = armed * threats.best_gain
-    codes[STEPS_TO_WORST + side, index] = armed * steps_to_worst
-    codes[EXPOSED_STEPS + side, index] = armed * exposed_steps
-    return armed * threats.best_gain, armed * two_wall_delay
+
+
+@lean_kernel
+def _write_leads(codes: Codes, index: int) -> None:
+    """Trees cannot add, so they are given the sums that matter, made from the other columns."""
+    code = codes[:, index]
+    lead = SIGNED + code[PATH + OPPONENT] - code[PATH + OWN]
+    stock_lead = np.int64(code[STOCK + OWN]) - code[STOCK + OPPONENT]
+    own_usable = min(code[STOCK + OWN], 2 * code[BLOCKABLE_STEPS + OPPONENT])
+    opponent_usable = min(code[STOCK + OPPONENT], 2 * code[BLOCKABLE_STEPS + OWN])
+    code[LEAD] = lead
+    code[STOCK_LEAD] = SIGNED + stock_lead
+    code[MATERIAL_LEAD] = lead + 2 * stock_lead
+    code[USABLE_LEAD] = lead + 2 * (own_usable - opponent_usable)
+    code[LEAD_IF_WALLED] = lead - code[WORST_LOSS + OWN]
+    code[LEAD_IF_WALLING] = lead + code[WORST_LOSS + OPPONENT]
+    code[LEAD_AFTER_WALLS] = lead + code[TWO_WALL_DELAY + OPPONENT] - code[TWO_WALL_DELAY + OWN]
+    code[LEAD_IF_LATE] = lead + code[LATE_DELAY + OPPONENT] - code[LATE_DELAY + OWN]
 
 
 @kernel
 def write_position_features(states: States, scratch: Tables, codes: Codes) -> None:
     """`scratch` holds three records of tables."""
     destinations = np.empty(MOST_PAWN_MOVES, np.int32)
-    mover_walls = np.empty((2, len(states)), np.uint64)
     for index in range(len(states)):
         state = states[index]
         mover = state.ply & 1
@@ -150,16 +196,11 @@ def write_position_features(states: States, scratch: Tables, codes: Codes) -> No
         opponent = survey(
             scratch[OPPONENT], opponent_walls, opponent_pawn, stocks[OWN] + stocks[OPPONENT] > 0
         )
-        mover_walls[0, index], mover_walls[1, index] = walls
 
-        lead = lead_after_walls = opponent.length - own.length
         for side in range(2):
             route, other = (own, opponent) if side == OWN else (opponent, own)
             _write_ways(scratch[side], route, side, codes, index)
-            loss, two_wall_delay = _write_threats(scratch, route, side, stocks[1 - side], codes, index)
-            sign = -1 if side == OWN else 1
-            codes[LEAD_IF_WALLED if side == OWN else LEAD_IF_WALLING, index] = SIGNED + lead + sign * loss
-            lead_after_walls += sign * two_wall_delay
+            _write_threats(scratch, route, side, stocks[1 - side], codes, index)
 
             stride, first_steps = -2, 0
             for move in range(
@@ -173,19 +214,10 @@ def write_position_features(states: States, scratch: Tables, codes: Codes) -> No
 
         rows_apart = LAST - opponent_pawn // SIZE - pawn // SIZE
         columns_apart = abs(opponent_pawn % SIZE - pawn % SIZE)
-        stock_lead = stocks[OWN] - stocks[OPPONENT]
-        codes[LEAD, index] = SIGNED + lead
-        codes[STOCK_LEAD, index] = SIGNED + stock_lead
-        codes[MATERIAL_LEAD, index] = SIGNED + lead + 2 * stock_lead
-        codes[LEAD_AFTER_WALLS, index] = SIGNED + lead_after_walls
+        _write_leads(codes, index)
         codes[ROWS_APART, index] = SIGNED + rows_apart
         codes[COLUMNS_APART, index] = columns_apart
         codes[PAWN_DISTANCE, index] = abs(rows_apart) + columns_apart
         codes[JUMP_PARITY, index] = rows_apart + columns_apart & 1
         codes[SHARED_SQUARES, index] = count_squares(both(own.corridor, flip_squares(opponent.corridor)))
         codes[PLIES_LEFT, index] = min(MAX_PLIES - state.ply, PLIES_LEFT_CAP)
-
-    for wall in range(2 * SLOTS):
-        column, slots, slot = codes[WALL_BITS + wall], mover_walls[wall // SLOTS], wall % SLOTS
-        for index in range(len(states)):
-            column[index] = slots[index] >> slot & ONE
