@@ -104,6 +104,8 @@ class ModelSettings(Section):
     """LightGBM's `min_data_in_leaf`."""
     feature_fraction: float = Field(0.7, gt=0, le=1)
     """Share of the features that each tree may use."""
+    row_fraction: float = Field(0.4, ge=0.01, le=1)
+    """Share of the rows that each tree is fitted on, once there are 50,000."""
     l2: Weight = 5.0
     """LightGBM's `lambda_l2`."""
     patience: Count = 10
@@ -111,8 +113,8 @@ class ModelSettings(Section):
 
 
 class PolicySettings(ModelSettings):
-    unvisited_moves: CountOrZero = 12
-    """Fit on about this many of a position's unvisited moves, weighted to stand for all. 0 takes all."""
+    minor_moves: CountOrZero = 8
+    """Of a position's moves with under 2% of its visits, fit on this many, weighted for all. 0 takes all."""
     max_positions: Count = 300_000
     """Fit on a seeded sample of at most this many of the window's positions, symmetric copies included."""
 

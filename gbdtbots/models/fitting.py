@@ -15,6 +15,11 @@ from gbdtbots.settings import ModelSettings
 
 Objective = Literal["cross_entropy", "softmax", "regression"]
 
+MIN_BAGGED_ROWS = 50_000
+TREES_PER_BAG = 3
+"""A new bag costs about as much as a tree."""
+MAX_STEP = 3.0
+"""A good move with a tiny prior has almost no curvature, and a whole Newton step would wreck the fit."""
 VALUES_PER_THREAD = 500_000
 """With less to do than this, a thread costs more in waiting than it saves."""
 
@@ -82,6 +87,9 @@ def _parameters(job: FitJob, threads: int) -> dict[str, Any]:
         "learning_rate": job.settings.learning_rate,
         "min_data_in_leaf": job.settings.min_leaf_rows,
         "feature_fraction": job.settings.feature_fraction,
+        "bagging_fraction": job.settings.row_fraction if len(job.training.labels) >= MIN_BAGGED_ROWS else 1,
+        "bagging_freq": TREES_PER_BAG,
+        "max_delta_step": MAX_STEP,
         "lambda_l2": job.settings.l2,
         "seed": job.seed % 2**31,
         "num_threads": threads,

@@ -23,6 +23,8 @@ from gbdtbots.store.shards import ModelKind, ShardManifest
 Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 
+MINOR_SHARE = 0.02
+
 
 class _Part(NamedTuple):
     rows: ShardRows
@@ -140,10 +142,14 @@ def _take(piece: Slice, kind: ModelKind, starts: Rows, wanted: Flags, settings: 
     samples = piece.shard.read(kind)
     labels = np.asarray(samples.labels)
     draws = seeded(seed, piece.batch, piece.shard.tag, "moves").random(len(wanted))
-    unvisited = settings.policy.unvisited_moves if kind == "policy" else 0
-    rows, sizes, log_weights = _thin(starts, wanted, labels, draws, unvisited)
+    minor = settings.policy.minor_moves if kind == "policy" else 0
+    rows, sizes, log_weights = _thin(starts, wanted, labels, draws, minor)
     features = ShardRows(piece.shard.path(kind, "features"), rows, samples.features.shape[1])
-    return _Part(features, labels[rows], sizes, log_weights)
+    labels = labels[rows]
+    if minor and len(rows):
+        labels *= np.exp(log_weights)
+        labels /= np.add.reduceat(labels, sizes.cumsum() - sizes).repeat(sizes)
+    return _Part(features, labels, sizes, log_weights)
 
 
 def _take_advantages(
@@ -157,7 +163,7 @@ def _take_advantages(
     played = np.zeros(len(samples.labels), np.float32)
     played[starts[:-1]] = 1
     draws = seeded(seed, piece.batch, piece.shard.tag, "moves").random(len(wanted))
-    rows, sizes, _ = _thin(starts, wanted, played, draws, settings.policy.unvisited_moves)
+    rows, sizes, _ = _thin(starts, wanted, played, draws, settings.policy.minor_moves)
     # The value samples hold the same positions, in the same order.
     positions = np.asarray(piece.shard.read("value").features)[wanted]
     values = as_values(baseline.predict(np.ascontiguousarray(positions.T)))
@@ -171,22 +177,22 @@ def _take_advantages(
 
 @kernel
 def _thin(
-    starts: Rows, wanted: Flags, labels: Floats, draws: NDArray[np.float64], unvisited: int
+    starts: Rows, wanted: Flags, labels: Floats, draws: NDArray[np.float64], minor: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.int32], Floats]:
-    """The wanted positions' rows. Of a position's unvisited moves, evenly spaced ones stand for all."""
+    """The wanted positions' rows. Of a position's minor moves, evenly spaced ones stand for all."""
     rows, log_weights = np.empty(len(labels), np.uint32), np.zeros(len(labels), np.float32)
     sizes = np.empty(len(wanted), np.int32)
     row_count = position_count = 0
     for position in range(len(wanted)):
         if not wanted[position]:
             continue
-        zeros, before = 0, row_count
+        minors, before = 0, row_count
         for row in range(starts[position], starts[position + 1]):
-            zeros += labels[row] == 0
-        share = min(1.0, unvisited / max(zeros, 1)) if unvisited else 1.0
+            minors += labels[row] < MINOR_SHARE
+        share = min(1.0, minor / max(minors, 1)) if minor else 1.0
         credit = draws[position]
         for row in range(starts[position], starts[position + 1]):
-            if labels[row] == 0:
+            if labels[row] < MINOR_SHARE:
                 credit += share
                 if credit < 1:
                     continue

@@ -13,7 +13,7 @@ from gbdtbots.search.pool import Pool
 from gbdtbots.search.tree import LEAVES, NODES_USED, NONE, UNEXPANDED, Indices, RootMoves
 from gbdtbots.settings import SearchSettings
 
-STEP_LEAVES = 256
+STEP_LEAVES = 512
 """Enough rows to fill the forest's vectors and hide the interpreter's cost."""
 MAX_WIDTH = 128
 INTERPRETED_WIDTH = 4
