@@ -45,7 +45,7 @@ class SearchSettings(Section):
 class SelfPlaySettings(Section):
     games: int = Field(1024, ge=1, le=MAX_GAMES)
     """Games in a batch."""
-    chunk_games: int = Field(128, ge=1, le=1024)
+    chunk_games: int = Field(256, ge=1, le=1024)
     """Games that one worker plays side by side, into one replay file."""
     random_opening_plies: CountOrZero = 4
     """Each game starts with up to this many random moves, to see positions that good play avoids."""

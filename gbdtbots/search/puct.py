@@ -77,7 +77,9 @@ def descend(
                         done[tree] -= 1
                         continue
                     if not math.isnan(nodes[at].proof):
-                        _propagate(nodes, edges, at, nodes[at].proof)
+                        value = nodes[at].proof
+                        while at != NONE:
+                            at, value = _visit(nodes, edges, at, value)
                         continue
                     if nodes[at].edge_count == 0:
                         nodes[at].busy = True
@@ -241,37 +243,42 @@ def back_up(
             edges[nodes[at].edge].pending -= 1
             at = nodes[at].parent
             nodes[at].pending -= 1
-    first_leaf, valued = step.counts[NODES_USED] - len(movers), 0
-    for leaf in range(len(movers)):
-        at = first_leaf + leaf
+    walkers, walking, valued = step.walkers, len(movers), 0
+    for leaf in range(walking):
+        at = step.counts[NODES_USED] - walking + leaf
         node = nodes[at]
         node.busy, node.sign = False, 1 if movers[leaf] == 0 else -1
+        walkers[leaf].node = at
         if math.isnan(proofs[leaf]):
-            _propagate(nodes, edges, at, np.float32(node.sign * values[valued]))
+            walkers[leaf].value = node.sign * values[valued]
             valued += 1
         else:
             node.proof, node.plies = proofs[leaf], plies[leaf]
             _prove_ancestors(nodes, edges, at)
-            _propagate(nodes, edges, at, proofs[leaf])
+    while walking:
+        arrived, walking = walking, 0
+        for index in range(arrived):
+            at, value = _visit(nodes, edges, walkers[index].node, walkers[index].value)
+            walkers[walking].node, walkers[walking].value = at, value
+            walking += at != NONE
 
 
 @lean_kernel
-def _propagate(nodes: Records, edges: Records, at: int, value: np.float32) -> None:
-    """Add one visit worth `value` for seat 0, from `at` up to the root."""
-    node = nodes[at]
-    while True:
-        if not math.isnan(node.proof):
-            value = node.proof
-        node.visits += 1
-        node.mean += (value - node.mean) / np.float32(node.visits)
-        if node.parent == NONE:
-            return
+def _visit(nodes: Records, edges: Records, at: int, value: np.float32) -> tuple[int, np.float32]:
+    """Add one visit worth `value` for seat 0. Returns the parent, and the value to pass on to it."""
+    node = nodes[np.uint64(at)]
+    value = value if math.isnan(node.proof) else node.proof
+    node.visits += 1
+    node.mean += (value - node.mean) / np.float32(node.visits)
+    if node.parent != NONE:
         edge, parent = edges[np.uint64(node.edge)], nodes[np.uint64(node.parent)]
         edge.visits += 1
         edge.pending -= 1
         parent.pending -= 1
         edge.mean = np.float32(parent.sign) * (node.proof if edge.proven else node.mean)
-        node = parent
+        prefetch(edges, parent.edge)
+        prefetch(nodes, parent.parent)
+    return node.parent, value
 
 
 @lean_kernel

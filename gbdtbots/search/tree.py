@@ -41,7 +41,7 @@ EDGE = np.dtype(
     align=True,
 )
 
-WALKER = np.dtype([("tree", "i4"), ("node", "i4")])
+WALKER = np.dtype([("tree", "i4"), ("node", "i4"), ("value", "f4")])
 
 # The slots of `Step.counts`.
 NODES_USED, EDGES_USED, LEAVES, UNEXPANDED, COLLISIONS = range(5)
@@ -55,7 +55,7 @@ class Step(NamedTuple):
     leaf_moves: Indices
     unexpanded: Indices  # nodes that need a policy before the descent can take its last step
     collisions: Indices  # busy nodes that a descent ran into
-    walkers: Records  # of WALKER: the descents under way
+    walkers: Records  # of WALKER: the descents or backups under way
 
 
 class RootMoves(NamedTuple):
