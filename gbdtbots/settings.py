@@ -36,7 +36,7 @@ class Section(BaseModel):
 class SearchSettings(Section):
     simulations: int = Field(200, ge=1, le=MAX_SELF_PLAY_SIMULATIONS)
     """Simulations for each move of self-play, and of a player that is given no other limit."""
-    exploration: Weight = 1.25
+    exploration: Weight = 1.0
     """PUCT's weight on the prior, against the values seen."""
     first_play_reduction: Weight = 0.2
     """How much worse than its position an untried move is taken to be."""
@@ -94,7 +94,7 @@ class WindowSettings(Section):
 
 
 class ModelSettings(Section):
-    trees: int = Field(100, ge=1, le=100_000)
+    trees: int = Field(120, ge=1, le=100_000)
     """At most this many trees."""
     leaves: int = Field(63, ge=2, le=255)
     """Leaves of a tree."""
@@ -102,7 +102,7 @@ class ModelSettings(Section):
     """LightGBM's `learning_rate`."""
     min_leaf_rows: Count = 20
     """LightGBM's `min_data_in_leaf`."""
-    feature_fraction: float = Field(0.7, gt=0, le=1)
+    feature_fraction: float = Field(0.5, gt=0, le=1)
     """Share of the features that each tree may use."""
     row_fraction: float = Field(0.4, ge=0.01, le=1)
     """Share of the rows that each tree is fitted on, once there are 50,000."""
@@ -113,9 +113,17 @@ class ModelSettings(Section):
 
 
 class PolicySettings(ModelSettings):
+    trees: int = Field(32, ge=1, le=100_000)
+    """At most this many trees. The search runs them once for every legal move."""
+    learning_rate: float = Field(0.35, gt=0, le=1)
+    """LightGBM's `learning_rate`."""
+    feature_fraction: float = Field(0.7, gt=0, le=1)
+    """Share of the features that each tree may use."""
+    row_fraction: float = Field(1.0, ge=0.01, le=1)
+    """Share of the rows that each tree is fitted on, once there are 50,000."""
     minor_moves: CountOrZero = 8
     """Of a position's moves with under 2% of its visits, fit on this many, weighted for all. 0 takes all."""
-    max_positions: Count = 300_000
+    max_positions: Count = 100_000
     """Fit on a seeded sample of at most this many of the window's positions, symmetric copies included."""
 
 
@@ -133,7 +141,7 @@ class ArenaSettings(Section):
     baselines: Baselines = ("random", "rollout", "alphabeta")
     """The fixed opponents that each generation is measured against, where they can play the game."""
     baseline_games: int = Field(16, ge=0, le=MAX_GAMES)
-    """Games against each baseline. 0 measures nothing."""
+    """Games against each baseline; 0 measures nothing. The default shrinks to a tenth of the run's time."""
 
 
 class QSettings(Section):

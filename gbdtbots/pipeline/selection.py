@@ -86,7 +86,8 @@ def select_rows(
         lacks = "a result" if kind == "value" else "a move to learn from"
         raise GbdtbotsError(
             f"Too few positions to fit and validate the {kind} model: {len(all_families)} of the window's "
-            f"games have {lacks}. Add games, or raise window.positions_per_batch if it is set low."
+            f"games have {lacks}. Add games, or raise window.positions_per_batch "
+            "or policy.max_positions if either is set low."
         )
     training, validation = (_joined(parts, kind, baseline is not None) for parts in sides)
     return training, validation
