@@ -21,7 +21,7 @@ CALLS, ROUNDS = 64, 7
 
 
 def sample_positions(rng: np.random.Generator) -> tuple[Codes, Floats]:
-    """Connect Four features [rows, columns] from random play, and a noisy label that keeps every tree growing."""
+    """Connect Four features [rows, columns] from random play, with labels noisy enough to to fill trees."""
     game = load_game("connect_four")
     states, seen = game.start(4000), []
     while len(states):

@@ -1,4 +1,4 @@
-"""Self-play by the default species' generation 3, against OpenSpiel's C++ MCTSBot and against our other stages."""
+"""Self-play by the default species' generation 3, against OpenSpiel's C++ MCTSBot and our other stages."""
 
 import argparse
 import json
@@ -25,13 +25,13 @@ from gbdtbots.workers import Workers
 
 GENERATION = 3
 ROUNDS = 3
-PEER_SECONDS = 3
-MOVE_TIME_MS = 200
+PEER_SECONDS = 2
+MOVE_TIME_MS = 100
 COMMAND = [sys.executable, "-m", "gbdtbots"]
 
 
-def peer_rate(name: str, simulations: int, seed: int) -> float:
-    """Simulations a second over whole games, with one random rollout each."""
+def peer_rate(name: str, simulations: int, seed: int, whole_games: bool) -> float:
+    """Simulations a second, with one random rollout each. Those from the start are the longest."""
     game = pyspiel.load_game(name)
     evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
     bot = pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, True, seed, False)
@@ -41,6 +41,8 @@ def peer_rate(name: str, simulations: int, seed: int) -> float:
         while not state.is_terminal():
             root = bot.mcts_search(state)
             done += root.explore_count
+            if not whole_games:
+                break
             state.apply_action(root.best_child().action)
     return done / (time.perf_counter() - started)
 
@@ -55,7 +57,7 @@ def single_game_rate(run: Run, seed: int) -> float:
 
 
 def one_core(run: Run) -> None:
-    rounds = []
+    rounds, simulations = [], run.settings.search.simulations
     for seed in range(ROUNDS + 1):
         begin_batch(run, batch := run.next_batch(), GENERATION)
         record = finish_batch(run, batch, Workers(1), SILENT)
@@ -63,12 +65,13 @@ def one_core(run: Run) -> None:
         build_samples(run, [batch], Workers(1), SILENT)
         share = (time.perf_counter() - started) / record.seconds
         if seed:  # the first round loads the kernels
-            peer = peer_rate(run.game.name, run.settings.search.simulations, seed)
-            rounds.append((record.simulations / record.seconds, peer, single_game_rate(run, seed), share))
-    ours, peer, single, share = np.median(rounds, axis=0)
-    print(f"{run.game.name}, {run.settings.search.simulations} simulations a move, median of {ROUNDS} rounds")
+            peers = [peer_rate(run.game.name, simulations, seed, whole) for whole in (True, False)]
+            rounds.append((record.simulations / record.seconds, *peers, single_game_rate(run, seed), share))
+    ours, whole, start, single, share = np.median(rounds, axis=0)
+    print(f"{run.game.name}, {simulations} simulations a move, median of {ROUNDS} rounds")
     print(f"  self-play   {ours:10,.0f} simulations a second")
-    print(f"  MCTSBot     {peer:10,.0f}; self-play is {ours / peer:.1f}x")
+    print(f"  MCTSBot     {whole:10,.0f} over whole games; self-play is {ours / whole:.1f}x")
+    print(f"  MCTSBot     {start:10,.0f} at the first position; self-play is {ours / start:.1f}x")
     print(f"  one game    {single:10,.0f} at {MOVE_TIME_MS} ms a move; {single / ours:.0%} of self-play")
     print(f"  samples take {share:.1%} of the time that playing them took", flush=True)
 
@@ -80,15 +83,11 @@ def two_cores(run: Run, scratch: Path, games: int) -> None:
         for folder in folders:
             shutil.copytree(run.folder, folder / run.folder.name, ignore=shutil.ignore_patterns("self_play"))
         started = time.perf_counter()
-        processes = [
-            subprocess.Popen(
-                [*COMMAND, "selfplay", run.game.name, "gbdt", f"--workers={count}", f"--data-dir={folder}"]
-                + [f"--set=self_play.games={games * count}", "--json"],
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
-            for count, folder in zip(workers, folders, strict=True)
-        ]
+        processes = []
+        for count, folder in zip(workers, folders, strict=True):
+            options = [f"--workers={count}", f"--data-dir={folder}", f"--set=self_play.games={games * count}"]
+            command = [*COMMAND, "selfplay", run.game.name, "gbdt", "--json", *options]
+            processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
         simulations = sum(json.loads(process.communicate()[0])["simulations"] for process in processes)
         return simulations / (time.perf_counter() - started)
 
@@ -111,7 +110,7 @@ def main() -> None:
                 trained.folder, Path(scratch, trained.folder.name), ignore=shutil.ignore_patterns("self_play")
             )
             chunk = trained.settings.self_play.chunk_games
-            run = Run.configure(trained.game, "gbdt", scratch, overrides={"self_play.games": 2 * chunk})
+            run = Run.configure(trained.game, "gbdt", scratch, overrides={"self_play.games": chunk})
             one_core(run)
             two_cores(run, Path(scratch), trained.settings.self_play.games)
 

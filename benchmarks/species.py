@@ -1,4 +1,4 @@
-"""Elo against CPU time: each species is trained from several seeds on one core, and all meet in a tournament."""
+"""Elo against CPU time: each species trains from several seeds on one core, then all meet in a tournament."""
 
 import argparse
 import json

@@ -25,7 +25,6 @@ from gbdtbots.environments.quoridor.state import (
 )
 from gbdtbots.environments.quoridor.walls import (
     NONE,
-    ONE,
     Walls,
     any_wall,
     clashing,
@@ -39,6 +38,8 @@ from gbdtbots.environments.quoridor.walls import (
     without,
 )
 from gbdtbots.game import Codes, Moves, States, kernel
+from gbdtbots.game.compiled import lean_kernel
+from gbdtbots.game.lanes import load, shift_in, store
 
 FARTHEST = 3
 FORBIDS = 60
@@ -87,17 +88,15 @@ def _places() -> NDArray[np.uint8]:
 PLACES = _places()
 
 
-@kernel
+@lean_kernel
 def _mark(table: Codes, column: int, walls: Walls) -> None:
     """Add one for each of these walls."""
-    codes = table[column, FIRST_WALL:]
-    for slot in range(SLOTS):
-        codes[slot] += walls.horizontal >> slot & ONE
-    for slot in range(SLOTS):
-        codes[SLOTS + slot] += walls.vertical >> slot & ONE
+    codes = table[column]
+    for start, slots in ((FIRST_WALL, walls.horizontal), (FIRST_WALL + SLOTS, walls.vertical)):
+        store(codes, start, load(codes, start) + shift_in(0, slots))  # no code is large enough to carry
 
 
-@kernel
+@lean_kernel
 def _tabulate_route(scratch: Tables, route: Route, threats: Threats, side: int, table: Codes) -> None:
     tables, spare, flip = scratch[side], scratch[2], side * FLIP_WALL
     across, near = walls_across(route.corridor, route.gaps), slots_around(route.corridor)
@@ -127,7 +126,7 @@ def _tabulate_route(scratch: Tables, route: Route, threats: Threats, side: int, 
                 table[FOLLOW_UP + side, FIRST_WALL + (wall ^ flip)] = FORBIDS if delay == SEALED else delay
 
 
-@kernel
+@lean_kernel
 def _tabulate_shapes(walls: Walls, worst_walls: Walls, table: Codes) -> None:
     for touching in contacts(walls):
         _mark(table, TOUCHES, touching)
@@ -139,7 +138,7 @@ def _tabulate_shapes(walls: Walls, worst_walls: Walls, table: Codes) -> None:
     _mark(table, PREVENTS_WORST, preventing)
 
 
-@kernel
+@lean_kernel
 def _tabulate_places(pawn: int, other: int, table: Codes) -> None:
     rows, columns = PLACES[1], PLACES[2]
     for side in range(2):
@@ -152,7 +151,7 @@ def _tabulate_places(pawn: int, other: int, table: Codes) -> None:
             aside[move] = max(columns[move], column) - min(columns[move], column)
 
 
-@kernel
+@lean_kernel
 def _copy_out(table: Codes, seen_moves: Codes, count: int, codes: Codes, start: int) -> None:
     for column in range(CONTEXT_COLUMNS):
         codes[column, start : start + count] = table[column, 0]

@@ -36,6 +36,7 @@ from gbdtbots.environments.quoridor.walls import (
     without,
 )
 from gbdtbots.game import OVER, Moves, States, kernel, lowest_bit
+from gbdtbots.game.compiled import lean_kernel
 
 STEPS = (SIZE, 1, -SIZE, -1)
 """By direction: north, east, south, west."""
@@ -63,7 +64,7 @@ def can_step(walls: Walls, square: int, direction: int) -> bool:
     return not ((place < LAST and has_wall(walls, slot)) or (place > 0 and has_wall(walls, slot - along)))
 
 
-@kernel
+@lean_kernel
 def list_pawn_moves(walls: Walls, pawn: int, other: int, moves: Moves, end: int) -> int:
     """Write the pawn's destinations from `moves[end]` on, and return the new end."""
     for direction in range(4):

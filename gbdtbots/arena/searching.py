@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -155,7 +156,4 @@ def policies(
     texts = game.move_texts(states.take(owners[kept]), found.moves[kept])
     numbers = weights[kept].tolist()
     bounds = np.searchsorted(kept, found.offsets).tolist()
-    return [
-        dict(zip(texts[a:b], numbers[a:b], strict=True)) or None
-        for a, b in zip(bounds, bounds[1:], strict=False)
-    ]
+    return [dict(zip(texts[a:b], numbers[a:b], strict=True)) or None for a, b in pairwise(bounds)]

@@ -48,7 +48,7 @@ def kernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """A kernel that makes and returns no array, and so is spared the atomic counting of references to them."""
+    """A kernel that makes and returns no array, and so is spared the atomic counting of references."""
     return _compile(function, _nrt=False)
 
 

@@ -1,6 +1,6 @@
 """Eight 64-bit words as one value inside a kernel: eight bitboards, or a bit for each of 512 rows.
 
-The operators `& | ^ << >> -` work lane by lane, and a plain integer stands for itself in every lane.
+The operators `& | ^ << >> + -` work lane by lane, and a plain integer stands for itself in every lane.
 LLVM maps the vectors onto whatever SIMD the processor has.
 """
 
@@ -55,6 +55,7 @@ _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")
 _define_operator(operator.lshift, "shl")
 _define_operator(operator.rshift, "lshr")
+_define_operator(operator.add, "add")
 _define_operator(operator.sub, "sub")
 
 

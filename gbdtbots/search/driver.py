@@ -64,7 +64,7 @@ class Search:
         self._tables = np.empty(0, np.intp)
 
     def seek(self, tables: NDArray[np.intp], states: States, played: MoveLists | None = None) -> None:
-        """Root these tables' trees at `states`, keeping what lies below the moves `played` since the last time."""
+        """Root these tables' trees at `states`, keeping what lies below the moves `played`."""
         pool, found = self._pool, np.full(len(tables), NONE, np.int32)
         if played is not None:
             found = self._roots[tables]

@@ -15,13 +15,15 @@ Table = NDArray[np.float64]  # [roots, most moves]
 
 VISIT_OFFSET = 50
 VALUE_SCALE = 0.1
+MIN_SPREAD = 0.1
+"""Values closer than this differ mostly by noise, which should not be magnified."""
 TARGET_TOTAL = 1000
 
 
 def gumbel_search(
     search: Search, budgets: Indices, considered: int, rng: np.random.Generator
 ) -> tuple[RootMoves, Indices, Indices]:
-    """The roots with the improved policy as their weights, the move to play at each, and the simulations run."""
+    """The roots, weighted by the improved policy; the move to play at each; and the simulations run."""
     found = _by_move(search.result())
     counts = np.diff(found.offsets)
     legal = np.arange(counts.max()) < counts[:, None]
@@ -65,6 +67,9 @@ def _value_bonus(values: Table, visits: Table, priors: Table) -> Table:
     seen = priors * (visits > 0)
     usual = np.nansum(seen * values, axis=1, keepdims=True) / (seen.sum(axis=1, keepdims=True) + 1e-30)
     completed = np.where(visits > 0, values, usual)
+    # Spread over 0 to 1, so that a lost position ranks its moves as firmly as an even one.
+    completed = completed - completed.min(axis=1, keepdims=True)
+    completed /= np.maximum(completed.max(axis=1, keepdims=True), MIN_SPREAD)
     bonus: Table = (VISIT_OFFSET + visits.max(axis=1, keepdims=True)) * VALUE_SCALE * completed
     return bonus
 

@@ -132,7 +132,7 @@ def _select(nodes: Records, edges: Records, at: int, exploration: float, reducti
 
 @lean_kernel
 def _ranked(score: np.float32, index: int) -> int:
-    """Positive floats order as their bits do. So the best index comes of an integer maximum, with no branch."""
+    """Positive floats order as their bits do. So an integer maximum finds the best, with no branch."""
     return int(np.int64(np.float32(score + np.float32(SCORE_FLOOR)).view(np.int32)) << 32 | index)
 
 
@@ -162,7 +162,7 @@ def _swap_untried(edges: Records, first: int, second: int) -> None:
 
 @lean_kernel
 def line_up_likeliest(nodes: Records, edges: Records, at: int) -> None:
-    """Put the untried edge with the highest prior next in line: a selection sort, done only as far as needed."""
+    """Put the likeliest untried edge next in line: a selection sort, done only as far as needed."""
     untried, end = nodes[at].first_edge + nodes[at].tried, nodes[at].first_edge + nodes[at].edge_count
     if untried < end:
         best, best_prior = untried, edges[untried].prior

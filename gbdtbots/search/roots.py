@@ -81,7 +81,7 @@ def copy_trees(
 ) -> tuple[int, int]:
     """Copy the trees whose roots are `origins[:roots]`, breadth first, and count the nodes and edges.
 
-    Each new node's old index is left in `origins`. A node with fewer than `min_visits` loses what is below it.
+    Each new node's old index is left in `origins`. One with under `min_visits` loses what is below it.
     """
     for at in range(roots):
         new_nodes[at] = nodes[origins[at]]
