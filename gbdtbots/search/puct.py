@@ -23,7 +23,7 @@ VIRTUAL_LOSS = 0.4
 SCORE_FLOOR = 3.0
 """No score is further below zero than this."""
 PREFETCHED_EDGES = 8
-VISITS_PER_EXTRA_LEAF = 24
+VISITS_PER_EXTRA_LEAF = 48
 """A young tree gives few leaves a step: each is chosen blind to the values of the others."""
 
 
