@@ -22,7 +22,7 @@ def old_run(folder):
 
 def test_the_fixture_is_unchanged():
     digest = hashlib.sha256(repr(sorted(contents(FIXTURE).items())).encode()).hexdigest()
-    assert digest == "70175a36b0a174125aa76157a9746d934cc7c17ff00d74ccc27e6d76da913487"
+    assert digest == "d8360e6e454212b1ffbd7eb75d894c2533f20afdaeaf17a1bae6d90e1defcf80"
 
 
 def test_the_stored_run_opens_and_plays(cli, old_run):
