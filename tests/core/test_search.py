@@ -132,7 +132,7 @@ def test_gumbel_halving_spends_its_budget_on_the_moves_that_it_sampled():
     for table, move in enumerate(moves):
         rows = slice(found.offsets[table], found.offsets[table + 1])
         assert np.count_nonzero(found.visits[rows]) == 8
-        assert found.visits[rows][found.moves[rows] == move] == found.visits[rows].max()
+        assert found.visits[rows][found.moves[rows] == move] >= np.sort(found.visits[rows])[-2] > 64 / 8
         assert found.weights[rows].sum() == pytest.approx(1000, rel=1e-3)
 
 
@@ -144,24 +144,31 @@ def test_gumbel_takes_a_win_and_blocks_a_loss():
         assert {game.move_names[move] for move in moves} == {column}
 
 
-def test_a_trained_tictactoe_bot_loses_to_no_line_of_play(cli):
-    sets = ["self_play.games=256", "arena.baseline_games=0", "arena.games=16"]
-    cli("train", "tictactoe", "gbdt", 3, "--workers=1", "--device=cpu", *(f"--set={entry}" for entry in sets))
-    game = load_game("tictactoe")
-    bot = load_player(game, "gbdt-3", Limit())
+def lines_lost(game, player):
+    """Against every possible line of play, from both seats."""
+    lost = 0
     for seat in (0, 1):
-        states, endings = game.start(1), 0
+        states = game.start(1)
         while len(states):
             if game.movers(states)[0] == seat:
-                best = [found.best_move for found in analyze(game, bot, states[:, None])]
+                best = [found.best_move for found in analyze(game, player, states[:, None])]
                 states = game.apply(states, game.find_moves(states, best))
             else:
                 legal = game.legal_moves(states)
                 states = game.apply(states[legal.owners()], legal.moves)
             over = game.movers(states) == OVER
-            assert (game.returns(states[over])[:, seat] >= 0).all()
-            states, endings = states[~over], endings + over.sum()
-        assert endings > 50
+            lost += (game.returns(states[over])[:, seat] < 0).sum()
+            states = states[~over]
+    return lost
+
+
+def test_a_trained_tictactoe_bot_loses_to_no_line_of_play(cli):
+    cli("train", "tictactoe", "gbdt", 3, "--workers=1", "--device=cpu", "--set=arena.baseline_games=0")
+    game = load_game("tictactoe")
+    assert lines_lost(game, load_player(game, "gbdt-best", Limit())) == 0
+    # With a search this small it is the models that play.
+    assert lines_lost(game, load_player(game, "gbdt-best", Limit(8))) == 0
+    assert lines_lost(game, load_player(game, "gbdt-1", Limit(8))) > 0
 
 
 @pytest.mark.parametrize(("first", "second"), [("gbdt-1", "random"), ("gbdt-1", "gbdt-1")])

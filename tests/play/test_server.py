@@ -211,7 +211,11 @@ def test_without_the_extra_serve_says_what_to_install(cli, monkeypatch):
 
 def test_the_command_serves_a_users_game_on_loopback_until_ctrl_c(bluff):
     command = [sys.executable, "-m", "gbdtbots", "serve", bluff, "--port=0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A background job, such as CI may be, hands down an ignored SIGINT.
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes
+    ) as server:
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
             assert (
