@@ -56,7 +56,7 @@ def _make_tests(tests: Records, features: Codes, start: int, rows: int, codes: C
     column = -1
     for index, test in enumerate(tests):
         if test.column != column:
-            column = np.int64(test.column)
+            column = int(np.int64(test.column))
             for row in range(rows):
                 codes[row] = features[np.uint64(column), np.uint64(start + row)]
         for word in range((rows + 63) // 64):

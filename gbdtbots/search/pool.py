@@ -18,11 +18,9 @@ class Pool:
         self.nodes: Records = np.empty(0, NODE)
         self.edges: Records = np.empty(0, EDGE)
         self.states: States = np.empty(0, state_type)
-        self.step = Step(
-            np.zeros(5, np.int64),
-            *(np.empty(step_size, np.int32) for _ in range(4)),
-            np.empty(step_size, WALKER),
-        )
+        parents, moves, unexpanded, collisions = np.empty((4, step_size), np.int32)
+        walkers = np.empty(step_size, WALKER)
+        self.step = Step(np.zeros(5, np.int64), parents, moves, unexpanded, collisions, walkers)
         self.counts = self.step.counts
         self._spare: tuple[Records, Records] = self.nodes, self.edges
 

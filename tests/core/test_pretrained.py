@@ -1,0 +1,22 @@
+import json
+
+import pytest
+
+from gbdtbots.arena.players import pretrained_folder
+from gbdtbots.game import load_game
+from gbdtbots.recipes import load_species
+
+pytestmark = pytest.mark.parametrize("name", ["connect_four", "quoridor"])
+
+
+def test_the_shipped_bot_beats_alphabeta_with_no_run(cli, data_dir, name):
+    words = ("--games=16", "--simulations=200", "--workers=1", "--json")
+    assert json.loads(cli("match", name, "pretrained", "alphabeta", *words).out)["score"] >= 0.8
+    assert not data_dir.exists()
+
+
+def test_the_shipped_bot_is_small_and_its_recipe_still_loads(name):
+    game = load_game(name)
+    folder = pretrained_folder(game)
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 10_000_000
+    assert load_species(str(folder / f"{name}.toml")).settings(game).self_play.games > 0
