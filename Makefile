@@ -17,7 +17,7 @@ lint: .venv/tools
 	rm -rf $(TREE) && mkdir -p $(TREE)
 	cp -R gbdtbots $(TREE)/ && cp -R environments species $(TREE)/gbdtbots/
 	cd $(TREE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p gbdtbots
-	cd $(TREE) && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd $(TREE) && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
 
 bench: .venv/peers
 	$(BIN)/python benchmarks/forest.py

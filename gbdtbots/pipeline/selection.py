@@ -209,7 +209,7 @@ def _thin(
 def _joined(parts: list[_Part], kind: ModelKind, advantages: bool) -> TrainingSet:
     rows, labels = [part.rows for part in parts], np.concatenate([part.labels for part in parts])
     if kind == "value":
-        return TrainingSet(rows, (labels + 1) / np.float32(2))  # cross-entropy wants a chance of winning
+        return TrainingSet(rows, ((labels + 1) / 2).astype(np.float32))  # cross-entropy wants a chance
     log_weights = np.concatenate([part.log_weights for part in parts])
     if advantages:
         return TrainingSet(rows, labels, weights=np.exp(log_weights))
