@@ -1,4 +1,4 @@
-"""What a species file may say. The defaults here are those of `gbdt`."""
+"""What a species file may say. The defaults here are those of `gbdt`, before its tables for games."""
 
 import re
 from collections.abc import Iterator, Mapping
