@@ -206,10 +206,7 @@ class _Trainer:
     def _fit(self, generation: int, window: Window) -> None:
         from gbdtbots.pipeline.fit import fit_generation  # LightGBM takes a second to import
 
-        threads = self.workers.local_threads
-        if self._overlaps() and not self.workers.cluster and generation < self.request.generation:
-            threads = max(1, threads // 2)  # OpenMP spins while it waits for a thread that has no core
-        fit_generation(self.run, generation, window, self.device, threads, self.progress)
+        fit_generation(self.run, generation, window, self.device, self.workers.local_threads, self.progress)
 
     def _gate(self, generation: int, plan: GenerationPlan) -> None:
         record = gate(
