@@ -148,6 +148,7 @@ def rows_fitted(job: Job) -> int:
 
 def fit(game: str, folder: Path, scale: float) -> None:
     everything = {"window.growth": 1, "window.max_games": 10**7, "policy.minor_moves": 0}
+    everything["self_play.full_search_share"] = 1  # or the value model's rows would be the larger fit
     job = Job(game, folder, QUICK | everything | {"value.trees": 2, "policy.trees": 2})
     apart(repeat_one_batch, job, int(10_000_000 * scale))
     ours = apart(one_stage, job, "fit")[1]

@@ -10,8 +10,9 @@ BYTES_PER_ROW = 72
 CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 
 
-def fit_bytes(rows: int, columns: int) -> int:
-    return rows * (columns + BYTES_PER_ROW)
+def fit_bytes(rows: int, columns: int, row_fraction: float = 1) -> int:
+    bag = round(columns * row_fraction) if row_fraction < 1 else 0  # LightGBM may copy a bag's rows
+    return rows * (columns + bag + BYTES_PER_ROW)
 
 
 def spare_bytes() -> int:

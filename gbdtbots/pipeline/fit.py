@@ -55,7 +55,10 @@ def _value_rows(run: Run, window: Window) -> int:
 
 
 def _require_memory(run: Run, window: Window, kind: ModelKind, rows: int) -> None:
-    needed, spare = fit_bytes(rows, len(columns_of(run.game, kind))), spare_bytes()
+    needed, spare = (
+        fit_bytes(rows, len(columns_of(run.game, kind)), getattr(run.settings, kind).row_fraction),
+        spare_bytes(),
+    )
     if needed > spare:
         raise GbdtbotsError(
             f"The window is too large for this machine: the {kind} model's {rows:,} rows, from "
