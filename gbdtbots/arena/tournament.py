@@ -137,10 +137,10 @@ def _standing(name: str, rating: Rating, pairings: Sequence[Pairing[str]]) -> St
 
 def _path(store: Path, match: Match) -> Path | None:
     """None where the same call may give other games: on a clock, or with an outside engine."""
-    game, first, second = match.game, match.first, match.second
-    if first.identity is None or second.identity is None:
+    if not match.repeatable:
         return None
-    players = first.name, first.identity, second.name, second.identity
+    game, first, second = match.game, match.first, match.second
+    players = first.name, str(first.identity), second.name, str(second.identity)
     terms = match.games, match.seed, match.opening_plies
     return store / f"pair_{derive_seed(__version__, game.name, game.fingerprint, *players, *terms):016x}.json"
 

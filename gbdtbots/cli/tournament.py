@@ -3,7 +3,6 @@
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 from typer import Argument, Option
 
 from gbdtbots.cli import options
@@ -32,6 +31,8 @@ def tournament(
     json: options.Json = False,
 ) -> None:
     """Play every pair of players, and rate them. Results are stored and reused."""
+    import msgspec
+
     from gbdtbots.arena.agent import Limit
     from gbdtbots.arena.players import load_player
     from gbdtbots.arena.tournament import MAX_PLAYERS, play_tournament
