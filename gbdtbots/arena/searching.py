@@ -19,6 +19,8 @@ from gbdtbots.settings import MAX_SIMULATIONS, SearchSettings, SelfPlaySettings
 
 TIMED_BUDGET = 10 * MAX_SIMULATIONS
 """Keeps visit counts within 32 bits."""
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+"""Its multiples spread evenly from 0 to 1 and have no period, so neither seat gets all the full searches."""
 
 
 @dataclass(frozen=True)
@@ -116,22 +118,25 @@ class ExploringAgent(SearchAgent):
     ) -> None:
         super().__init__(game, evaluator, settings, tables, Limit(settings.simulations))
         self.exploring, self.rng = exploring, rng
+        self._lot = rng.random()
 
     def choose(self, turn: Turn) -> Choices:
         self.seek(turn)
         exploring, rng, simulations = self.exploring, self.rng, self.search.settings.simulations
-        full = rng.random(len(turn.tables)) < exploring.full_search_share
-        budgets = np.where(full, simulations, max(1, round(simulations * exploring.fast_search_size))).astype(
-            np.int32
-        )
+        # One lot for all tables: were only some to search on, their steps would be too thin to be quick.
+        self._lot = (self._lot + GOLDEN_RATIO) % 1
+        if not (full := self._lot < exploring.full_search_share):
+            simulations = max(1, round(simulations * exploring.fast_search_size))
+        budgets = np.full(len(turn.tables), simulations, np.int32)
         if exploring.root == "gumbel":
             found, moves, done = gumbel_search(self.search, budgets, exploring.gumbel_moves, rng)
         else:
-            self.search.add_noise(full, exploring.noise, exploring.noise_concentration, rng)
+            if full:
+                self.search.add_noise(exploring.noise, exploring.noise_concentration, rng)
             done = self.search.run(budgets)
             found = self.search.result()
             moves = self._sample(found, np.array([len(history) for history in turn.histories]))
-        return Choices(moves, found.root_values, policies(self.game, turn.states, found, full), done)
+        return Choices(moves, found.root_values, policies(self.game, turn.states, found) if full else None, done)
 
     def _sample(self, found: RootMoves, plies: NDArray[np.int64]) -> Indices:
         exploring = self.exploring
@@ -145,11 +150,9 @@ class ExploringAgent(SearchAgent):
             return found.moves[best_in_each(found.offsets, np.log(found.weights) + noise)]
 
 
-def policies(
-    game: Game, states: States, found: RootMoves, teaches: NDArray[np.bool_] | bool = True
-) -> list[dict[str, float] | None]:
+def policies(game: Game, states: States, found: RootMoves) -> list[dict[str, float] | None]:
     """The weights as a replay holds them. A position that is proven lost has no good move to teach."""
-    teaching = teaches & ~(found.proven & (found.root_values <= -1))
+    teaching = ~(found.proven & (found.root_values <= -1))
     weights = np.rint(found.weights).astype(np.int32)
     owners = MoveLists(found.offsets, found.moves).owners()
     kept = np.flatnonzero((weights > 0) & teaching[owners])

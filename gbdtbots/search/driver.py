@@ -84,10 +84,8 @@ class Search:
     def release(self, tables: NDArray[np.intp]) -> None:
         self._roots[tables] = NONE
 
-    def add_noise(
-        self, where: NDArray[np.bool_], share: float, concentration: float, rng: np.random.Generator
-    ) -> None:
-        noisy = self._roots[self._tables[where]]
+    def add_noise(self, share: float, concentration: float, rng: np.random.Generator) -> None:
+        noisy = self._roots[self._tables]
         counts = self._pool.nodes["edge_count"][noisy]
         draws = rng.standard_gamma(np.repeat(concentration / counts, counts))
         roots.mix_noise(self._pool.nodes, self._pool.edges, noisy, draws, share)
