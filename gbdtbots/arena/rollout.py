@@ -11,7 +11,7 @@ from gbdtbots.arena.searching import SearchAgent
 from gbdtbots.game import Game, MoveLists, States
 from gbdtbots.settings import SearchSettings
 
-VERSION = 1
+VERSION = 2
 """Raise this whenever the player would choose other moves, so that stored results are set aside."""
 SIMULATIONS = 64
 INTERPRETED_SIMULATIONS = 12
@@ -30,6 +30,7 @@ def default_simulations(game: Game) -> int:
 class Playouts:
     game: Game
     rng: np.random.Generator
+    repeatable = False
 
     def values(self, states: States) -> NDArray[np.float64]:
         """[n]: for the mover, the result of one random game. All are played side by side."""

@@ -136,7 +136,9 @@ class ExploringAgent(SearchAgent):
             done = self.search.run(budgets)
             found = self.search.result()
             moves = self._sample(found, np.array([len(history) for history in turn.histories]))
-        return Choices(moves, found.root_values, policies(self.game, turn.states, found) if full else None, done)
+        return Choices(
+            moves, found.root_values, policies(self.game, turn.states, found) if full else None, done
+        )
 
     def _sample(self, found: RootMoves, plies: NDArray[np.int64]) -> Indices:
         exploring = self.exploring

@@ -16,6 +16,7 @@ from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+CACHE_LINE = 64
 
 
 def source_digest(folder: Path) -> str:
@@ -48,8 +49,11 @@ def kernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """A kernel that makes and returns no array, and so is spared the atomic counting of references."""
-    return _compile(function, _nrt=False)
+    """A kernel that makes and returns no array, and so is spared the atomic counting of references.
+
+    Other kernels inline it, since a call would pass each array as seven words or more.
+    """
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def _compile(function: Function, **options: bool) -> Function:
@@ -84,7 +88,9 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         flag = ir.IntType(32)
         call_type = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
         function = cgutils.get_or_insert_function(builder.module, call_type, "llvm.prefetch.p0")
-        builder.call(function, [address, flag(0), flag(3), flag(1)])  # to read, into every level, as data
+        for offset in range(0, context.get_abi_sizeof(context.get_data_type(array.dtype)), CACHE_LINE):
+            line = builder.gep(address, [flag(offset)])
+            builder.call(function, [line, flag(0), flag(3), flag(1)])  # to read, into every level, as data
         return context.get_dummy_value()
 
     return numba.void(array, numba.int64), emit

@@ -58,6 +58,7 @@ class Bot:
     identity: str = "untrained"
     """Equal for two bots only if their models are."""
     plays_by_action_values: bool = False
+    repeatable = True
 
     @classmethod
     def load(cls, game: Game, folder: GenerationFolder) -> Self:

@@ -8,20 +8,27 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game, MoveLists, States
-from gbdtbots.search import puct, roots
+from gbdtbots.search import backup, branching, puct, roots
+from gbdtbots.search.octets import LANES
 from gbdtbots.search.pool import Pool
-from gbdtbots.search.tree import LEAVES, NODES_USED, NONE, UNEXPANDED, Indices, RootMoves
+from gbdtbots.search.tree import LEAVES, NONE, UNLISTED, Indices, RootMoves
 from gbdtbots.settings import SearchSettings
 
-STEP_LEAVES = 512
+STEP_LEAVES = 1024
 """Enough rows to fill the forest's vectors and hide the interpreter's cost."""
 MAX_WIDTH = 128
 INTERPRETED_WIDTH = 4
 """Where rules run in the interpreter, a wide step saves little and delays a stop."""
 NO_PLAN = np.empty((0, 0), np.int32)
+HIGHEST_SCORE = 75.0
+"""The exponentials of many such scores still add up to a 32-bit float."""
 
 
 class Evaluator(Protocol):
+    @property
+    def repeatable(self) -> bool:
+        """Whether a position always gets the same answers, so that they may be cached."""
+
     def values(self, states: States) -> NDArray[np.float64]:
         """[n]: -1 to 1, for the mover."""
 
@@ -59,7 +66,7 @@ class Search:
         self.game, self.evaluator, self.settings = game, evaluator, settings
         self._max_width = MAX_WIDTH if game.compiled else INTERPRETED_WIDTH
         self._step_leaves = tables * MAX_WIDTH if independent else max(STEP_LEAVES, tables)
-        self._pool = Pool(game.start(1).dtype, self._step_leaves)
+        self._pool = Pool(game.start(1).dtype, self._step_leaves, evaluator.repeatable)
         self._roots = np.full(tables, NONE, np.int32)
         self._tables = np.empty(0, np.intp)
 
@@ -68,27 +75,28 @@ class Search:
         pool, found = self._pool, np.full(len(tables), NONE, np.int32)
         if played is not None:
             found = self._roots[tables]
-            roots.follow(pool.nodes, pool.edges, found, *played)
+            roots.follow(pool.trees, found, *played)
         self._tables, self._roots[tables] = tables, found
-        self._reclaim(pool.keep)
+        if pool.is_untidy():
+            self._reclaim(pool.keep)
         if (fresh := found == NONE).any():
-            signs = np.where(self.game.movers(states[fresh]) == 0, 1, -1).astype(np.int32)
+            new = states[fresh]
             self._roots[tables[fresh]] = pool.add_roots(
-                states[fresh], signs, self.evaluator.values(states[fresh])
+                new, self.game.movers(new), self.evaluator.values(new)
             )
         active = self._roots[tables]
-        if len(bare := active[pool.nodes["edge_count"][active] == 0]):
-            pool.nodes["proof"][bare] = np.nan  # a proof without edges does not say which move to play
-            self._expand(bare)
+        if len(bare := active[self._move_counts() == 0]):
+            self._list_moves(bare)
+        pool.reserve(fans=len(active) + int(self._move_counts().sum()) // LANES)
+        roots.spread_roots(pool.trees, active)
 
     def release(self, tables: NDArray[np.intp]) -> None:
         self._roots[tables] = NONE
 
     def add_noise(self, share: float, concentration: float, rng: np.random.Generator) -> None:
-        noisy = self._roots[self._tables]
-        counts = self._pool.nodes["edge_count"][noisy]
+        counts = self._move_counts()
         draws = rng.standard_gamma(np.repeat(concentration / counts, counts))
-        roots.mix_noise(self._pool.nodes, self._pool.edges, noisy, draws, share)
+        roots.mix_noise(self._pool.trees, self._roots[self._tables], draws, share)
 
     def run(
         self, budgets: Indices, plan: Indices = NO_PLAN, stop: Callable[[int], bool] | None = None
@@ -105,13 +113,14 @@ class Search:
                 self._reclaim(pool.prune)
                 active = self._roots[self._tables]
             width = min(self._step_leaves // working, self._max_width)
-            pool.reserve_nodes(working * width)
+            pool.reserve(working * width, working * width)
             working = puct.descend(
-                pool.nodes, pool.edges, step, active, done, budgets, plan, width,
+                pool.trees, step, active, done, budgets, plan, width,
                 settings.exploration, settings.first_play_reduction,
             )  # fmt: skip
-            if step.counts[UNEXPANDED]:
-                self._expand(step.unexpanded[: step.counts[UNEXPANDED]])
+            if step.counts[UNLISTED]:
+                self._list_moves(step.unlisted[: step.counts[UNLISTED]])
+            puct.expand(pool.trees, step)
             if step.counts[LEAVES]:
                 self._evaluate_leaves()
             if stop and stop(int(done.sum())):
@@ -121,7 +130,7 @@ class Search:
     def result(self) -> RootMoves:
         active = self._roots[self._tables]
         offsets = np.zeros(len(active) + 1, np.int32)
-        np.cumsum(self._pool.nodes["edge_count"][active], out=offsets[1:])
+        np.cumsum(self._move_counts(), out=offsets[1:])
         total = offsets[-1]
         out = RootMoves(
             offsets,
@@ -133,42 +142,34 @@ class Search:
             root_values=np.empty(len(active), np.float32),
             proven=np.empty(len(active), np.bool_),
         )
-        roots.read_roots(self._pool.nodes, self._pool.edges, active, out)
+        roots.read_roots(self._pool.trees, active, out)
         return out
 
     def line(self, table: int, move: int) -> list[int]:
         """`move`, and the play that the search expects after it."""
-        nodes, edges = self._pool.nodes, self._pool.edges
-        line, node = [move], nodes[self._roots[table]]
-        while True:
-            tried = edges[node["first_edge"] : node["first_edge"] + node["tried"]]
-            children = tried["child"][tried["move"] == line[-1]]
-            if not len(children) or not (node := nodes[children[0]])["tried"]:
-                return line
-            tried = edges[node["first_edge"] : node["first_edge"] + node["tried"]]
-            line.append(
-                int(tried["move"][np.lexsort((tried["visits"], tried["mean"] * tried["proven"]))[-1]])
-            )
+        return roots.expected_line(self._pool.trees, self._roots[table], move)
+
+    def _move_counts(self) -> Indices:
+        counts: Indices = self._pool.trees.nodes["move_count"][self._roots[self._tables]]
+        return counts
 
     def _reclaim(self, keep: Callable[[Indices], None]) -> None:
         live = np.flatnonzero(self._roots != NONE)
         keep(self._roots[live])
         self._roots[live] = np.arange(len(live))
 
-    def _expand(self, parents: Indices) -> None:
-        pool = self._pool
-        states = pool.states.take(parents)
+    def _list_moves(self, parents: Indices) -> None:
+        states = self._pool.states_of(parents)
         legal = self.game.legal_moves(states)
-        pool.reserve_edges(len(legal.moves))
-        scores = self.evaluator.move_scores(states, legal)
-        puct.expand(pool.nodes, pool.edges, pool.step, parents, legal.offsets, legal.moves, scores)
+        self._pool.reserve(candidates=len(legal.moves))
+        scores = np.minimum(self.evaluator.move_scores(states, legal), HIGHEST_SCORE, dtype=np.float32)
+        branching.list_candidates(self._pool.trees, parents, *legal, np.exp(scores, out=scores))
 
     def _evaluate_leaves(self) -> None:
         pool, step, game = self._pool, self._pool.step, self.game
-        count, end = step.counts[LEAVES], step.counts[NODES_USED]
-        leaves = game.apply(pool.states.take(step.leaf_parents[:count]), step.leaf_moves[:count])
-        pool.states[end - count : end] = leaves
+        count = step.counts[LEAVES]
+        leaves = game.apply(pool.states_of(step.leaf_parents[:count]), step.leaf_moves[:count])
         proofs, plies = game.solve(leaves)
-        unproven = leaves.compress(np.isnan(proofs))
-        values = self.evaluator.values(unproven) if len(unproven) else np.empty(0)
-        puct.back_up(pool.nodes, pool.edges, step, game.movers(leaves), proofs, plies, values)
+        unknown = pool.add_leaves(leaves, proofs)
+        values = self.evaluator.values(leaves.take(unknown)) if len(unknown) else np.empty(0)
+        backup.back_up(pool.trees, step, game.movers(leaves), proofs, plies, values)

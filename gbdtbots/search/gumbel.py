@@ -24,7 +24,7 @@ def gumbel_search(
     search: Search, budgets: Indices, considered: int, rng: np.random.Generator
 ) -> tuple[RootMoves, Indices, Indices]:
     """The roots, weighted by the improved policy; the move to play at each; and the simulations run."""
-    found = _by_move(search.result())
+    found = search.result()
     counts = np.diff(found.offsets)
     legal = np.arange(counts.max()) < counts[:, None]
     rows = np.arange(len(counts))[:, None]
@@ -47,7 +47,7 @@ def gumbel_search(
         share = np.minimum(np.where(phase < phases, np.maximum(share, alive), 0), budgets - done)
         turns = np.arange(max(share.max(), 1)) % alive[:, None]
         done += search.run(share.astype(np.int32), np.ascontiguousarray(moves[rows, order[rows, turns]]))
-        found = _by_move(search.result())
+        found = search.result()
         improved = logits + _value_bonus(
             table(found.values, math.nan), table(found.visits, 0), np.exp(logits)
         )
@@ -72,16 +72,3 @@ def _value_bonus(values: Table, visits: Table, priors: Table) -> Table:
     completed /= np.maximum(completed.max(axis=1, keepdims=True), MIN_SPREAD)
     bonus: Table = (VISIT_OFFSET + visits.max(axis=1, keepdims=True)) * VALUE_SCALE * completed
     return bonus
-
-
-def _by_move(found: RootMoves) -> RootMoves:
-    """The search reorders a root's edges; sorted by move, they line up from one phase to the next."""
-    owners = np.repeat(np.arange(len(found.root_values)), np.diff(found.offsets))
-    order = np.lexsort((found.moves, owners))
-    return found._replace(
-        moves=found.moves[order],
-        visits=found.visits[order],
-        priors=found.priors[order],
-        values=found.values[order],
-        weights=found.weights[order],
-    )

@@ -1,83 +1,129 @@
 """The memory that a set of trees grows in."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gbdtbots.game import States
-from gbdtbots.search.roots import copy_trees
-from gbdtbots.search.tree import EDGE, EDGES_USED, NODE, NODES_USED, NONE, WALKER, Indices, Records, Step
+from gbdtbots.game import Floats, Seats, States
+from gbdtbots.game.compiled import CACHE_LINE
+from gbdtbots.search import twins
+from gbdtbots.search.copying import copy_trees
+from gbdtbots.search.roots import plant
+from gbdtbots.search.tree import FAN, NODE, NODES, WALKER, Indices, Records, Step, Trees
 
 MAX_BYTES = 128 << 20
 MAX_OBJECT_STATES = 200_000
 """Python objects' sizes are unknown, so they are counted instead."""
+UNTIDY_GROWTH = 1.5
+UNTIDY_FULLNESS = 0.03
+"""Dead branches stay until the pool has grown this much, to spare copying, and as twins."""
 
 
 class Pool:
-    """Nodes, edges and states, handed out in order and reclaimed by copying what is still wanted."""
+    """Nodes, fans and states, handed out in order and reclaimed by copying what is still wanted."""
 
-    def __init__(self, state_type: np.dtype[np.generic], step_size: int) -> None:
-        self.nodes: Records = np.empty(0, NODE)
-        self.edges: Records = np.empty(0, EDGE)
-        self.states: States = np.empty(0, state_type)
-        parents, moves, unexpanded, collisions = np.empty((4, step_size), np.int32)
+    def __init__(self, state_type: np.dtype[np.generic], step_size: int, find_twins: bool) -> None:
+        self.trees, self._spare = _no_trees(), _no_trees()
+        parents, moves, waiting, unlisted, collisions = np.empty((5, step_size), np.int32)
         walkers = np.empty(step_size, WALKER)
-        self.step = Step(np.zeros(5, np.int64), parents, moves, unexpanded, collisions, walkers)
-        self.counts = self.step.counts
-        self._spare: tuple[Records, Records] = self.nodes, self.edges
+        self.step = Step(np.zeros(4, np.int64), parents, moves, waiting, unlisted, collisions, walkers)
+        self._state_type = state_type
+        self._states = np.empty(0, _plain(state_type))
+        self._words: twins.Words | None = None
+        self._table = np.zeros(1 << twins.TABLE_BITS, np.int32)
+        self._find_twins = find_twins and not state_type.hasobject
+        self._kept_fullness = 0.0
 
-    def reserve_nodes(self, count: int) -> None:
-        used = self.counts[NODES_USED]
-        if used + count > len(self.nodes):
-            self.nodes = _grown(self.nodes, used, used + count)
-        if used + count > len(self.states):
-            self.states = _grown(self.states, used, used + count)
+    def reserve(self, nodes: int = 0, fans: int = 0, candidates: int = 0) -> None:
+        trees = self.trees
+        used_nodes, used_fans, used_candidates = trees.used.tolist()
+        if used_nodes + nodes > len(trees.nodes):
+            self.trees = self.trees._replace(nodes=_grown(trees.nodes, used_nodes, nodes))
+        if used_fans + fans > len(trees.fans):
+            self.trees = self.trees._replace(fans=_grown(trees.fans, used_fans, fans))
+        if used_candidates + candidates > len(trees.candidates):
+            self.trees = self.trees._replace(candidates=_grown(trees.candidates, used_candidates, candidates))
+        if used_nodes + nodes > len(self._states):
+            self._states = _grown(self._states, used_nodes, nodes)
+            self._words = twins.as_words(self._states) if self._find_twins else None
 
-    def reserve_edges(self, count: int) -> None:
-        used = self.counts[EDGES_USED]
-        if used + count > len(self.edges):
-            self.edges = _grown(self.edges, used, used + count)
+    def states_of(self, nodes: Indices) -> States:
+        return self._states.take(nodes).view(self._state_type)
 
-    def add_roots(self, states: States, signs: Indices, values: Records) -> Indices:
+    def add_roots(self, states: States, movers: Seats, values: NDArray[np.float64]) -> Indices:
         """`values` are for each state's mover."""
-        self.reserve_nodes(len(states))
-        first, last = self.counts[NODES_USED], self.counts[NODES_USED] + len(states)
-        roots = np.zeros(len(states), NODE)
-        roots["parent"], roots["proof"], roots["visits"] = NONE, np.nan, 1
-        roots["sign"], roots["mean"] = signs, signs * values
-        self.nodes[first:last], self.states[first:last] = roots, states
-        self.counts[NODES_USED] = last
-        return np.arange(first, last, dtype=np.int32)
+        self.reserve(len(states), len(states))
+        plant(self.trees, movers, values)
+        first = self._store(states)
+        return np.arange(first, first + len(states), dtype=np.int32)
+
+    def add_leaves(self, states: States, proofs: Floats) -> NDArray[np.intp]:
+        """Store the states of this step's leaves, and list those that need a value from the model."""
+        first = self._store(states)
+        if self._words is None:
+            return np.flatnonzero(np.isnan(proofs))
+        return twins.pair_up(self._table, self._words, self.trees.nodes, first, proofs)
 
     def fullness(self) -> float:
         """1 when the trees must be pruned."""
-        nodes, edges = int(self.counts[NODES_USED]), int(self.counts[EDGES_USED])
-        size = nodes * (NODE.itemsize + self.states.itemsize) + edges * EDGE.itemsize
-        return max(size / MAX_BYTES, nodes / MAX_OBJECT_STATES if self.states.dtype.hasobject else 0)
+        nodes, fans, candidates = self.trees.used.tolist()
+        size: int = nodes * (NODE.itemsize + self._states.itemsize) + fans * FAN.itemsize + candidates * 8
+        return max(size / MAX_BYTES, nodes / MAX_OBJECT_STATES if self._state_type.hasobject else 0)
+
+    def is_untidy(self) -> bool:
+        return self.fullness() > min(0.5, UNTIDY_FULLNESS + UNTIDY_GROWTH * self._kept_fullness)
 
     def keep(self, roots: Indices, min_visits: int = 0) -> None:
         """Drop all but the trees under `roots`, which become nodes 0, 1, ..."""
-        nodes, edges = (
-            spare if len(spare) >= len(old) else np.empty_like(old)
-            for spare, old in zip(self._spare, (self.nodes, self.edges), strict=True)
+        old = self.trees
+        nodes, fans, candidates = (
+            spare if len(spare) >= len(array) else _aligned(len(array), array.dtype)
+            for spare, array in zip(self._spare[:3], old[:3], strict=True)
         )
-        origins = np.empty(self.counts[NODES_USED], np.int32)
+        self._spare, self.trees = old, Trees(nodes, fans, candidates, np.zeros(3, np.int64))
+        origins = np.empty(old.used[NODES], np.int32)
         origins[: len(roots)] = roots
-        used = copy_trees(self.nodes, self.edges, nodes, edges, origins, len(roots), min_visits)
-        self.states[: used[0]] = self.states.take(origins[: used[0]])
-        self._spare, self.nodes, self.edges = (self.nodes, self.edges), nodes, edges
-        self.counts[NODES_USED], self.counts[EDGES_USED] = used
+        copy_trees(old, self.trees, origins, len(roots), min_visits)
+        count = self.trees.used[NODES]
+        self._states[:count] = self._states.take(origins[:count])
+        if self._words is not None:
+            twins.remember(self._table, self._words, count)
+        self._kept_fullness = self.fullness()
 
     def prune(self, roots: Indices) -> None:
         """Like `keep`, and forget the least visited branches until half the room is free."""
         min_visits = 4
         self.keep(roots, min_visits)
         roots = np.arange(len(roots), dtype=np.int32)
-        while self.fullness() > 0.5 and min_visits < self.nodes["visits"][roots].max():
+        while self.fullness() > 0.5 and min_visits < self.trees.fans["visits"][: len(roots)].max():
             min_visits *= 4
             self.keep(roots, min_visits)
 
+    def _store(self, states: States) -> int:
+        """As those of the newest nodes. Returns the first of them."""
+        end = int(self.trees.used[NODES])
+        self._states[end - len(states) : end] = states.view(self._states.dtype)
+        return end - len(states)
 
-def _grown(array: Records, used: int, needed: int) -> Records:
+
+def _no_trees() -> Trees:
+    return Trees(np.empty(0, NODE), np.empty(0, FAN), np.empty(0, np.int64), np.zeros(3, np.int64))
+
+
+def _plain(item: np.dtype[np.generic]) -> np.dtype[np.generic]:
+    """NumPy copies records field by field, and plain bytes many times as fast."""
+    return item if item.hasobject else np.dtype(f"V{item.itemsize}")
+
+
+def _aligned(length: int, item: np.dtype[np.generic]) -> Records:
+    if item.hasobject:
+        return np.empty(length, item)
+    memory = np.empty(length * item.itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(length, item, memory, -memory.ctypes.data % CACHE_LINE)
+
+
+def _grown(array: Records, used: int, more: int) -> Records:
     # Pages that are never touched cost nothing, so be generous and copy seldom.
-    larger = np.empty(4 * needed, array.dtype)
-    larger[:used] = array[:used]
+    larger = _aligned(8 * (used + more), array.dtype)
+    plain = _plain(array.dtype)
+    larger[:used].view(plain)[:] = array[:used].view(plain)
     return larger

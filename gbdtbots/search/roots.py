@@ -1,4 +1,4 @@
-"""Kernels for what happens between searches: noise, reading the result, and keeping a subtree."""
+"""Kernels for what happens between searches: new roots, noise, and reading the result."""
 
 import math
 
@@ -6,103 +6,139 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import kernel
-from gbdtbots.search.puct import line_up_likeliest
-from gbdtbots.search.tree import NONE, Indices, Records, RootMoves
+from gbdtbots.game.compiled import lean_kernel
+from gbdtbots.search.branching import spread
+from gbdtbots.search.tree import (
+    LEAF,
+    NODES,
+    NONE,
+    PROVEN,
+    UNTRIED,
+    Indices,
+    RootMoves,
+    Trees,
+    fan_of,
+    first_slot,
+    lane_of,
+    move_in,
+    new_fan,
+    next_slot,
+    node_in,
+)
 
 
-@kernel
-def mix_noise(
-    nodes: Records, edges: Records, roots: Indices, draws: NDArray[np.float64], share: float
-) -> None:
-    """`draws` holds a gamma variate for each edge; divided by its root's sum, that is Dirichlet noise."""
+@lean_kernel
+def plant(trees: Trees, movers: NDArray[np.int8], values: NDArray[np.float64]) -> None:
+    """Add a root for each mover, with its value for that mover."""
+    for mover, value in zip(movers, values):  # noqa: B905
+        at = trees.used[NODES]
+        trees.used[NODES] += 1
+        node = trees.nodes[at]
+        node.slot, node.fan, node.twin, node.proof = new_fan(trees, NONE, 1), NONE, at, math.nan
+        node.move_count = node.tried = node.plies = 0
+        node.spread, node.sign = False, 1 if mover == 0 else -1
+        node.estimate = node.sign * value
+        fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
+        fan.mean[lane], fan.visits[lane], fan.link[lane], fan.node[lane] = node.estimate, 1, LEAF, at
+
+
+@lean_kernel
+def follow(trees: Trees, roots: Indices, offsets: Indices, moves: Indices) -> None:
+    """Move each root down its list of moves, or to NONE where the tree ends first."""
+    for tree in range(len(roots)):
+        for index in range(offsets[tree], offsets[tree + 1]):
+            if roots[tree] != NONE:
+                roots[tree] = _child(trees, roots[tree], moves[index])
+        if roots[tree] != NONE:
+            fan_of(trees, trees.nodes[roots[tree]].slot).above = NONE
+
+
+@lean_kernel
+def _child(trees: Trees, at: int, move: int) -> int:
+    slot = first_slot(trees.nodes[at])
+    while slot != NONE and move_in(trees, slot) != move:
+        slot = next_slot(trees, slot)
+    if slot == NONE:
+        return NONE
+    fan, lane = fan_of(trees, slot), lane_of(slot)
+    return NONE if fan.link[lane] == UNTRIED else node_in(trees, slot)
+
+
+@lean_kernel
+def spread_roots(trees: Trees, roots: Indices) -> None:
+    """Noise, a plan and the result each concern all of a root's moves."""
+    for root in roots:
+        node = trees.nodes[root]
+        if node.fan == NONE and not math.isnan(node.proof):
+            # A proof without moves does not say which one to play.
+            fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
+            fan.mean[lane], node.proof = node.proof, math.nan
+        if not node.spread:
+            spread(trees, node)
+
+
+@lean_kernel
+def mix_noise(trees: Trees, roots: Indices, draws: NDArray[np.float64], share: float) -> None:
+    """`draws` holds a gamma variate for each move; divided by its root's sum, that is Dirichlet noise."""
     start = 0
     for root in roots:
-        node = nodes[root]
-        total = 1e-300
-        for place in range(node.edge_count):
-            total += draws[start + place]
-        for place in range(node.edge_count):
-            edge = edges[node.first_edge + place]
-            edge.prior += share * (draws[start + place] / total - edge.prior)
-        line_up_likeliest(nodes, edges, root)
-        start += node.edge_count
+        node = trees.nodes[root]
+        own, total, slot = draws[start : start + node.move_count], 1e-300, first_slot(node)
+        for draw in own:
+            total += draw
+        for draw in own:
+            fan, lane = fan_of(trees, slot), lane_of(slot)
+            fan.prior[lane] += share * (draw / total - fan.prior[lane])
+            slot = next_slot(trees, slot)
+        start += node.move_count
 
 
-@kernel
-def read_roots(nodes: Records, edges: Records, roots: Indices, out: RootMoves) -> None:
+@lean_kernel
+def read_roots(trees: Trees, roots: Indices, out: RootMoves) -> None:
     for tree, root in enumerate(roots):
-        node = nodes[root]
+        node = trees.nodes[root]
         proof = node.sign * node.proof
         out.proven[tree] = not math.isnan(proof)
-        start, best = out.offsets[tree], out.offsets[tree]
-        for place in range(node.edge_count):
-            edge, row = edges[node.first_edge + place], start + place
-            out.moves[row], out.visits[row], out.priors[row] = edge.move, edge.visits, edge.prior
-            out.values[row] = edge.mean if edge.visits else math.nan
+        slot, best = first_slot(node), out.offsets[tree]
+        for row in range(out.offsets[tree], out.offsets[tree + 1]):
+            fan, lane = fan_of(trees, slot), lane_of(slot)
+            visits, prior, proven = fan.visits[lane], fan.prior[lane], fan.link[lane] == PROVEN
+            child = trees.nodes[fan.node[lane]] if proven else node
+            value = node.sign * (child.proof if proven else fan.mean[lane])
+            out.moves[row], out.visits[row], out.priors[row] = move_in(trees, slot), visits, prior
+            out.values[row] = value if visits else math.nan
             if out.proven[tree]:
-                achieves = edge.proven and edge.mean == proof
-                achieves = achieves and (proof == 0 or nodes[edge.child].plies + 1 == node.plies)
-                out.weights[row] = edge.visits if achieves else 0
-            elif edge.proven and edge.mean <= -1:
+                achieves = proven and value == proof and (proof == 0 or child.plies + 1 == node.plies)
+                out.weights[row] = visits if achieves else 0
+            elif proven and value <= -1:
                 out.weights[row] = 0
             else:
                 # The prior breaks ties, and decides when every visited move is lost.
-                out.weights[row] = edge.visits + 1e-3 * edge.prior + 1e-9
+                out.weights[row] = visits + 1e-3 * prior + 1e-9
             if out.weights[row] > out.weights[best]:
                 best = row
-        out.root_values[tree] = node.sign * node.mean if math.isnan(out.values[best]) else out.values[best]
+            slot = next_slot(trees, slot)
+        fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
+        out.root_values[tree] = (
+            node.sign * fan.mean[lane] if math.isnan(out.values[best]) else out.values[best]
+        )
 
 
 @kernel
-def follow(nodes: Records, edges: Records, roots: Indices, offsets: Indices, moves: Indices) -> None:
-    """Move each root down its list of moves, or to NONE where the tree ends first."""
-    for tree in range(len(roots)):
-        at = roots[tree]
-        for index in range(offsets[tree], offsets[tree + 1]):
-            if at == NONE:
-                break
-            first, tried = nodes[at].first_edge, nodes[at].tried
-            at = NONE
-            for edge in range(first, first + tried):
-                if edges[edge].move == moves[index]:
-                    at = edges[edge].child
-        roots[tree] = at
-
-
-@kernel
-def copy_trees(
-    nodes: Records,
-    edges: Records,
-    new_nodes: Records,
-    new_edges: Records,
-    origins: Indices,
-    roots: int,
-    min_visits: int,
-) -> tuple[int, int]:
-    """Copy the trees whose roots are `origins[:roots]`, breadth first, and count the nodes and edges.
-
-    Each new node's old index is left in `origins`. One with under `min_visits` loses what is below it.
-    """
-    for at in range(roots):
-        new_nodes[at] = nodes[origins[at]]
-        new_nodes[at].parent = NONE
-    at, node_count, edge_count = 0, roots, 0
-    while at < node_count:
-        node = new_nodes[at]
-        if node.visits < min_visits and at >= roots:
-            node.edge_count = node.tried = node.tried_prior = 0
-        for place in range(node.edge_count):
-            new_edges[np.uint64(edge_count + place)] = edges[np.uint64(node.first_edge + place)]
-        for edge in range(edge_count, edge_count + node.tried):
-            origins[node_count] = new_edges[edge].child
-            new_nodes[node_count] = nodes[origins[node_count]]
-            new_nodes[node_count].parent, new_nodes[node_count].edge = at, edge
-            new_edges[edge].child = node_count
-            node_count += 1
-        node.first_edge = edge_count
-        edge_count += node.edge_count
-        at += 1
-    return node_count, edge_count
+def expected_line(trees: Trees, root: int, move: int) -> list[int]:
+    """`move`, and then each time the move that is proven best, or else has the most visits."""
+    line, at = [np.int64(move)], _child(trees, root, move)
+    while at != NONE and trees.nodes[at].tried:
+        node = trees.nodes[at]
+        slot, best = first_slot(node), (-2.0, 0)
+        while slot != NONE:
+            fan, lane = fan_of(trees, slot), lane_of(slot)
+            proof = node.sign * trees.nodes[fan.node[lane]].proof if fan.link[lane] == PROVEN else 0.0
+            if fan.link[lane] != UNTRIED and (proof, np.int64(fan.visits[lane])) > best:
+                best, at = (proof, np.int64(fan.visits[lane])), fan.node[lane]
+            slot = next_slot(trees, slot)
+        line.append(trees.nodes[at].move)
+    return line
 
 
 @kernel

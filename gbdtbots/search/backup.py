@@ -1,0 +1,110 @@
+"""The way up: new values and proofs reach the root."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.game.compiled import lean_kernel
+from gbdtbots.search.tree import (
+    BARRED,
+    COLLISIONS,
+    LEAF,
+    NODES,
+    NONE,
+    PROVEN,
+    Record,
+    Step,
+    Trees,
+    fan_of,
+    first_slot,
+    lane_of,
+    next_slot,
+    node_in,
+)
+
+
+@lean_kernel
+def back_up(
+    trees: Trees,
+    step: Step,
+    movers: NDArray[np.int8],
+    proofs: NDArray[np.float32],
+    plies: NDArray[np.int16],
+    values: NDArray[np.float64],
+) -> None:
+    """Finish the step. `values` has one entry, for the mover, for each leaf without a proof or a twin."""
+    for slot in step.collisions[: step.counts[COLLISIONS]]:
+        while slot != NONE:
+            fan, lane = fan_of(trees, slot), lane_of(slot)
+            fan.pending[lane] -= 1
+            slot = fan.above
+    walkers, walking, valued = step.walkers, len(movers), 0
+    for leaf in range(walking):
+        at = trees.used[NODES] - walking + leaf
+        node = trees.nodes[np.uint64(at)]
+        fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
+        fan.link[lane], node.sign = LEAF, 1 if movers[leaf] == 0 else -1
+        if not math.isnan(proofs[leaf]):
+            node.estimate = proofs[leaf]
+            _prove(trees, node, proofs[leaf], plies[leaf])
+        elif node.twin == at:
+            node.estimate = node.sign * values[valued]
+            valued += 1
+        else:
+            node.estimate = trees.nodes[np.uint64(node.twin)].estimate
+        walkers[leaf].slot, walkers[leaf].value = node.slot, node.estimate
+    while walking:
+        arrived, walking = walking, 0
+        for index in range(arrived):
+            walker, front = walkers[np.uint64(index)], walkers[np.uint64(walking)]
+            front.slot, front.value = visit(trees, walker.slot, walker.value)
+            walking += front.slot != NONE
+
+
+@lean_kernel
+def visit(trees: Trees, slot: int, value: np.float32) -> tuple[int, np.float32]:
+    """Add one visit worth `value` for seat 0. Returns the slot above, and the value to pass on to it."""
+    fan, lane = fan_of(trees, slot), lane_of(slot)
+    fan.visits[lane] += 1
+    fan.pending[lane] -= 1
+    if fan.link[lane] == PROVEN:
+        value = trees.nodes[fan.node[lane]].proof
+    else:
+        fan.mean[lane] += (value - fan.mean[lane]) / np.float32(fan.visits[lane])
+    return fan.above, value
+
+
+@lean_kernel
+def _prove(trees: Trees, node: Record, proof: np.float32, plies: int) -> None:
+    """A node above is proven by one move that wins, or once all its moves are proven."""
+    while True:
+        node.proof, node.plies = proof, plies
+        fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
+        fan.link[lane] = PROVEN
+        fan.mean[lane] = proof if fan.sign * proof > -1 else -fan.sign * BARRED
+        if fan.above == NONE:
+            return
+        node = trees.nodes[node_in(trees, fan.above)]
+        if fan.sign * proof < 1 and node.tried < node.move_count:
+            return
+        complete, best, plies = _best_proven(trees, node)
+        if not (complete or best >= 1):
+            return
+        proof, plies = np.float32(node.sign * best), plies + 1
+
+
+@lean_kernel
+def _best_proven(trees: Trees, node: Record) -> tuple[bool, float, int]:
+    """Whether all moves are proven, and the value for the mover and the plies after the best of them."""
+    slot, proven, best, plies = first_slot(node), 0, -math.inf, 0
+    while slot != NONE:
+        fan, lane = fan_of(trees, slot), lane_of(slot)
+        if fan.link[lane] == PROVEN:
+            child = trees.nodes[fan.node[lane]]
+            value, proven = node.sign * child.proof, proven + 1
+            # Win soon, lose late.
+            if value > best or (value == best and (child.plies < plies) == (value > 0)):
+                best, plies = value, child.plies
+        slot = next_slot(trees, slot)
+    return proven == node.move_count, best, plies
