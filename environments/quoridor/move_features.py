@@ -39,7 +39,7 @@ from gbdtbots.environments.quoridor.walls import (
 )
 from gbdtbots.game import Codes, Moves, States, kernel
 from gbdtbots.game.compiled import lean_kernel
-from gbdtbots.game.lanes import load, shift_in, store
+from gbdtbots.game.lanes import PICK_WIDTH, load, pick, shift_in, store
 
 FARTHEST = 3
 FORBIDS = 60
@@ -75,11 +75,16 @@ FOLLOW_UP = _pair(
 TOUCHES = _add("touches", "At how many of its ends and middle the wall touches a wall or the rim")
 EXTENDS = _add("extends", "1 if the wall continues another in line")
 MOVE_COLUMNS = tuple(_columns.features)
+COLUMN_COUNT = len(MOVE_COLUMNS)
+
+WALLS_AT = 96
+"""A table has the squares, a gap, and then the walls, so that two rows of slots fill one `pick`."""
+TABLE_WIDTH = WALLS_AT + WALLS
 
 
 def _places() -> NDArray[np.uint8]:
     """[3, move]: each move's kind, and its row and column in half squares."""
-    squares, walls = np.arange(FIRST_WALL), np.arange(WALLS)
+    squares, walls = np.arange(WALLS_AT), np.arange(WALLS)
     of_pawns = [0 * squares, 2 * (squares // SIZE), 2 * (squares % SIZE)]
     of_walls = [1 + walls // SLOTS, 2 * (walls % SLOTS // LAST) + 1, 2 * (walls % LAST) + 1]
     return np.hstack([of_pawns, of_walls]).astype(np.uint8)
@@ -92,7 +97,7 @@ PLACES = _places()
 def _mark(table: Codes, column: int, walls: Walls) -> None:
     """Add one for each of these walls."""
     codes = table[column]
-    for start, slots in ((FIRST_WALL, walls.horizontal), (FIRST_WALL + SLOTS, walls.vertical)):
+    for start, slots in ((WALLS_AT, walls.horizontal), (WALLS_AT + SLOTS, walls.vertical)):
         store(codes, start, load(codes, start) + shift_in(0, slots))  # no code is large enough to carry
 
 
@@ -109,12 +114,12 @@ def _tabulate_route(scratch: Tables, route: Route, threats: Threats, side: int, 
     while any_wall(remaining):
         wall, remaining = take_wall(remaining)
         delay = tables.delays[wall]
-        table[PATH_CHANGE + side, FIRST_WALL + (wall ^ flip)] += delay
-        table[GAIN, FIRST_WALL + (wall ^ flip)] += delay if side else -delay
+        table[PATH_CHANGE + side, WALLS_AT + (wall ^ flip)] += delay
+        table[GAIN, WALLS_AT + (wall ^ flip)] += delay if side else -delay
         rivals = clashing(with_wall(Walls(NONE, NONE), wall))
         while any_wall(rivals):
             rival, rivals = take_wall(rivals)
-            move = FIRST_WALL + (rival ^ flip)
+            move = WALLS_AT + (rival ^ flip)
             table[PREVENTS + side, move] = max(table[PREVENTS + side, move], delay * (rival != wall))
 
     if threats.worst:
@@ -123,7 +128,7 @@ def _tabulate_route(scratch: Tables, route: Route, threats: Threats, side: int, 
             while any_wall(remaining):
                 wall, remaining = take_wall(remaining)
                 delay = spare.delays[wall]
-                table[FOLLOW_UP + side, FIRST_WALL + (wall ^ flip)] = FORBIDS if delay == SEALED else delay
+                table[FOLLOW_UP + side, WALLS_AT + (wall ^ flip)] = FORBIDS if delay == SEALED else delay
 
 
 @lean_kernel
@@ -145,9 +150,9 @@ def _tabulate_places(pawn: int, other: int, table: Codes) -> None:
         square = other if side else pawn
         ahead, aside = table[AHEAD + side], table[ASIDE + side]
         row, column, heading = rows[square], columns[square], 1 - 2 * side
-        for move in range(MOVE_COUNT):
+        for move in range(TABLE_WIDTH):
             ahead[move] = SIGNED + heading * (rows[move] - row)
-        for move in range(MOVE_COUNT):
+        for move in range(TABLE_WIDTH):
             aside[move] = max(columns[move], column) - min(columns[move], column)
 
 
@@ -155,10 +160,26 @@ def _tabulate_places(pawn: int, other: int, table: Codes) -> None:
 def _copy_out(table: Codes, seen_moves: Codes, count: int, codes: Codes, start: int) -> None:
     for column in range(CONTEXT_COLUMNS):
         codes[column, start : start + count] = table[column, 0]
-    for column in range(CONTEXT_COLUMNS, len(table)):
-        source, target = table[column], codes[column, start : start + count]
-        for move in range(count):
-            target[move] = source[seen_moves[move]]
+    listed, rows = 0, codes.shape[1]
+    while listed < count:
+        first, end = seen_moves[listed] // PICK_WIDTH * PICK_WIDTH, listed + 1
+        if start + listed + PICK_WIDTH > rows:
+            for column in range(CONTEXT_COLUMNS, COLUMN_COUNT):
+                codes[column, start + listed] = table[column, seen_moves[listed]]
+        else:
+            # Moves that lie together in the table go at once. Later moves overwrite what spills over.
+            while end < min(count, listed + PICK_WIDTH) and seen_moves[end] ^ first < PICK_WIDTH:
+                end += 1
+            for column in range(CONTEXT_COLUMNS, COLUMN_COUNT):
+                pick(
+                    table,
+                    column * TABLE_WIDTH + first,
+                    seen_moves,
+                    listed,
+                    codes,
+                    column * rows + start + listed,
+                )
+        listed = end
 
 
 @kernel
@@ -166,7 +187,7 @@ def write_move_features(
     states: States, offsets: NDArray[np.int32], moves: Moves, scratch: Tables, table: Codes, codes: Codes
 ) -> None:
     """Works out every move's codes in `table`, which `blank_table` gives, and copies the listed ones."""
-    seen_moves = np.empty(MOVE_COUNT, np.uint8)
+    seen_moves = np.zeros(MOVE_COUNT + PICK_WIDTH, np.uint8)
     effects = table[PLACE_COLUMNS:].reshape(-1)
     for index in range(len(states)):
         state = states[index]
@@ -190,7 +211,7 @@ def write_move_features(
         table[JUMP_PARITY, 0] = pawn + other & 1
         _tabulate_places(pawn, other, table)
         effects[:] = 0
-        effects[: (GAIN + 1 - PATH_CHANGE) * MOVE_COUNT] = SIGNED
+        effects[: (GAIN + 1 - PATH_CHANGE) * TABLE_WIDTH] = SIGNED
         if stock:
             for side, (route, threats) in enumerate(((own, dangers), (opponent, chances))):
                 _tabulate_route(scratch, route, threats, side, table)
@@ -201,7 +222,7 @@ def write_move_features(
             for listed in range(count):
                 move = int(np.int64(moves[start + listed]))
                 if move >= FIRST_WALL:
-                    seen_moves[listed] = FIRST_WALL + (move - FIRST_WALL ^ mover * FLIP_WALL)
+                    seen_moves[listed] = WALLS_AT + (move - FIRST_WALL ^ mover * FLIP_WALL)
                     continue
                 seen_moves[listed] = square = flip_square(move) if mover else move
                 change = steps_from(scratch[OWN], own, square) - own.length
@@ -211,7 +232,7 @@ def write_move_features(
 
 def blank_table() -> Codes:
     """[column, move], with the columns that no position changes filled in."""
-    table = np.zeros((len(MOVE_COLUMNS), MOVE_COUNT), np.uint8)
+    table = np.zeros((COLUMN_COUNT, TABLE_WIDTH), np.uint8)
     table[KIND], table[ROW] = PLACES[:2]
     table[OFF_CENTRE] = abs(PLACES[2].astype(int) - LAST)
     return table

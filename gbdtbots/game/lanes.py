@@ -13,6 +13,7 @@ from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANE_COUNT = 8
+PICK_WIDTH = 16
 _WORDS = ir.VectorType(ir.IntType(64), LANE_COUNT)
 _BYTES = ir.VectorType(ir.IntType(8), LANE_COUNT)
 _ALL_BYTES = ir.VectorType(ir.IntType(8), 8 * LANE_COUNT)
@@ -129,6 +130,25 @@ def _shift_in(typing_context: Any, lanes: Any, bits: Any) -> Any:
     return _LANES(lanes, types.uint64), emit
 
 
+def _pick(typing_context: Any, source: Any, first: Any, places: Any, at: Any, target: Any, start: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def address(argument: int) -> Any:
+            data = context.make_array(signature.args[argument])(context, builder, arguments[argument]).data
+            return builder.bitcast(builder.gep(data, [arguments[argument + 1]]), picked.type.as_pointer())
+
+        # LLVM turns this pattern into one byte shuffle.
+        picked = ir.VectorType(ir.IntType(8), PICK_WIDTH)(None)
+        choices = builder.load(address(0), align=1)
+        indices = builder.and_(builder.load(address(2), align=1), picked.type([PICK_WIDTH - 1] * PICK_WIDTH))
+        for lane in map(ir.IntType(32), range(PICK_WIDTH)):
+            choice = builder.extract_element(choices, builder.extract_element(indices, lane))
+            picked = builder.insert_element(picked, choice, lane)
+        builder.store(picked, address(4), align=1)
+        return context.get_dummy_value()
+
+    return types.void(source, types.int64, places, types.int64, target, types.int64), emit
+
+
 load: Callable[[Any, Any], Any] = intrinsic(_load)
 """The 64 bytes from an index of a flat array. Bounds are not checked."""
 store: Callable[[Any, Any, Any], None] = intrinsic(_store)
@@ -137,6 +157,8 @@ bytes_above: Callable[[Any, Any], Any] = intrinsic(_bytes_above)
 """A word whose bit i says whether byte i exceeds the threshold."""
 shift_in: Callable[[Any, Any], Any] = intrinsic(_shift_in)
 """Each byte i doubled, plus bit i of a word."""
+pick: Callable[[Any, int, Any, int, Any, int], None] = intrinsic(_pick)
+"""`target[start + i] = source[first + places[at + i] % 16]` for 16 bytes. Arrays count as flat, unchecked."""
 unpack: Callable[[Any], Any] = intrinsic(_unpack)
 """A lane for each byte of a word."""
 pack: Callable[[Any], Any] = intrinsic(_pack)
