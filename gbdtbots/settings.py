@@ -49,6 +49,8 @@ class SelfPlaySettings(Section):
     """Games that one worker plays side by side, into one replay file."""
     random_opening_plies: CountOrZero = 4
     """Each game starts with up to this many random moves, to see positions that good play avoids."""
+    opening_draws: int = Field(1, ge=1, le=100)
+    """Draw this many openings for each game, and play those that the champion finds most even."""
     noise: Share = 0.25
     """Share of Dirichlet noise in the root's prior."""
     noise_concentration: float = Field(10.0, gt=0)

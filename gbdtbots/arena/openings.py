@@ -3,7 +3,8 @@
 import numpy as np
 
 from gbdtbots.arena.games import random_moves
-from gbdtbots.game import OVER, Game
+from gbdtbots.game import OVER, Game, States
+from gbdtbots.search.driver import Evaluator
 
 MAX_EXTRA_PLIES = 8
 MAX_OPENINGS = 50_000
@@ -41,6 +42,32 @@ def distinct_openings(game: Game, count: int, plies: int, rng: np.random.Generat
 
 def random_openings(game: Game, count: int, most_plies: int, rng: np.random.Generator) -> list[list[int]]:
     """Each has up to `most_plies` moves, and stops short of ending the game."""
+    return _random_lines(game, count, most_plies, rng)[0]
+
+
+def even_openings(
+    game: Game, judge: Evaluator, count: int, most_plies: int, draws: int, rng: np.random.Generator
+) -> list[list[int]]:
+    """Of `draws` random openings for each one wanted, those whose results are most in doubt.
+
+    Repeats and settled positions come last, since a game from either teaches little.
+    """
+    if draws == 1:
+        return random_openings(game, count, most_plies, rng)
+    lines, states = _random_lines(game, count * draws, most_plies, rng)
+    open_ended = np.isnan(game.solve(states).values)
+    leads = np.full(len(lines), 2.0)
+    if open_ended.any():
+        leads[open_ended] = np.abs(judge.values(states[open_ended]))
+    repeated = np.ones(len(lines), bool)
+    repeated[list({tuple(line): index for index, line in enumerate(lines)}.values())] = False
+    return [lines[index] for index in np.lexsort((leads, repeated, ~open_ended))[:count]]
+
+
+def _random_lines(
+    game: Game, count: int, most_plies: int, rng: np.random.Generator
+) -> tuple[list[list[int]], States]:
+    """With where each leads, or the end of the game if it stopped short of that."""
     lengths = rng.integers(min(most_plies, game.max_plies) + 1, size=count)
     states = game.start(count)
     lines: list[list[int]] = [[] for _ in range(count)]
@@ -54,4 +81,4 @@ def random_openings(game: Game, count: int, most_plies: int, rng: np.random.Gene
                 lengths[table] = 0
             else:
                 lines[table].append(move)
-    return lines
+    return lines, states

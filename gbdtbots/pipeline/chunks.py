@@ -8,7 +8,7 @@ import numpy as np
 
 from gbdtbots.arena.agent import Limit
 from gbdtbots.arena.games import Table, play_games
-from gbdtbots.arena.openings import random_openings
+from gbdtbots.arena.openings import even_openings
 from gbdtbots.arena.searching import BotPlayer
 from gbdtbots.game.notation import follow
 from gbdtbots.models.bot import Bot
@@ -95,7 +95,9 @@ class _Searching:
         seating, unused = [0] * game.seats, iter(ids)
         branches = int(len(ids) * self_play.branch_share)
 
-        openings = random_openings(game, len(ids) - branches, opening_plies, rng)
+        openings = even_openings(
+            game, self.bot, len(ids) - branches, opening_plies, self_play.opening_draws, rng
+        )
         replays = play_games(game, [player], [Table(next(unused), seating, line) for line in openings], rng)
         if branches:
             surprises = sorted(
