@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -157,8 +158,7 @@ class Game(ABC):
 
     def find_moves(self, states: States, texts: Sequence[str]) -> Moves:
         """[n]: the inverse of `move_texts`, -1 for any other text. The move need not be legal."""
-        numbers = self._move_numbers
-        return np.array([numbers.get(text, -1) for text in texts], np.int32)
+        return np.fromiter(map(self._move_numbers.get, texts, repeat(-1)), np.int32, len(texts))
 
     @cached_property
     def _move_numbers(self) -> dict[str, int]:

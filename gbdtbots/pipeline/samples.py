@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game import Codes, Game, MoveLists, kernel
+from gbdtbots.game import Codes, Game, MoveLists
+from gbdtbots.game.compiled import lean_kernel
 from gbdtbots.models.bot import Bot, columns_of
 from gbdtbots.pipeline.gate import first_that_loads
 from gbdtbots.pipeline.labels import search_labels
@@ -160,7 +161,7 @@ def make_samples(
         rows = chosen[wanted]
         features = game.position_features(game.transform(positions.states.take(rows), symmetry))
         meta = _meta(VALUE_META, positions, rows, symmetry)
-        value.append(Samples(meta, _row_major(features), labels[wanted]))
+        value.append(Samples(meta, features.T, labels[wanted]))
 
     policy = []
     if of_moves:
@@ -174,7 +175,7 @@ def make_samples(
             features = game.move_features(game.transform(states, symmetry), MoveLists(offsets, moves))
             meta = _meta(POLICY_META, positions, rows, symmetry).repeat(counts[wanted])
             meta["move"] = moves
-            policy.append(Samples(meta, _row_major(features), labels[kept]))
+            policy.append(Samples(meta, features.T, labels[kept]))
 
     return {
         "value": _joined(value, VALUE_META, len(game.position_columns)),
@@ -189,18 +190,23 @@ def _meta(layout: np.dtype[Any], positions: Positions, rows: Rows, symmetry: int
     return meta
 
 
-@kernel
-def _row_major(features: Codes) -> Codes:
-    """A transpose in blocks that stay in the cache, several times as fast as NumPy's."""
+@lean_kernel
+def _transpose_into(features: Codes, out: Codes) -> None:
+    """In blocks that stay in the cache, several times as fast as NumPy."""
     columns, rows = features.shape
-    out = np.empty((rows, columns), np.uint8)
     for start in range(0, rows, 64):
         for column in range(columns):
             for row in range(np.uint64(start), np.uint64(min(start + 64, rows))):
                 out[row, column] = features[column, row]
-    return out
 
 
 def _joined(parts: list[Samples], layout: np.dtype[Any], columns: int) -> Samples:
-    empty = Samples(np.empty(0, layout), np.empty((0, columns), np.uint8), np.empty(0, np.float32))
-    return Samples(*map(np.concatenate, zip(empty, *parts, strict=True)))
+    rows = sum(len(part.labels) for part in parts)
+    whole = Samples(np.empty(rows, layout), np.empty((rows, columns), np.uint8), np.empty(rows, np.float32))
+    start = 0
+    for meta, features, labels in parts:
+        place = slice(start, start := start + len(labels))
+        # NumPy copies records field by field, and plain bytes many times as fast.
+        whole.meta[place].view(np.uint8)[:], whole.labels[place] = meta.view(np.uint8), labels
+        _transpose_into(features.T, whole.features[place])
+    return whole

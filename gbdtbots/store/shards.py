@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Floats
@@ -92,9 +93,7 @@ class Shard:
         files = {}
         for kind, arrays in samples.items():
             for part, array in arrays._asdict().items():
-                buffer = io.BytesIO()
-                np.save(buffer, array, allow_pickle=False)
-                files[self.path(kind, part).name] = buffer.getvalue()
+                files[self.path(kind, part).name] = _as_npy(array)
         manifest.checksums = {name: checksum(content) for name, content in files.items()}
         write_files(self.replays.parent, files | {self.manifest_path.name: encode(manifest)})
 
@@ -106,6 +105,13 @@ class Shard:
                 f"The {kind} files of {self.manifest_path} differ in length. Rebuild them with `samples`."
             )
         return samples
+
+
+def _as_npy(array: NDArray[Any]) -> bytes:
+    """With one copy, where `np.save` into memory makes two."""
+    header, array = io.BytesIO(), np.ascontiguousarray(array)
+    npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(array))
+    return header.getvalue() + array.reshape(-1).view(np.uint8).data
 
 
 def shards_of(folder: Path) -> list[Shard]:
