@@ -22,7 +22,8 @@ CACHE_LINE = 64
 def source_digest(folder: Path) -> str:
     """Changes whenever a Python file in `folder` does."""
     digest = hashlib.sha256()
-    for path in [*sorted(folder.glob("*.py")), Path(__file__), Path(__file__).with_name("lanes.py")]:
+    inlined = map(Path(__file__).with_name, ("compiled.py", "lanes.py", "vectors.py"))
+    for path in [*sorted(folder.glob("*.py")), *inlined]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 

@@ -10,7 +10,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
+
+from gbdtbots.game.vectors import broadcast, define_vector
 
 LANE_COUNT = 8
 PICK_WIDTH = 16
@@ -21,43 +23,23 @@ _ZEROS = ir.Constant(_WORDS, None)
 
 
 class LanesType(types.Type):  # type: ignore[misc]
-    pass
+    lane = types.uint64
 
 
 _LANES = LanesType("lanes")
-register_model(LanesType)(lambda manager, lanes_type: models.PrimitiveModel(manager, lanes_type, _WORDS))
-
-
-def _as_lanes(context: Any, builder: Any, value: Any, value_type: Any) -> Any:
-    if value_type == _LANES:
-        return value
-    word = context.cast(builder, value, value_type, types.uint64)
-    first_lane = builder.insert_element(_ZEROS, word, ir.IntType(32)(0))
-    return builder.shuffle_vector(first_lane, _ZEROS, ir.VectorType(ir.IntType(32), LANE_COUNT)(None))
-
-
-def _define_operator(function: Callable[..., Any], instruction: str) -> None:
-    def result_type(left: Any, right: Any) -> Any:
-        return _LANES if _LANES in (left, right) else None
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        operands = [
-            _as_lanes(context, builder, *pair) for pair in zip(arguments, signature.args, strict=True)
-        ]
-        return getattr(builder, instruction)(*operands)
-
-    type_callable(function)(lambda context: result_type)
-    for operand_types in (LanesType, LanesType), (LanesType, types.Integer), (types.Integer, LanesType):
-        lower_builtin(function, *operand_types)(emit)
-
-
-_define_operator(operator.and_, "and_")
-_define_operator(operator.or_, "or_")
-_define_operator(operator.xor, "xor")
-_define_operator(operator.lshift, "shl")
-_define_operator(operator.rshift, "lshr")
-_define_operator(operator.add, "add")
-_define_operator(operator.sub, "sub")
+define_vector(
+    _LANES,
+    _WORDS,
+    {
+        operator.and_: "and_",
+        operator.or_: "or_",
+        operator.xor: "xor",
+        operator.lshift: "shl",
+        operator.rshift: "lshr",
+        operator.add: "add",
+        operator.sub: "sub",
+    },
+)
 
 
 def _unpack(typing_context: Any, packed: Any) -> Any:
@@ -104,7 +86,7 @@ def _load(typing_context: Any, words: Any, index: Any) -> Any:
 
 def _store(typing_context: Any, words: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = _as_lanes(context, builder, arguments[2], lanes)
+        value = broadcast(context, builder, arguments[2], lanes, _LANES)
         builder.store(value, _pointer(context, builder, signature, arguments, _WORDS), align=1)
         return context.get_dummy_value()
 
@@ -123,7 +105,7 @@ def _bytes_above(typing_context: Any, lanes: Any, threshold: Any) -> Any:
 
 def _shift_in(typing_context: Any, lanes: Any, bits: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        old = builder.bitcast(_as_lanes(context, builder, arguments[0], lanes), _ALL_BYTES)
+        old = builder.bitcast(broadcast(context, builder, arguments[0], lanes, _LANES), _ALL_BYTES)
         minus_ones = builder.sext(builder.bitcast(arguments[1], ir.VectorType(ir.IntType(1), 64)), _ALL_BYTES)
         return builder.bitcast(builder.sub(builder.add(old, old), minus_ones), _WORDS)
 

@@ -10,45 +10,24 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
+
+from gbdtbots.game.vectors import broadcast, define_vector
 
 LANES = 8
 _FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
 
 
 class OctetType(types.Type):  # type: ignore[misc]
-    pass
+    lane = types.float32
 
 
 _OCTET = OctetType("octet")
-register_model(OctetType)(lambda manager, octet_type: models.PrimitiveModel(manager, octet_type, _FLOATS))
-
-
-def _as_octet(context: Any, builder: Any, value: Any, value_type: Any) -> Any:
-    if value_type == _OCTET:
-        return value
-    number = context.cast(builder, value, value_type, types.float32)
-    first_lane = builder.insert_element(_FLOATS(None), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first_lane, first_lane, _INTEGERS(None))
-
-
-def _define_operator(function: Callable[..., Any], instruction: str) -> None:
-    def result_type(left: Any, right: Any) -> Any:
-        return _OCTET if _OCTET in (left, right) else None
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pairs = zip(arguments, signature.args, strict=True)
-        return getattr(builder, instruction)(*(_as_octet(context, builder, *pair) for pair in pairs))
-
-    type_callable(function)(lambda context: result_type)
-    for operand_types in (OctetType, OctetType), (OctetType, types.Number), (types.Number, OctetType):
-        lower_builtin(function, *operand_types)(emit)
-
-
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
+define_vector(
+    _OCTET,
+    _FLOATS,
+    {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul", operator.truediv: "fdiv"},
+)
 
 
 def _octet(typing_context: Any, numbers: Any) -> Any:
@@ -64,7 +43,9 @@ def _octet(typing_context: Any, numbers: Any) -> Any:
 def _where_zero(typing_context: Any, tested: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         is_zero = builder.fcmp_ordered("==", arguments[0], _FLOATS(None))
-        return builder.select(is_zero, _as_octet(context, builder, arguments[1], number), _FLOATS(None))
+        return builder.select(
+            is_zero, broadcast(context, builder, arguments[1], number, _OCTET), _FLOATS(None)
+        )
 
     return _OCTET(_OCTET, number), emit
 
