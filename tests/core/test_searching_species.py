@@ -4,7 +4,12 @@ import json
 import numpy as np
 import pytest
 
+from gbdtbots.arena.agent import Limit
+from gbdtbots.arena.openings import even_openings
+from gbdtbots.arena.players import load_player
 from gbdtbots.game import load_game
+from gbdtbots.game.notation import follow
+from gbdtbots.models.bot import Bot
 from gbdtbots.pipeline.selection import select_rows
 from gbdtbots.pipeline.window import find_window
 from gbdtbots.store.run import Run
@@ -38,6 +43,34 @@ def test_only_full_searches_teach_the_policy(cli, data_dir):
     assert set(meta(data_dir, "policy")[["game", "ply"]].tolist()) == taught
     assert set(meta(data_dir, "value")[["game", "ply"]].tolist()) == searched
     assert sum(game["simulations"] for game in games) < 0.5 * 100 * len(searched)
+
+
+def test_both_seats_get_full_searches_in_every_long_game(cli, data_dir):
+    long_games = [game for game in played(cli, data_dir, "gbdt_pcr") if len(game["moves"]) > 32]
+    assert long_games
+    for game in long_games:
+        assert {seat for seat, policy in zip(game["seats"], game["policies"], strict=True) if policy} == {
+            0,
+            1,
+        }
+
+
+def test_more_draws_give_openings_that_are_distinct_unsettled_and_more_even():
+    game, leads = load_game("connect_four"), {}
+    judge = load_player(game, "pretrained", Limit()).bot
+    for draws in 1, 4:
+        lines = even_openings(game, judge, 200, 14, draws, np.random.default_rng(0))
+        states = np.concatenate([follow(game, [game.move_names[move] for move in line])[0] for line in lines])
+        leads[draws] = np.abs(judge.values(states)).mean()
+    assert len(set(map(tuple, lines))) == 200
+    assert np.isnan(game.solve(states).values).all()
+    assert leads[4] < 0.6 * leads[1]
+
+
+def test_a_game_with_few_openings_still_gets_one_for_each_table():
+    game = load_game("tictactoe")
+    for most_plies in 0, 1, 9:
+        assert len(even_openings(game, Bot(game), 50, most_plies, 3, np.random.default_rng(0))) == 50
 
 
 def test_a_branch_starts_at_its_parents_worst_estimate_and_is_learned_from_there(cli, data_dir):
