@@ -1,11 +1,11 @@
 import csv
 from collections import deque
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
 
-from gbdtbots.game import OVER, IllegalMoveError, load_game
+from gbdtbots.game import OVER, IllegalMoveError, MoveLists, load_game
 from gbdtbots.game.notation import follow, legal_texts, read_move
 
 GAME = load_game("quoridor")
@@ -225,6 +225,16 @@ def test_both_seats_see_the_same_position_alike(positions):
         GAME.move_features(swapped, lists._replace(moves=seen)) == GAME.move_features(states, lists)
     ).all()
     assert (GAME.heuristic(swapped) == GAME.heuristic(states)).all()
+
+
+def test_a_moves_features_do_not_depend_on_which_others_are_asked_for_or_their_order(positions):
+    states, rng = np.concatenate([state for state, _ in positions]), np.random.default_rng(0)
+    lists = GAME.legal_moves(states)
+    rows = [rng.permutation(range(a, b))[: rng.integers(1, b - a + 1)] for a, b in pairwise(lists.offsets)]
+    some = MoveLists.of([lists.moves[chosen].tolist() for chosen in rows])
+    assert (
+        GAME.move_features(states, some) == GAME.move_features(states, lists)[:, np.concatenate(rows)]
+    ).all()
 
 
 def test_mirroring_changes_only_columns_that_name_a_side_or_break_a_tie(positions):
