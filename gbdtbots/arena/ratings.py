@@ -10,8 +10,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from gbdtbots.arena.scoring import Z_95
 from gbdtbots.store.records import MatchResult
@@ -67,6 +65,8 @@ def fit_ratings(
 
 def _linked(pairings: list[Pairing[Name]], anchor: Name | None) -> list[Name]:
     """The anchor comes first."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and self-play rates nobody
+
     named = [name for first, second, _ in pairings for name in (first, second)]
     names = list(dict.fromkeys(named if anchor is None else [anchor, *named]))
     if not pairings:
@@ -74,7 +74,7 @@ def _linked(pairings: list[Pairing[Name]], anchor: Name | None) -> list[Name]:
     places = {name: place for place, name in enumerate(names)}
     ends = np.array([places[name] for name in named])
     links = coo_array((np.ones(len(pairings)), (ends[::2], ends[1::2])), shape=(len(names), len(names)))
-    _, groups = connected_components(links, directed=False)
+    _, groups = csgraph.connected_components(links, directed=False)
     return [name for name, group in zip(names, groups, strict=True) if group == groups[0]]
 
 
