@@ -127,15 +127,16 @@ def read_roots(trees: Trees, roots: Indices, out: RootMoves) -> None:
 @kernel
 def expected_line(trees: Trees, root: int, move: int) -> list[int]:
     """`move`, and then each time the move that is proven best, or else has the most visits."""
-    line, at = [np.int64(move)], _child(trees, root, move)
+    line, at = [int(np.int64(move))], _child(trees, root, move)
     while at != NONE and trees.nodes[at].tried:
         node = trees.nodes[at]
         slot, best = first_slot(node), (-2.0, 0)
         while slot != NONE:
             fan, lane = fan_of(trees, slot), lane_of(slot)
             proof = node.sign * trees.nodes[fan.node[lane]].proof if fan.link[lane] == PROVEN else 0.0
-            if fan.link[lane] != UNTRIED and (proof, np.int64(fan.visits[lane])) > best:
-                best, at = (proof, np.int64(fan.visits[lane])), fan.node[lane]
+            rank = proof, int(np.int64(fan.visits[lane]))
+            if fan.link[lane] != UNTRIED and rank > best:
+                best, at = rank, fan.node[lane]
             slot = next_slot(trees, slot)
         line.append(trees.nodes[at].move)
     return line
