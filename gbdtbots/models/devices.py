@@ -16,7 +16,8 @@ LISTING_SECONDS, TRIAL_SECONDS = 60, 900  # the trial compiles LightGBM's OpenCL
 _REBUILD = "pip install --force-reinstall --no-deps --no-binary lightgbm lightgbm -C cmake.define."
 _HOW_TO_GET = {
     "gpu": "It needs an OpenCL driver (from your GPU's maker, or Debian's pocl-opencl-icd to try it on the "
-    f"CPU) and a LightGBM built for OpenCL, as its Linux wheel is. To build one: {_REBUILD}USE_GPU=ON",
+    "CPU), the OpenCL loader (Debian's ocl-icd-libopencl1), and a LightGBM built for OpenCL, as its Linux "
+    f"wheel is. To build one: {_REBUILD}USE_GPU=ON",
     "cuda": "It needs an NVIDIA GPU with its driver, and a LightGBM built for CUDA, which its wheel is not. "
     f"With the CUDA toolkit installed: {_REBUILD}USE_CUDA=ON",
 }

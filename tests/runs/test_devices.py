@@ -59,6 +59,7 @@ def test_an_absent_opencl_device_fails_before_any_self_play(cli, data_dir, tmp_p
     said = cli(*TRAIN, 2, *ALONE, "--device=gpu", status=1).err
     assert "no OpenCL device was found" in said
     assert "pocl-opencl-icd" in said
+    assert "ocl-icd-libopencl1" in said
     assert not data_dir.exists()
 
 
