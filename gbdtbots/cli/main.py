@@ -1,5 +1,7 @@
 """The list of commands, and how a failure becomes a message and an exit status."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -77,6 +79,7 @@ def _terminate(signal_number: int, frame: FrameType | None) -> NoReturn:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, _terminate)
+    atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes half a second
     try:
         app(arguments, prog_name="gbdtbots")
     except GbdtbotsError as error:

@@ -1,5 +1,7 @@
 """Worker processes on this machine. They are loky's, because a process forked after a fit hangs in OpenMP."""
 
+import atexit
+import gc
 import os
 import signal
 import threading
@@ -82,6 +84,7 @@ class LocalPool(Pool):
 
 def _start_worker(parent_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    atexit.register(gc.freeze)  # the parent waits for this exit, which a last collection would hold up
     threading.Thread(target=_exit_with_parent, args=(parent_pid,), daemon=True).start()
 
 
