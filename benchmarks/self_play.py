@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -27,6 +28,7 @@ GENERATION = 3
 ROUNDS = 3
 PEER_SECONDS = 2
 MOVE_TIME_MS = 100
+LONG_BATCH_SECONDS = 40
 COMMAND = [sys.executable, "-m", "gbdtbots"]
 
 
@@ -76,24 +78,36 @@ def one_core(run: Run) -> None:
     print(f"  samples take {share:.1%} of the time that playing them took", flush=True)
 
 
-def two_cores(run: Run, scratch: Path, games: int) -> None:
-    def rate(*workers: int) -> float:
-        """Of `selfplay` commands that run side by side, start-up included."""
-        folders = [Path(tempfile.mkdtemp(dir=scratch)) for _ in workers]
-        for folder in folders:
-            shutil.copytree(run.folder, folder / run.folder.name, ignore=shutil.ignore_patterns("self_play"))
-        started = time.perf_counter()
-        processes = []
-        for count, folder in zip(workers, folders, strict=True):
-            options = [f"--workers={count}", f"--data-dir={folder}", f"--set=self_play.games={games * count}"]
-            command = [*COMMAND, "selfplay", run.game.name, "gbdt", "--json", *options]
-            processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
-        simulations = sum(json.loads(process.communicate()[0])["simulations"] for process in processes)
-        return simulations / (time.perf_counter() - started)
+def side_by_side(run: Run, scratch: Path, games: int, *workers: int) -> tuple[float, float]:
+    """Simulations a second and seconds of `selfplay` commands that run at once, start-up included."""
+    folders = [Path(tempfile.mkdtemp(dir=scratch)) for _ in workers]
+    for folder in folders:
+        shutil.copytree(run.folder, folder / run.folder.name, ignore=shutil.ignore_patterns("self_play"))
+    started = time.perf_counter()
+    processes = []
+    for count, folder in zip(workers, folders, strict=True):
+        options = [f"--workers={count}", f"--data-dir={folder}", f"--set=self_play.games={games * count}"]
+        command = [*COMMAND, "selfplay", run.game.name, "gbdt", "--json", *options]
+        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+    simulations = sum(json.loads(process.communicate()[0])["simulations"] for process in processes)
+    seconds = time.perf_counter() - started
+    return simulations / seconds, seconds
 
-    print(
-        f"  two workers reach {rate(2) / rate(1, 1):.0%} of two one-worker commands, {games} games a worker"
-    )
+
+def two_cores(run: Run, scratch: Path, games: int) -> None:
+    """Workers start after their parent, which weighs on a short batch, so a long one is timed too."""
+
+    def compare(games: int) -> float:
+        (pooled, _), (apart, seconds) = (side_by_side(run, scratch, games, *split) for split in ([2], [1, 1]))
+        print(
+            f"  two workers reach {pooled / apart:.0%} of two one-worker commands, "
+            f"at {games:,} games a worker ({seconds:.0f} s)",
+            flush=True,
+        )
+        return seconds
+
+    if (times := math.ceil(LONG_BATCH_SECONDS / compare(games))) > 1:
+        compare(games * times)
 
 
 def main() -> None:
