@@ -17,8 +17,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from gbdtbots.adapters.position.game import PlainGame
 from gbdtbots.game import load_game
-from gbdtbots.game.plain import PlainGame
 from gbdtbots.pipeline import loop
 from gbdtbots.pipeline.chunks import batch_record, chunk_tasks
 from gbdtbots.progress import SILENT
@@ -115,7 +115,7 @@ def measure(source: str, rounds: int, folder: str) -> None:
     if not run.generation(2).path.exists():
         with closing(Workers(1)) as workers:
             quick = Run.configure(game, "gbdt", folder, overrides=FIRST_GENERATION)
-            loop.train(quick, loop.Request(2, device="cpu"), workers, SILENT)
+            loop.train(quick, loop.TrainRequest(2, device="cpu"), workers, SILENT)
 
     # One chunk of self-play by generation 2, with the default settings.
     task_for = chunk_tasks(run, 2, batch_record(run, 2, 2), run.settings)

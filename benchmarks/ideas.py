@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdtbots.arena.agent import Limit
 from gbdtbots.arena.match import Match
 from gbdtbots.arena.scoring import summarise
-from gbdtbots.arena.searching import BotPlayer, SearchAgent
 from gbdtbots.environments.connect_four.game import ConnectFour
 from gbdtbots.environments.quoridor.game import Quoridor
 from gbdtbots.game import Codes, Feature, Game, MoveLists, States
-from gbdtbots.models.bot import Bot
+from gbdtbots.models.bot import Models
 from gbdtbots.models.forest import Scores
+from gbdtbots.players.agent import Limit
+from gbdtbots.players.searching import BotPlayer, SearchAgent
 from gbdtbots.recipes import load_species, read_overrides
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.run import Run
@@ -53,11 +53,11 @@ class UnsolvedRaces(Quoridor):
     solve = Game.solve
 
 
-class Uncached(Bot):
+class Uncached(Models):
     repeatable = False
 
 
-class ValuingChildren(Bot):
+class ValuingChildren(Models):
     """No policy model: a move's prior follows the value of the position that it leads to."""
 
     def move_scores(self, states: States, legal: MoveLists) -> Scores:
@@ -72,7 +72,7 @@ class ValuingChildren(Bot):
 class Side(NamedTuple):
     settings: str = ""
     rules: type[Game] | None = None
-    bot: type[Bot] = Bot
+    bot: type[Models] = Models
 
 
 def setting(key: str, tried: Any, usual: Any) -> tuple[Side, Side]:

@@ -52,7 +52,7 @@ class Job(NamedTuple):
         from gbdtbots.workers import Workers
 
         loop.train(
-            self.run(), loop.Request(generation, device="cpu", overlap=overlap), Workers(workers), SILENT
+            self.run(), loop.TrainRequest(generation, device="cpu", overlap=overlap), Workers(workers), SILENT
         )
 
     def warm_up(self, workers: int | None = 1) -> None:
@@ -78,7 +78,7 @@ def one_stage(job: Job, stage: str) -> tuple[float, float]:
     from gbdtbots.pipeline import loop
     from gbdtbots.pipeline.fit import fit_generation
     from gbdtbots.pipeline.gate import gate
-    from gbdtbots.pipeline.window import find_window
+    from gbdtbots.pipeline.samples.window import find_window
     from gbdtbots.progress import SILENT
     from gbdtbots.store.records import GenerationPlan
     from gbdtbots.workers import Workers
@@ -172,7 +172,7 @@ def peaks_by_generation(job: Job) -> dict[int, float]:
             if " scored " in text:
                 peaks.append(peak_megabytes())
 
-    loop.train(job.run(), loop.Request(30, device="cpu"), Workers(1), AfterEachGate())
+    loop.train(job.run(), loop.TrainRequest(30, device="cpu"), Workers(1), AfterEachGate())
     return dict(enumerate(peaks, 2))
 
 

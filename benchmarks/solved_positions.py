@@ -4,11 +4,11 @@ import argparse
 import csv
 from pathlib import Path
 
-from gbdtbots.arena.agent import Limit
-from gbdtbots.arena.analysis import analyze
-from gbdtbots.arena.players import load_player
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
+from gbdtbots.players.agent import Limit
+from gbdtbots.players.analysis import analyze
+from gbdtbots.roster.names import load_player
 
 
 def main() -> None:

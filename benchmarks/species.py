@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from gbdtbots.arena.agent import Limit
 from gbdtbots.arena.match import Match
-from gbdtbots.arena.players import generation_of
 from gbdtbots.arena.ratings import Pairing, fit_ratings
 from gbdtbots.arena.schedule import play_matches
 from gbdtbots.game import Game, load_game
-from gbdtbots.pipeline.loop import Request, train
+from gbdtbots.pipeline.loop import TrainRequest, train
+from gbdtbots.players.agent import Limit
+from gbdtbots.players.generation import generation_of
 from gbdtbots.progress import SILENT
 from gbdtbots.recipes import read_overrides
 from gbdtbots.seeds import derive_seed
@@ -43,7 +43,7 @@ def train_for(run: Run, seconds: float) -> list[tuple[float, int]]:
         warm_up(run)
     while len(log) == 1 or 2 * log[-1][0] - log[-2][0] < seconds:
         started = time.process_time()
-        train(run, Request(len(log) + 1, device="cpu"), Workers(1), SILENT)
+        train(run, TrainRequest(len(log) + 1, device="cpu"), Workers(1), SILENT)
         log.append((log[-1][0] + time.process_time() - started, run.champion()))
         path.write_text(json.dumps(log))
     return log
@@ -54,7 +54,7 @@ def warm_up(run: Run) -> None:
     tiny = {"self_play.games": 8, "search.simulations": 16, "arena.games": 2, "arena.threshold": 0}
     settings = run.settings.from_keys(run.settings.keys() | tiny, "to warm up")
     scratch = replace(run, folder=run.folder.with_name(f"warm_up_{run.folder.name}"), settings=settings)
-    train(scratch, Request(3, device="cpu"), Workers(1), SILENT)
+    train(scratch, TrainRequest(3, device="cpu"), Workers(1), SILENT)
 
 
 def rate(

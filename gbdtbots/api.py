@@ -13,16 +13,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbdtbots.arena import analysis
-from gbdtbots.arena.agent import Limit, Player
 from gbdtbots.arena.match import Match
 from gbdtbots.arena.match_log import kept_games
-from gbdtbots.arena.players import Generation, default_species, find_generation, generation_of, load_player
 from gbdtbots.errors import UsageError, unknown
-from gbdtbots.game import Game, MoveLists, States, load_game
+from gbdtbots.game import Game, MoveLists, States
 from gbdtbots.game.notation import follow, legal_texts, read_move
+from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.bot import find_columns
+from gbdtbots.players import analysis
+from gbdtbots.players.agent import Limit, Player
+from gbdtbots.players.generation import Generation, default_species, generation_of
 from gbdtbots.progress import Progress
+from gbdtbots.roster.names import find_generation, load_player
 from gbdtbots.settings import dotted
 from gbdtbots.store.generations import GenerationFolder, StoredModel, TrainingInfo
 from gbdtbots.store.records import MatchResult
@@ -152,7 +154,7 @@ def train_bot(
         key: np.asarray(value).tolist() for key, value in dotted(settings or {})
     }  # as JSON holds them
     run = Run.configure(_game(environment), str(species), data_dir, _whole("seed", seed), overrides)
-    request = loop.Request(_whole("generation", generation), force=force, device=device, minutes=minutes)
+    request = loop.TrainRequest(_whole("generation", generation), force=force, device=device, minutes=minutes)
     with closing(Workers(_whole("workers", workers), cluster)) as pool:
         loop.train(run, request, pool, _LoggedProgress())
     return Bot(run.game, generation_of(run, run.champion()))
@@ -211,7 +213,7 @@ def history(
     """One row for each generation, with the columns of `gbdtbots status --csv`."""
     import pandas as pd
 
-    from gbdtbots.pipeline.history import COLUMNS, history_rows
+    from gbdtbots.pipeline.history.rows import COLUMNS, history_rows
 
     rows = history_rows(_stored_run(environment, species, data_dir))
     return pd.DataFrame(rows).astype({column: _DTYPES[kind] for column, kind in COLUMNS.items()})
@@ -230,7 +232,7 @@ def samples(
 
     Features are in the game's own units or, with `codes`, as a booster takes them.
     """
-    from gbdtbots.pipeline.sample_table import sample_table
+    from gbdtbots.pipeline.samples.table import sample_table
 
     kind, run = _kind(model), _stored_run(environment, species, data_dir)
     ready = [b for b in run.batches() if run.batch(b).finished and replay_files(run.batch_folder(b))]

@@ -10,6 +10,7 @@ from typing import Any
 
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
+from gbdtbots.pace import pace_of
 from gbdtbots.settings import Settings, dotted
 
 MAX_FILE_BYTES = 1_000_000
@@ -29,7 +30,7 @@ class Species:
         for path, content in self.files:
             general = {key: content[key] for key in content.keys() - {"description", "extends", *TABLES}}
             per_game = content.get("games", {})
-            tables = [general, {} if game.compiled else content.get("interpreted", {})]
+            tables = [general, content.get(pace_of(game).species_table or "", {})]
             tables += [per_game.get(name.lower(), {}) for name in (game.name.partition(":")[0], game.name)]
             for table in tables:
                 values.update(dotted(table))

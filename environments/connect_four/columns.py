@@ -1,4 +1,4 @@
-"""The feature columns. Each is a weighted sum of bit counts over the planes of `survey`."""
+"""The feature columns. Each is a weighted sum of bit counts over the planes of `fill_planes`."""
 
 from collections.abc import Iterator
 from dataclasses import replace

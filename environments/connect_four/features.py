@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from gbdtbots.environments.connect_four.bitboards import BOARD, COLUMNS, Bits, landing_cell, threats_of
 from gbdtbots.environments.connect_four.columns import Column
 from gbdtbots.environments.connect_four.lines import with_any
-from gbdtbots.environments.connect_four.survey import (
+from gbdtbots.environments.connect_four.planes import (
     BLOCK,
     PLANES,
     SIDE,
+    fill_planes,
     good_rows_of_mover,
-    survey,
     weigh_move,
 )
 from gbdtbots.game import Codes, Floats, Moves, States, count_bits, kernel
@@ -75,7 +75,7 @@ def describe_positions(states: States, terms: Terms, codes: Codes) -> None:
             own.stones[i], opponent.stones[i] = state["mover"], state["opponent"]
             own.good_rows[i] = good_rows_of_mover(state["mover"] | state["opponent"])
             opponent.good_rows[i] = BOARD ^ own.good_rows[i]
-        survey(own, opponent, count)
+        fill_planes(own, opponent, count)
         _add_up(planes, terms, codes, start, count)
 
 
@@ -107,7 +107,7 @@ def describe_moves(
             own.stones[i], opponent.stones[i] = state["mover"] | cell, state["opponent"]
             own.good_rows[i] = good_rows_of_mover(filled)
             opponent.good_rows[i] = BOARD ^ own.good_rows[i]
-        survey(own, opponent, count)
+        fill_planes(own, opponent, count)
         weigh_move(own, opponent, count)
         weigh_move(opponent, own, count)
         _add_up(planes, terms, codes, start, count)

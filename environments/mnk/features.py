@@ -166,7 +166,7 @@ def _new_tables(board: Geometry) -> tuple[Table, Table, Table]:
 
 
 @kernel
-def _survey(states: Words, index: int, board: Geometry, tables: tuple[Table, Table, Table]) -> None:
+def _count_lines(states: Words, index: int, board: Geometry, tables: tuple[Table, Table, Table]) -> None:
     stones, cells, summary = tables
     _count_stones(states, index, board, cells, stones)
     _mark_windows(board, stones, cells, summary)
@@ -178,7 +178,7 @@ def describe_positions(states: Words, board: Geometry, codes: Codes) -> None:
     tables = _new_tables(board)
     _, cells, summary = tables
     for index in range(len(states)):
-        _survey(states, index, board, tables)
+        _count_lines(states, index, board, tables)
         column = 0
         for side in range(2):
             for row in range(SCORE):
@@ -212,7 +212,7 @@ def describe_moves(states: Words, offsets: Table, moves: Moves, board: Geometry,
     _, cells, summary = tables
     nearby = np.empty((2, 2, cells.shape[2]), np.int32)
     for index in range(len(states)):
-        _survey(states, index, board, tables)
+        _count_lines(states, index, board, tables)
         _count_nearby(board, cells, nearby)
         span = range(offsets[index], offsets[index + 1])
         column = 0
@@ -251,7 +251,7 @@ def guess_values(states: Words, board: Geometry) -> Floats:
     summary = tables[2]
     values = np.empty(len(states), np.float32)
     for index in range(len(states)):
-        _survey(states, index, board, tables)
+        _count_lines(states, index, board, tables)
         lead = summary[0, SCORE] - summary[1, SCORE]
         if summary[0, THREATS]:
             values[index] = 0.95

@@ -9,20 +9,12 @@ from gbdtbots.environments.quoridor.routes import (
     Route,
     Tables,
     Threats,
+    find_route,
     find_threats,
+    route_after_worst,
     steps_from,
-    survey,
-    survey_after_worst,
 )
-from gbdtbots.environments.quoridor.state import (
-    FIRST_WALL,
-    FLIP_WALL,
-    LAST,
-    MOVE_COUNT,
-    SIZE,
-    SLOTS,
-    WALLS,
-)
+from gbdtbots.environments.quoridor.state import FIRST_WALL, FLIP_WALL, LAST, MOVE_COUNT, SIZE, SLOTS, WALLS
 from gbdtbots.environments.quoridor.walls import (
     NONE,
     Walls,
@@ -38,8 +30,8 @@ from gbdtbots.environments.quoridor.walls import (
     without,
 )
 from gbdtbots.game import Codes, Moves, States, kernel
-from gbdtbots.game.compiled import lean_kernel
-from gbdtbots.game.lanes import PICK_WIDTH, load, pick, shift_in, store
+from gbdtbots.kernels.bit_vectors import PICK_WIDTH, load, pick, shift_in, store
+from gbdtbots.kernels.compiling import lean_kernel
 
 FARTHEST = 3
 FORBIDS = 60
@@ -123,7 +115,7 @@ def _tabulate_route(scratch: Tables, route: Route, threats: Threats, side: int, 
             table[PREVENTS + side, move] = max(table[PREVENTS + side, move], delay * (rival != wall))
 
     if threats.worst:
-        after = survey_after_worst(spare, route, threats)
+        after = route_after_worst(spare, route, threats)
         for remaining in (after.delaying, after.sealing):
             while any_wall(remaining):
                 wall, remaining = take_wall(remaining)
@@ -196,8 +188,8 @@ def write_move_features(
         walls, pawn = seen_by(state, mover)
         opponent_walls, opponent_pawn = seen_by(state, 1 - mover)
         other = flip_square(opponent_pawn)
-        own = survey(scratch[OWN], walls, pawn, stock + opponent_stock > 0)
-        opponent = survey(scratch[OPPONENT], opponent_walls, opponent_pawn, stock + opponent_stock > 0)
+        own = find_route(scratch[OWN], walls, pawn, stock + opponent_stock > 0)
+        opponent = find_route(scratch[OPPONENT], opponent_walls, opponent_pawn, stock + opponent_stock > 0)
         dangers = find_threats(scratch[OWN], own, scratch[OPPONENT])
         chances = find_threats(scratch[OPPONENT], opponent, scratch[OWN])
 

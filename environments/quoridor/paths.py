@@ -19,7 +19,7 @@ from gbdtbots.environments.quoridor.walls import (
     take_wall,
 )
 from gbdtbots.game import count_bits, kernel, lowest_bit
-from gbdtbots.game.lanes import LANE_COUNT, any_set, pack, unpack, where_zero
+from gbdtbots.kernels.bit_vectors import VECTOR_WORDS, any_set, pack, unpack, where_zero
 
 ROW_BITS = 16
 ALL_SQUARES = np.uint64(0x01FF01FF01FF01FF)
@@ -168,9 +168,9 @@ def reachable(gaps: Gaps, pawn: int) -> Squares:
 
 @kernel
 def take_trials(walls: Walls) -> tuple[Bits, int, Walls]:
-    """Up to a wall per lane, packed one to a byte; how many they are; and the other walls."""
+    """Up to a wall per element, packed one to a byte; how many they are; and the other walls."""
     trials, count = NONE, 0
-    while count < LANE_COUNT and any_wall(walls):
+    while count < VECTOR_WORDS and any_wall(walls):
         wall, walls = take_wall(walls)
         trials |= np.uint64(wall) << 8 * count
         count += 1
@@ -178,8 +178,8 @@ def take_trials(walls: Walls) -> tuple[Bits, int, Walls]:
 
 
 @kernel
-def byte_at(packed: Bits, lane: int) -> int:
-    return int(np.int64(packed >> 8 * lane & BYTE))
+def byte_at(packed: Bits, element: int) -> int:
+    return int(np.int64(packed >> 8 * element & BYTE))
 
 
 @kernel
@@ -192,7 +192,7 @@ def trial_lengths(walls: Walls, pawn: int, trials: Bits) -> Bits:
     start = only(pawn)
     reached, lengths = Squares(zeros | start.even, zeros | start.odd), zeros | 1
     while True:
-        walking = where_zero(reached.odd & last_steps)  # -1 in each lane that has yet to arrive
+        walking = where_zero(reached.odd & last_steps)  # -1 in each element that has yet to arrive
         wider = spread(reached, gaps)
         if not any_set((wider.even ^ reached.even | wider.odd ^ reached.odd) & walking):
             return pack(lengths | walking)

@@ -24,17 +24,17 @@ from gbdtbots.environments.quoridor.routes import (
     Tables,
     Threats,
     corridor_at,
+    find_route,
     find_threats,
+    route_after_worst,
     steps_from,
-    survey,
-    survey_after_worst,
     within,
 )
 from gbdtbots.environments.quoridor.rules import MOST_PAWN_MOVES, list_pawn_moves
 from gbdtbots.environments.quoridor.state import LAST, MAX_PLIES, SIZE
 from gbdtbots.environments.quoridor.walls import NONE, any_wall, common, fitting, take_wall, without
 from gbdtbots.game import Codes, States, count_bits, kernel
-from gbdtbots.game.compiled import lean_kernel
+from gbdtbots.kernels.compiling import lean_kernel
 
 PLIES_LEFT_CAP = 40
 NO_DETOUR = 60
@@ -152,9 +152,9 @@ def _write_threats(
     last_chance = _write_steps(tables, route, threats, side, armed, codes, index)
     two_wall_delay = late_delay = threats.worst
     if enemy_stock > 1 and threats.worst:
-        two_wall_delay += _longest_delay(spare, survey_after_worst(spare, route, threats))
+        two_wall_delay += _longest_delay(spare, route_after_worst(spare, route, threats))
     if armed and last_chance != route.pawn:
-        late_delay = max(late_delay, _longest_delay(spare, survey(spare, route.walls, last_chance, True)))
+        late_delay = max(late_delay, _longest_delay(spare, find_route(spare, route.walls, last_chance, True)))
     codes[WORST_DELAY + side, index] = armed * threats.worst
     codes[SECOND_DELAY + side, index] = armed * threats.second
     codes[TWO_WALL_DELAY + side, index] = armed * two_wall_delay
@@ -192,8 +192,8 @@ def write_position_features(states: States, scratch: Tables, codes: Codes) -> No
         stocks = int(np.int64(state.stocks[mover])), int(np.int64(state.stocks[1 - mover]))
         walls, pawn = seen_by(state, mover)
         opponent_walls, opponent_pawn = seen_by(state, 1 - mover)
-        own = survey(scratch[OWN], walls, pawn, stocks[OWN] + stocks[OPPONENT] > 0)
-        opponent = survey(
+        own = find_route(scratch[OWN], walls, pawn, stocks[OWN] + stocks[OPPONENT] > 0)
+        opponent = find_route(
             scratch[OPPONENT], opponent_walls, opponent_pawn, stocks[OWN] + stocks[OPPONENT] > 0
         )
 

@@ -1,4 +1,4 @@
-"""A survey of one pawn's way to its goal: its shortest paths, and what each wall would do to them."""
+"""One pawn's way to its goal: its shortest paths, and what each wall would do to them."""
 
 from typing import Any, NamedTuple, TypeAlias
 
@@ -43,7 +43,7 @@ TABLES = np.dtype(
     align=True,
 )
 Tables: TypeAlias = Any
-"""One record of `TABLES`: scratch space for `survey`. Unlike an array, it needs no reference count."""
+"""One record of `TABLES`: scratch space for `find_route`. Unlike an array, it needs no reference count."""
 
 
 class Route(NamedTuple):
@@ -89,7 +89,7 @@ def _measure(tables: Tables, gaps: Gaps, pawn: Squares) -> int:
 
 
 @kernel
-def survey(tables: Tables, walls: Walls, pawn: int, try_walls: bool) -> Route:
+def find_route(tables: Tables, walls: Walls, pawn: int, try_walls: bool) -> Route:
     gaps = find_gaps(walls.horizontal, walls.vertical)
     corridor = front = path = tip = only(pawn)
     length = _measure(tables, gaps, tip)
@@ -108,8 +108,8 @@ def survey(tables: Tables, walls: Walls, pawn: int, try_walls: bool) -> Route:
     while try_walls and any_wall(untried):
         trials, count, untried = take_trials(untried)
         lengths = trial_lengths(walls, pawn, trials)
-        for lane in range(count):
-            wall, new_length = byte_at(trials, lane), byte_at(lengths, lane)
+        for element in range(count):
+            wall, new_length = byte_at(trials, element), byte_at(lengths, element)
             if new_length == SEALED:
                 tables.delays[wall], sealing = SEALED, with_wall(sealing, wall)
             elif new_length > length:
@@ -152,7 +152,7 @@ def find_threats(tables: Tables, route: Route, other_tables: Tables) -> Threats:
 
 
 @kernel
-def survey_after_worst(tables: Tables, route: Route, threats: Threats) -> Route:
+def route_after_worst(tables: Tables, route: Route, threats: Threats) -> Route:
     """The route once the first of its most delaying walls stands, or as it is where no wall delays."""
     walls = with_wall(route.walls, take_wall(threats.worst_walls)[0]) if threats.worst else route.walls
-    return survey(tables, walls, route.pawn, threats.worst > 0)
+    return find_route(tables, walls, route.pawn, threats.worst > 0)

@@ -36,7 +36,7 @@ from gbdtbots.environments.quoridor.walls import (
     without,
 )
 from gbdtbots.game import OVER, Moves, States, kernel, lowest_bit
-from gbdtbots.game.compiled import lean_kernel
+from gbdtbots.kernels.compiling import lean_kernel
 
 STEPS = (SIZE, 1, -SIZE, -1)
 """By direction: north, east, south, west."""
@@ -94,9 +94,9 @@ def legal_walls(state: State) -> Walls:
         while any_wall(doubtful):
             trials, count, doubtful = take_trials(doubtful)
             lengths = trial_lengths(walls, pawn, trials)
-            for lane in range(count):
-                if byte_at(lengths, lane) == SEALED:
-                    sealing = with_wall(sealing, byte_at(trials, lane) ^ seat * FLIP_WALL)
+            for element in range(count):
+                if byte_at(lengths, element) == SEALED:
+                    sealing = with_wall(sealing, byte_at(trials, element) ^ seat * FLIP_WALL)
         legal = without(legal, sealing)
     return legal
 

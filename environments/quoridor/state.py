@@ -37,4 +37,4 @@ STATE = np.dtype(
 State: TypeAlias = Any
 """One record of `STATE`."""
 Bits: TypeAlias = Any
-"""A `uint64` bitboard, or lanes of them."""
+"""A `uint64` bitboard, or elements of them."""

@@ -1,1 +1,1 @@
-"""Players, and games between them."""
+"""Games between players: matches, tournaments and ratings."""

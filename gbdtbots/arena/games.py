@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdtbots.arena.agent import Agent, Choices, Player, Tables, Turn
 from gbdtbots.errors import GbdtbotsError
-from gbdtbots.game import CHANCE, OVER, Game, MoveLists, Moves, States
-from gbdtbots.search.roots import best_in_each
+from gbdtbots.game import CHANCE, OVER, Game, States
+from gbdtbots.players.agent import Agent, Choices, Player, Tables, Turn
+from gbdtbots.players.random_moves import random_moves
 from gbdtbots.store.replays import Replay
 
 
@@ -21,18 +21,6 @@ class Table(NamedTuple):
     opening: Sequence[int] = ()
     """Moves that are made for the players."""
     parent: str | None = None
-
-
-def random_moves(game: Game, states: States, rng: np.random.Generator) -> Moves:
-    """A uniform choice for each seat, and a fair draw for chance."""
-    legal = game.legal_moves(states)
-    moves: Moves = legal.moves[legal.offsets[:-1] + rng.integers(np.diff(legal.offsets))]
-    if game.has_chance and (by_chance := game.movers(states) == CHANCE).any():
-        outcomes: MoveLists = game.legal_moves(states[by_chance])
-        weights = game.chance_weights(states[by_chance], outcomes)
-        race = weights / rng.standard_exponential(len(weights))
-        moves[by_chance] = outcomes.moves[best_in_each(outcomes.offsets, race)]
-    return moves
 
 
 def play_games(

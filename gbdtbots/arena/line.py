@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gbdtbots.arena.agent import Agent, Choices, Turn
-from gbdtbots.arena.games import random_moves
 from gbdtbots.errors import IllegalMoveError
 from gbdtbots.game import CHANCE, OVER, Game, States
 from gbdtbots.game.notation import legal_texts, read_move
+from gbdtbots.players.agent import Agent, Choices, Turn
+from gbdtbots.players.random_moves import random_moves
 from gbdtbots.seeds import derive_seed
 
 SEAL = "~"

@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from gbdtbots import __version__
-from gbdtbots.arena.agent import Player
 from gbdtbots.arena.games import Table, play_match_games
 from gbdtbots.arena.openings import distinct_openings
 from gbdtbots.arena.scoring import Outcome, outcomes_of, summarise
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
+from gbdtbots.pace import pace_of
+from gbdtbots.players.agent import Player
 from gbdtbots.progress import SILENT, Progress
 from gbdtbots.seeds import derive_seed, seeded
 from gbdtbots.settings import MAX_GAMES
@@ -22,8 +23,6 @@ from gbdtbots.store.records import MatchResult
 from gbdtbots.store.replays import SUFFIX, Replay, encode_replays, read_replays
 from gbdtbots.workers import Workers
 
-CHUNK_GAMES = 32
-INTERPRETED_CHUNK_GAMES = 8
 MAX_CHUNK_GAMES = 128
 CHUNKS = 16
 """A long match has larger chunks, which cost less a move, as long as there are this many."""
@@ -74,11 +73,10 @@ class Match:
         openings = distinct_openings(
             self.game, -(-self.games // seats), self.opening_plies, seeded(self.seed, "openings")
         )
-        size = CHUNK_GAMES if self.game.compiled else INTERPRETED_CHUNK_GAMES
-        size = max(size, min(MAX_CHUNK_GAMES, self.games // CHUNKS))
+        size = max(pace_of(self.game).match_chunk_games, min(MAX_CHUNK_GAMES, self.games // CHUNKS))
         if self.first.one_game_at_a_time or self.second.one_game_at_a_time:
             size = 1
-        folder = store / self._key() if store and self.repeatable else None
+        folder = store / f"match_{self.digest}" if store and self.repeatable else None
         outcomes: dict[int, list[Outcome]] = {}
 
         def tables(start: int) -> list[Table]:
@@ -115,7 +113,9 @@ class Match:
                 count(start, replays)
         return [outcome for start in starts for outcome in outcomes[start]]
 
-    def _key(self) -> str:
+    @property
+    def digest(self) -> str:
+        """Of all that decides the games of a repeatable match."""
         players = [f"{player.name} {player.identity}" for player in (self.first, self.second)]
         parts: tuple[int | str, ...] = (
             __version__,
@@ -126,7 +126,7 @@ class Match:
             self.seed,
             self.opening_plies,
         )
-        return f"match_{derive_seed(*parts):016x}"
+        return f"{derive_seed(*parts):016x}"
 
 
 def game_number(replay: Replay) -> int:

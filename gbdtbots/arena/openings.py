@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gbdtbots.arena.games import random_moves
 from gbdtbots.game import OVER, Game, States
+from gbdtbots.players.random_moves import random_moves
 from gbdtbots.search.driver import Evaluator
 
 MAX_EXTRA_PLIES = 8

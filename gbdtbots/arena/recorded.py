@@ -7,8 +7,8 @@ from pathlib import Path
 
 from gbdtbots.arena.line import Line
 from gbdtbots.errors import GbdtbotsError, IllegalMoveError, UsageError
-from gbdtbots.game import Game, load_game
-from gbdtbots.game.discovery import OPENSPIEL, game_names
+from gbdtbots.game import Game
+from gbdtbots.loading.discovery import OPENSPIEL, game_names, load_game
 from gbdtbots.store.replays import Replay, read_replays, replay_files
 from gbdtbots.store.run import Run
 

@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from gbdtbots.arena.match import CHUNK_GAMES, INTERPRETED_CHUNK_GAMES, Match
+from gbdtbots.arena.match import Match
 from gbdtbots.arena.match_log import kept_games
+from gbdtbots.pace import pace_of
 from gbdtbots.progress import Progress
 from gbdtbots.store.records import MatchResult
 from gbdtbots.workers import Workers
@@ -42,7 +43,7 @@ def _goes_whole(match: Match, matches: int) -> bool:
     """Whether there are more matches to share out than this one has chunks."""
     if not match.repeatable:
         return False
-    return match.games <= matches * (CHUNK_GAMES if match.game.compiled else INTERPRETED_CHUNK_GAMES)
+    return match.games <= matches * pace_of(match.game).match_chunk_games
 
 
 def _play_here(match: Match) -> MatchResult:

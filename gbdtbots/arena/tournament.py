@@ -6,15 +6,13 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from gbdtbots import __version__
-from gbdtbots.arena.agent import Player
 from gbdtbots.arena.match import Match
 from gbdtbots.arena.ratings import Pairing, Rating, fit_ratings
 from gbdtbots.arena.schedule import play_matches
 from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.game import Game
+from gbdtbots.players.agent import Player
 from gbdtbots.progress import Progress
-from gbdtbots.seeds import derive_seed
 from gbdtbots.store.manifests import DamagedFileError, Versioned, read_manifest, write_manifest
 from gbdtbots.store.records import MatchResult
 from gbdtbots.store.run import data_folder, game_slug
@@ -137,12 +135,7 @@ def _standing(name: str, rating: Rating, pairings: Sequence[Pairing[str]]) -> St
 
 def _path(store: Path, match: Match) -> Path | None:
     """None where the same call may give other games: on a clock, or with an outside engine."""
-    if not match.repeatable:
-        return None
-    game, first, second = match.game, match.first, match.second
-    players = first.name, str(first.identity), second.name, str(second.identity)
-    terms = match.games, match.seed, match.opening_plies
-    return store / f"pair_{derive_seed(__version__, game.name, game.fingerprint, *players, *terms):016x}.json"
+    return store / f"pair_{match.digest}.json" if match.repeatable else None
 
 
 def _stored(store: Path, match: Match) -> MatchResult | None:

@@ -12,20 +12,25 @@ from typing import Annotated, NoReturn
 import typer
 
 from gbdtbots import __version__
-from gbdtbots.cli import (
+from gbdtbots.cli.commands import (
     analyze,
+    check,
     engine,
-    games,
+    export,
+    import_games,
     inspect,
+    list_all,
     match,
+    new,
     play,
-    records,
     replay,
     report,
+    samples,
+    selfplay,
     serve,
     status,
     tournament,
-    training,
+    train,
 )
 from gbdtbots.errors import GbdtbotsError
 
@@ -38,9 +43,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(training.train)
-app.command()(training.selfplay)
-app.command()(training.samples)
+app.command()(train.train)
+app.command()(selfplay.selfplay)
+app.command()(samples.samples)
 app.command()(status.status)
 app.command()(inspect.inspect)
 app.command()(analyze.analyze)
@@ -51,11 +56,11 @@ app.command()(play.play)
 app.command()(replay.replay)
 app.command()(serve.serve)
 app.command()(engine.engine)
-app.command("import")(records.import_games)
-app.command()(records.export)
-app.command()(games.check)
-app.command("list")(games.list_all)
-app.command()(games.new)
+app.command("import")(import_games.import_games)
+app.command()(export.export)
+app.command()(check.check)
+app.command("list")(list_all.list_all)
+app.command()(new.new)
 
 
 def _show_version(wanted: bool) -> None:

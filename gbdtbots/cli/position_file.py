@@ -15,7 +15,7 @@ MAX_LINE = 100_000
 START = "startpos"
 
 
-class Line(NamedTuple):
+class ListedPosition(NamedTuple):
     number: int
     state: States
 
@@ -25,7 +25,7 @@ def read_position(game: Game, text: str) -> States:
     return follow(game, moves[1:] if moves and moves[0].lower() == START else moves)[0]
 
 
-def read_positions(game: Game, source: str) -> list[Line]:
+def read_positions(game: Game, source: str) -> list[ListedPosition]:
     """`-` is standard input. Empty lines are skipped, and so are comments that start with #."""
     name = "Standard input" if source == "-" else source
     try:
@@ -38,7 +38,7 @@ def read_positions(game: Game, source: str) -> list[Line]:
         raise UsageError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[Line]:
+def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[ListedPosition]:
     hint = "\nIf this line is a title or a header, start it with #."
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
         where = f"{name}, line {number}"
@@ -60,7 +60,7 @@ def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[Line]:
         if game.movers(state)[0] == CHANCE:
             raise UsageError(f"{where} ends where chance moves, not a player. Add chance's move.")
         hint = ""
-        yield Line(number, state)
+        yield ListedPosition(number, state)
 
 
 def _has_other_columns(game: Game, text: str) -> bool:

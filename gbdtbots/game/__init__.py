@@ -1,9 +1,10 @@
 """Everything that a game may import. The names in `__all__` are public."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game.board import Board, Shape, Target
-from gbdtbots.game.compiled import count_bits, kernel, lowest_bit
-from gbdtbots.game.discovery import load_game
 from gbdtbots.game.features import Feature
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import (
@@ -18,6 +19,7 @@ from gbdtbots.game.protocol import (
     Solution,
     States,
 )
+from gbdtbots.kernels.compiling import count_bits, kernel, lowest_bit
 
 __all__ = [
     "CHANCE",
@@ -42,3 +44,16 @@ __all__ = [
     "load_game",
     "lowest_bit",
 ]
+
+if TYPE_CHECKING:
+    from gbdtbots.loading.discovery import load_game
+else:
+
+    def __getattr__(name: str) -> object:
+        """`load_game` is offered here, but lives above this package, since it builds on it."""
+        if name != "load_game":
+            raise AttributeError(f"module 'gbdtbots.game' has no attribute {name!r}")
+        return import_module("gbdtbots.loading.discovery").load_game
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -85,7 +85,7 @@ class Game(ABC):
     fingerprint = ""
     """Set by `load_game`: changes whenever the game's code does."""
     _reload: tuple[Any, ...] = ()
-    """Set by `load_game` for a user's file: how to load it on a machine that lacks the file."""
+    """Set by `load_game`: how a worker loads it, even on a machine that lacks the user's file."""
 
     # Rules
 
@@ -180,7 +180,5 @@ class Game(ABC):
         return None
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        from gbdtbots.game.discovery import load_game
-
         # A worker loads its own copy once, rather than unpickling one with every task.
-        return self._reload or ((load_game, (self.source,)) if self.source else super().__reduce__())
+        return self._reload or super().__reduce__()

@@ -49,7 +49,7 @@ def as_values(log_odds: Scores) -> Scores:
 
 
 @dataclass(frozen=True)
-class Bot:
+class Models:
     """Without models it is generation 1: the game's heuristic, and no preference among moves."""
 
     game: Game

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, kernel
-from gbdtbots.game.compiled import lean_kernel
-from gbdtbots.game.lanes import LANE_COUNT, bytes_above, load, shift_in, store
+from gbdtbots.kernels.bit_vectors import VECTOR_WORDS, bytes_above, load, shift_in, store
+from gbdtbots.kernels.compiling import lean_kernel
 
-WORDS = LANE_COUNT
+WORDS = VECTOR_WORDS
 """In a set of rows. Sets lie end to end in one array, and are named by their first word."""
 BLOCK = 64 * WORDS
 TREES_AT_ONCE = 4

@@ -6,13 +6,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gbdtbots.arena.agent import Limit
 from gbdtbots.arena.games import Table, play_games
 from gbdtbots.arena.openings import even_openings
-from gbdtbots.arena.searching import BotPlayer
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Bot
-from gbdtbots.pipeline.sparring import Sparring, decayed_epsilon, earlier_champions
+from gbdtbots.models.bot import Models
+from gbdtbots.pipeline.learners.sparring import Sparring, decayed_epsilon, earlier_champions
+from gbdtbots.players.agent import Limit
+from gbdtbots.players.searching import BotPlayer
 from gbdtbots.seeds import seeded
 from gbdtbots.settings import Settings
 from gbdtbots.store.records import BatchRecord
@@ -58,7 +58,7 @@ def chunk_tasks(
     if settings.q.enabled:
         players = Sparring.of(run, record, settings.q)
     else:
-        players = _Searching(run.player_name(record.generation), Bot.of(run, record.generation), settings)
+        players = _Searching(run.player_name(record.generation), Models.of(run, record.generation), settings)
     opening_plies = settings.self_play.random_opening_plies
     return lambda chunk, games: _Chunk(players, opening_plies, record, batch, chunk, games)
 
@@ -86,7 +86,7 @@ class _Searching:
     """The champion in every seat."""
 
     name: str
-    bot: Bot
+    bot: Models
     settings: Settings
 
     def play(self, ids: list[str], opening_plies: int, rng: np.random.Generator) -> list[Replay]:

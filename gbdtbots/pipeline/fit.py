@@ -15,8 +15,8 @@ from gbdtbots.models.devices import Device
 from gbdtbots.models.fitting import FitJob, fit
 from gbdtbots.models.memory import fit_bytes, spare_bytes
 from gbdtbots.pipeline.request import newer_batch_hint
-from gbdtbots.pipeline.selection import Examples, select_examples
-from gbdtbots.pipeline.window import Window
+from gbdtbots.pipeline.samples.selection import Examples, select_examples
+from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.generations import StoredModel, TrainingInfo

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterable
 
-from gbdtbots.arena.agent import Limit
 from gbdtbots.arena.match import Match
-from gbdtbots.arena.players import generation_of
-from gbdtbots.models.bot import Bot, StaleModelError
+from gbdtbots.models.bot import Models, StaleModelError
+from gbdtbots.players.agent import Limit
+from gbdtbots.players.generation import generation_of
 from gbdtbots.progress import Progress
 from gbdtbots.store.records import GateRecord, GenerationPlan, MatchResult
 from gbdtbots.store.run import UNTRAINED, Run
@@ -19,7 +19,7 @@ def first_that_loads(run: Run, generations: Iterable[int]) -> int:
     """Skips those whose features the game no longer has."""
     for generation in generations:
         try:
-            Bot.of(run, generation)
+            Models.of(run, generation)
         except StaleModelError:
             continue
         return generation

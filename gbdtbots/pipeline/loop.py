@@ -4,15 +4,14 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from gbdtbots.arena.players import require_playable
 from gbdtbots.errors import UsageError
-from gbdtbots.models.bot import Bot
+from gbdtbots.models.bot import Models
 from gbdtbots.models.devices import Device, choose_device
 from gbdtbots.pipeline.budget import OutOfBudgetError, TimeBudget, require_hope
 from gbdtbots.pipeline.gate import first_that_loads, gate
-from gbdtbots.pipeline.measure import measure_run
+from gbdtbots.pipeline.history.measure import measure_run
 from gbdtbots.pipeline.request import (
-    Request,
+    TrainRequest,
     check_request,
     finished_and_due,
     head_batch,
@@ -20,14 +19,15 @@ from gbdtbots.pipeline.request import (
     needs_fit,
     require_games,
 )
-from gbdtbots.pipeline.samples import build_samples, count_games
+from gbdtbots.pipeline.samples.building import build_samples, count_games
+from gbdtbots.pipeline.samples.window import Window, find_window
 from gbdtbots.pipeline.self_play import (
     begin_batch,
     check_unfinished_replays,
     finish_batch,
     require_within_limits,
 )
-from gbdtbots.pipeline.window import Window, find_window
+from gbdtbots.players.generation import require_playable
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.records import BatchRecord, GenerationPlan
@@ -35,10 +35,10 @@ from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import shards_of
 from gbdtbots.workers import Workers
 
-__all__ = ["Request", "add_batch", "adopt_settings", "train", "update_samples"]
+__all__ = ["TrainRequest", "add_batch", "adopt_settings", "train", "update_samples"]
 
 
-def train(run: Run, request: Request, workers: Workers, progress: Progress) -> list[int]:
+def train(run: Run, request: TrainRequest, workers: Workers, progress: Progress) -> list[int]:
     """Returns the generations that it finished. A budget may stop it short of the one asked for."""
     trainer = _Trainer(run, request, workers, progress, TimeBudget(request.minutes, progress))
     if not run.folder.exists():
@@ -74,7 +74,7 @@ def add_batch(run: Run, workers: Workers, progress: Progress) -> tuple[int, Batc
     require_playable(run)
     require_within_limits(run)
     with run.writing():
-        Bot.of(run, run.champion())
+        Models.of(run, run.champion())
         check_unfinished_replays(run)
         adopt_settings(run, progress)
         batch = next(iter(run.unfinished_batches()), None)
@@ -107,7 +107,7 @@ def adopt_settings(run: Run, progress: Progress) -> None:
 @dataclass
 class _Trainer:
     run: Run
-    request: Request
+    request: TrainRequest
     workers: Workers
     progress: Progress
     budget: TimeBudget
@@ -204,7 +204,7 @@ class _Trainer:
         return self.workers.meanwhile(play)
 
     def _fit(self, generation: int, window: Window) -> None:
-        from gbdtbots.pipeline.fit import fit_generation  # LightGBM takes a second to import
+        from gbdtbots.pipeline.fit import fit_generation
 
         fit_generation(self.run, generation, window, self.device, self.workers.local_threads, self.progress)
 

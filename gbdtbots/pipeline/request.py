@@ -4,13 +4,13 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gbdtbots.arena.players import require_playable
 from gbdtbots.errors import UsageError
-from gbdtbots.models.bot import Bot
+from gbdtbots.models.bot import Models
 from gbdtbots.models.devices import check_device_name
 from gbdtbots.pipeline.gate import first_that_loads
+from gbdtbots.pipeline.samples.window import find_window
 from gbdtbots.pipeline.self_play import check_unfinished_replays, require_within_limits
-from gbdtbots.pipeline.window import find_window
+from gbdtbots.players.generation import require_playable
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 
@@ -20,7 +20,7 @@ MAX_GENERATION = 999_999
 
 
 @dataclass(frozen=True)
-class Request:
+class TrainRequest:
     generation: int
     force: bool = False
     head_batch: int | None = None
@@ -47,7 +47,7 @@ class Request:
         return self.head_batch if generation == self.generation else None
 
 
-def finished_and_due(run: Run, request: Request) -> tuple[list[int], list[int]]:
+def finished_and_due(run: Run, request: TrainRequest) -> tuple[list[int], list[int]]:
     """The generations that the request covers. What `--no-self-play` once skipped stays a gap."""
     target, begun = request.generation, {*run.generations(), *run.planned()}
     wanted = {target}
@@ -58,11 +58,11 @@ def finished_and_due(run: Run, request: Request) -> tuple[list[int], list[int]]:
     return sorted(finished), sorted(wanted - finished)
 
 
-def needs_fit(run: Run, request: Request, generation: int) -> bool:
+def needs_fit(run: Run, request: TrainRequest, generation: int) -> bool:
     return request.forces(generation) or not run.generation(generation).path.exists()
 
 
-def needs_batch(run: Run, request: Request, generation: int) -> bool:
+def needs_batch(run: Run, request: TrainRequest, generation: int) -> bool:
     """A generation gets a batch of its own, unless one waits that no generation has learned from."""
     if not request.self_play or request.head_for(generation) is not None:
         return False
@@ -82,14 +82,14 @@ def _recorded_head(run: Run, generation: int) -> int:
     return 0
 
 
-def head_batch(run: Run, request: Request, generation: int) -> int:
+def head_batch(run: Run, request: TrainRequest, generation: int) -> int:
     """The newest batch that the generation learns from, as things stand. 0 if there is none."""
     if head := request.head_for(generation) or _recorded_head(run, generation):
         return head
     return max((b for b in run.batches() if request.self_play or run.batch(b).finished), default=0)
 
 
-def check_request(run: Run, request: Request) -> None:
+def check_request(run: Run, request: TrainRequest) -> None:
     """Find what would stop the work. Nothing is written."""
     require_playable(run)
     require_within_limits(run)
@@ -97,7 +97,7 @@ def check_request(run: Run, request: Request) -> None:
     check_unfinished_replays(run)
     due = finished_and_due(run, request)[1]
     if not due:
-        Bot.of(run, request.generation)
+        Models.of(run, request.generation)
         find_window(run, head_batch(run, request, request.generation))
     for generation in {*due[:1], *(g for g in due[-1:] if request.head_for(g))}:
         if needs_fit(run, request, generation):
@@ -105,10 +105,10 @@ def check_request(run: Run, request: Request) -> None:
         if plan := run.plan(generation):
             first_that_loads(run, [plan.opponent])
         elif request.self_play and not request.force:
-            Bot.of(run, run.champion())
+            Models.of(run, run.champion())
 
 
-def _check_head_batch(run: Run, request: Request) -> None:
+def _check_head_batch(run: Run, request: TrainRequest) -> None:
     if request.head_batch is None:
         return
     if request.head_batch not in (batches := run.batches()):
@@ -125,7 +125,7 @@ def _check_head_batch(run: Run, request: Request) -> None:
         )
 
 
-def _check_games(run: Run, request: Request, generation: int) -> None:
+def _check_games(run: Run, request: TrainRequest, generation: int) -> None:
     head = head_batch(run, request, generation)
     games = find_window(run, head).games
     records = [run.batch(batch) for batch in run.batches() if batch <= head]

@@ -6,8 +6,8 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import NDArray
 
-from gbdtbots.arena.baselines import BASELINES
-from gbdtbots.pipeline.history import STAGES, Row
+from gbdtbots.pipeline.history.rows import STAGES, Row
+from gbdtbots.players.baselines import BASELINES
 from gbdtbots.report.canvas import (
     BLUE,
     GREY,

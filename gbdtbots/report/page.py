@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import jinja2
 
 from gbdtbots import __version__
-from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Bot, StaleModelError
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models, StaleModelError
 from gbdtbots.models.dumps import read_trees, unused_features
-from gbdtbots.pipeline.history import Row, history_rows
-from gbdtbots.pipeline.positions import UnplayableError
+from gbdtbots.pipeline.history.rows import Row, history_rows
+from gbdtbots.pipeline.samples.positions import UnplayableError
 from gbdtbots.report import batch_figures, history_figures, model_figures
 from gbdtbots.report.batches import Games, common_openings, evenly, read_games
 from gbdtbots.report.board_svg import seat_colour
@@ -153,7 +153,7 @@ def _calibration(run: Run, rows: list[Row], featured: int, batch: int, probe: Pr
     curves, fair = {}, False
     for generation in [featured, *earlier]:
         try:
-            bot = Bot.of(run, generation)
+            bot = Models.of(run, generation)
         except (StaleModelError, DamagedFileError):
             continue  # `_model` has noted the featured one
         if curve := calibration(bot.values(probe.states), probe):

@@ -5,18 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.arena.games import random_moves
 from gbdtbots.game import Feature, Game, MoveLists, Moves, States
 from gbdtbots.models.bot import find_columns
 from gbdtbots.models.dumps import importances
 from gbdtbots.models.explain import Attribution
 from gbdtbots.models.units import typical_value
-from gbdtbots.pipeline.positions import walk
+from gbdtbots.pace import pace_of
+from gbdtbots.pipeline.samples.positions import walk
+from gbdtbots.players.random_moves import random_moves
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.shards import ModelKind
 
-COMPILED_POSITIONS, INTERPRETED_POSITIONS = 40_000, 4_000
 CALIBRATION_BINS = 10
 FEWEST_GAMES_IN_BIN = 3
 LEADING_FEATURES = 6
@@ -61,7 +61,7 @@ class Effect(NamedTuple):
 
 def probe_of(game: Game, replays: list[Replay]) -> Probe:
     """Raises UnplayableError if the rules have changed."""
-    room = COMPILED_POSITIONS if game.compiled else INTERPRETED_POSITIONS
+    room = pace_of(game).report_positions
     fitting = int((np.cumsum([len(replay.moves) for replay in replays]) <= room).sum())
     replays = replays[: max(fitting, 1)]
     positions = walk(game, replays)

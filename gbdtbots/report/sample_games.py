@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from gbdtbots.game import Game, Shape
-from gbdtbots.pipeline.positions import walk
+from gbdtbots.pipeline.samples.positions import walk
 from gbdtbots.report.batches import winner
 from gbdtbots.report.board_svg import board_svg, seat_colour, shape_svg
 from gbdtbots.report.canvas import GREY, canvas

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game.compiled import lean_kernel
+from gbdtbots.kernels.compiling import lean_kernel
 from gbdtbots.search.tree import (
     BARRED,
     COLLISIONS,
@@ -16,9 +16,9 @@ from gbdtbots.search.tree import (
     Record,
     Step,
     Trees,
-    fan_of,
+    block_of,
+    entry_of,
     first_slot,
-    lane_of,
     next_slot,
     node_in,
 )
@@ -33,26 +33,26 @@ def back_up(
     plies: NDArray[np.int16],
     values: NDArray[np.float64],
 ) -> None:
-    """Finish the step. `values` has one entry, for the mover, for each leaf without a proof or a twin."""
+    """Finish the step. `values` are for the movers of the leaves with no proof and no transposition."""
     for slot in step.collisions[: step.counts[COLLISIONS]]:
         while slot != NONE:
-            fan, lane = fan_of(trees, slot), lane_of(slot)
-            fan.pending[lane] -= 1
-            slot = fan.above
+            block, entry = block_of(trees, slot), entry_of(slot)
+            block.pending[entry] -= 1
+            slot = block.above
     walkers, walking, valued = step.walkers, len(movers), 0
     for leaf in range(walking):
         at = trees.used[NODES] - walking + leaf
         node = trees.nodes[np.uint64(at)]
-        fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
-        fan.link[lane], node.sign = LEAF, 1 if movers[leaf] == 0 else -1
+        block, entry = block_of(trees, node.slot), entry_of(node.slot)
+        block.link[entry], node.sign = LEAF, 1 if movers[leaf] == 0 else -1
         if not math.isnan(proofs[leaf]):
             node.estimate = proofs[leaf]
             _prove(trees, node, proofs[leaf], plies[leaf])
-        elif node.twin == at:
+        elif node.transposition == at:
             node.estimate = node.sign * values[valued]
             valued += 1
         else:
-            node.estimate = trees.nodes[np.uint64(node.twin)].estimate
+            node.estimate = trees.nodes[np.uint64(node.transposition)].estimate
         walkers[leaf].slot, walkers[leaf].value = node.slot, node.estimate
     while walking:
         arrived, walking = walking, 0
@@ -65,14 +65,14 @@ def back_up(
 @lean_kernel
 def visit(trees: Trees, slot: int, value: np.float32) -> tuple[int, np.float32]:
     """Add one visit worth `value` for seat 0. Returns the slot above, and the value to pass on to it."""
-    fan, lane = fan_of(trees, slot), lane_of(slot)
-    fan.visits[lane] += 1
-    fan.pending[lane] -= 1
-    if fan.link[lane] == PROVEN:
-        value = trees.nodes[fan.node[lane]].proof
+    block, entry = block_of(trees, slot), entry_of(slot)
+    block.visits[entry] += 1
+    block.pending[entry] -= 1
+    if block.link[entry] == PROVEN:
+        value = trees.nodes[block.node[entry]].proof
     else:
-        fan.mean[lane] += (value - fan.mean[lane]) / np.float32(fan.visits[lane])
-    return fan.above, value
+        block.mean[entry] += (value - block.mean[entry]) / np.float32(block.visits[entry])
+    return block.above, value
 
 
 @lean_kernel
@@ -80,13 +80,13 @@ def _prove(trees: Trees, node: Record, proof: np.float32, plies: int) -> None:
     """A node above is proven by one move that wins, or once all its moves are proven."""
     while True:
         node.proof, node.plies = proof, plies
-        fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
-        fan.link[lane] = PROVEN
-        fan.mean[lane] = proof if fan.sign * proof > -1 else -fan.sign * BARRED
-        if fan.above == NONE:
+        block, entry = block_of(trees, node.slot), entry_of(node.slot)
+        block.link[entry] = PROVEN
+        block.mean[entry] = proof if block.sign * proof > -1 else -block.sign * BARRED
+        if block.above == NONE:
             return
-        node = trees.nodes[node_in(trees, fan.above)]
-        if fan.sign * proof < 1 and node.tried < node.move_count:
+        node = trees.nodes[node_in(trees, block.above)]
+        if block.sign * proof < 1 and node.tried < node.move_count:
             return
         complete, best, plies = _best_proven(trees, node)
         if not (complete or best >= 1):
@@ -99,9 +99,9 @@ def _best_proven(trees: Trees, node: Record) -> tuple[bool, float, int]:
     """Whether all moves are proven, and the value for the mover and the plies after the best of them."""
     slot, proven, best, plies = first_slot(node), 0, -math.inf, 0
     while slot != NONE:
-        fan, lane = fan_of(trees, slot), lane_of(slot)
-        if fan.link[lane] == PROVEN:
-            child = trees.nodes[fan.node[lane]]
+        block, entry = block_of(trees, slot), entry_of(slot)
+        if block.link[entry] == PROVEN:
+            child = trees.nodes[block.node[entry]]
             value, proven = node.sign * child.proof, proven + 1
             # Win soon, lose late.
             if value > best or (value == best and (child.plies < plies) == (value > 0)):

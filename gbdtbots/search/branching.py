@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game.compiled import lean_kernel
-from gbdtbots.search.octets import LANES
+from gbdtbots.kernels.compiling import lean_kernel
+from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.search.tree import (
     BUSY,
     CANDIDATES,
@@ -18,10 +18,10 @@ from gbdtbots.search.tree import (
     Record,
     Step,
     Trees,
-    fan_of,
+    block_of,
+    entry_of,
     first_slot,
-    lane_of,
-    new_fan,
+    new_block,
     next_slot,
     node_in,
 )
@@ -41,7 +41,7 @@ def _candidate(prior: np.float32, move: int) -> int:
 def list_candidates(
     trees: Trees, parents: Indices, offsets: Indices, moves: Indices, weights: NDArray[np.float32]
 ) -> None:
-    """Give each parent, and its twin, the legal moves. Priors are in proportion to `weights`."""
+    """Give each parent, and its transposition, the legal moves. Priors are in proportion to `weights`."""
     first = trees.used[CANDIDATES]
     trees.used[CANDIDATES] += len(moves)
     listed = trees.candidates[first:]
@@ -53,7 +53,7 @@ def list_candidates(
         share = np.float32(1) / total
         for row in range(start, end):
             listed[row] = _candidate((weights[row] + np.float32(LEAST_WEIGHT)) * share, moves[row])
-        for node in trees.nodes[at], trees.nodes[trees.nodes[at].twin]:
+        for node in trees.nodes[at], trees.nodes[trees.nodes[at].transposition]:
             node.candidates, node.move_count = first + offsets[index], end - start
 
 
@@ -61,16 +61,16 @@ def list_candidates(
 def _seat(trees: Trees, node: Record, last: int, candidate: int) -> int:
     """Put a candidate in the slot after `last`, or in the node's first if that is NONE, and return it."""
     slot = last + 1
-    if lane_of(slot) == 0:
-        slot = new_fan(trees, node.slot, node.sign)
+    if entry_of(slot) == 0:
+        slot = new_block(trees, node.slot, node.sign)
         if last == NONE:
-            above, lane = fan_of(trees, node.slot), lane_of(node.slot)
-            node.fan = above.link[lane] = slot // LANES
+            above, entry = block_of(trees, node.slot), entry_of(node.slot)
+            node.block = above.link[entry] = slot // VECTOR_SIZE
         else:
-            fan_of(trees, last).next = slot // LANES
-    fan, lane = fan_of(trees, slot), lane_of(slot)
-    fan.prior[lane] = np.int32(candidate >> 32).view(np.float32)
-    fan.mean[lane], fan.link[lane], fan.node[lane] = 0, UNTRIED, MOVE_BITS - (candidate & MOVE_BITS)
+            block_of(trees, last).next = slot // VECTOR_SIZE
+    block, entry = block_of(trees, slot), entry_of(slot)
+    block.prior[entry] = np.int32(candidate >> 32).view(np.float32)
+    block.mean[entry], block.link[entry], block.node[entry] = 0, UNTRIED, MOVE_BITS - (candidate & MOVE_BITS)
     return slot
 
 
@@ -93,8 +93,8 @@ def spread(trees: Trees, node: Record) -> None:
     while slot != NONE:
         last, slot = slot, next_slot(trees, slot)
     if last != NONE:
-        fan, lane = fan_of(trees, last), lane_of(last)
-        bound = _candidate(fan.prior[lane], fan.node[lane])
+        block, entry = block_of(trees, last), entry_of(last)
+        bound = _candidate(block.prior[entry], block.node[entry])
     for row in range(np.uint64(node.candidates), np.uint64(node.candidates + node.move_count)):
         if trees.candidates[row] < bound:
             last = _seat(trees, node, last, trees.candidates[row])
@@ -103,7 +103,7 @@ def spread(trees: Trees, node: Record) -> None:
 @lean_kernel
 def open_node(trees: Trees, node: Record) -> None:
     """Untried moves share one value, so of many only the likeliest needs a slot."""
-    if node.move_count <= LANES:
+    if node.move_count <= VECTOR_SIZE:
         spread(trees, node)
     else:
         _seat(trees, node, NONE, _likeliest_below(trees, node, ABOVE_ALL))
@@ -112,17 +112,17 @@ def open_node(trees: Trees, node: Record) -> None:
 @lean_kernel
 def sprout(trees: Trees, step: Step, slot: int) -> None:
     """Give an untried move a node that awaits its value."""
-    fan, lane = fan_of(trees, slot), lane_of(slot)
-    above, child, leaf = node_in(trees, fan.above), trees.used[NODES], np.uint64(step.counts[LEAVES])
-    parent, node, move = trees.nodes[np.uint64(above)], trees.nodes[np.uint64(child)], fan.node[lane]
+    block, entry = block_of(trees, slot), entry_of(slot)
+    above, child, leaf = node_in(trees, block.above), trees.used[NODES], np.uint64(step.counts[LEAVES])
+    parent, node, move = trees.nodes[np.uint64(above)], trees.nodes[np.uint64(child)], block.node[entry]
     step.leaf_parents[leaf], step.leaf_moves[leaf] = above, move
     step.counts[LEAVES] += 1
     trees.used[NODES] += 1
-    fan.node[lane], fan.link[lane] = child, BUSY
-    node.slot, node.fan, node.move, node.twin, node.proof = slot, NONE, move, child, math.nan
+    block.node[entry], block.link[entry] = child, BUSY
+    node.slot, node.block, node.move, node.transposition, node.proof = slot, NONE, move, child, math.nan
     node.move_count = node.tried = node.plies = 0
     node.spread = False
     parent.tried += 1
-    trees.fans[np.uint64(parent.fan)].tried_prior += fan.prior[lane]
+    trees.blocks[np.uint64(parent.block)].tried_prior += block.prior[entry]
     if not parent.spread and parent.tried < parent.move_count:
-        _seat(trees, parent, slot, _likeliest_below(trees, parent, _candidate(fan.prior[lane], move)))
+        _seat(trees, parent, slot, _likeliest_below(trees, parent, _candidate(block.prior[entry], move)))

@@ -8,17 +8,15 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game, MoveLists, States
+from gbdtbots.kernels.float_vectors import VECTOR_SIZE
+from gbdtbots.pace import pace_of
 from gbdtbots.search import backup, branching, puct, roots
-from gbdtbots.search.octets import LANES
-from gbdtbots.search.pool import Pool
+from gbdtbots.search.memory import TreeMemory
 from gbdtbots.search.tree import LEAVES, NONE, UNLISTED, Indices, RootMoves
 from gbdtbots.settings import SearchSettings
 
 STEP_LEAVES = 1024
 """Enough rows to fill the forest's vectors and hide the interpreter's cost."""
-MAX_WIDTH = 128
-INTERPRETED_WIDTH = 4
-"""Where rules run in the interpreter, a wide step saves little and delays a stop."""
 NO_PLAN = np.empty((0, 0), np.int32)
 HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
@@ -64,31 +62,31 @@ class Search:
     ) -> None:
         """With `independent`, a tree's result does not depend on how many grow beside it."""
         self.game, self.evaluator, self.settings = game, evaluator, settings
-        self._max_width = MAX_WIDTH if game.compiled else INTERPRETED_WIDTH
-        self._step_leaves = tables * MAX_WIDTH if independent else max(STEP_LEAVES, tables)
-        self._pool = Pool(game.start(1).dtype, self._step_leaves, evaluator.repeatable)
+        self._max_width = pace_of(game).search_width
+        self._step_leaves = tables * self._max_width if independent else max(STEP_LEAVES, tables)
+        self._memory = TreeMemory(game.start(1).dtype, self._step_leaves, evaluator.repeatable)
         self._roots = np.full(tables, NONE, np.int32)
         self._tables = np.empty(0, np.intp)
 
     def seek(self, tables: NDArray[np.intp], states: States, played: MoveLists | None = None) -> None:
         """Root these tables' trees at `states`, keeping what lies below the moves `played`."""
-        pool, found = self._pool, np.full(len(tables), NONE, np.int32)
+        memory, found = self._memory, np.full(len(tables), NONE, np.int32)
         if played is not None:
             found = self._roots[tables]
-            roots.follow(pool.trees, found, *played)
+            roots.follow(memory.trees, found, *played)
         self._tables, self._roots[tables] = tables, found
-        if pool.is_untidy():
-            self._reclaim(pool.keep)
+        if memory.is_untidy():
+            self._reclaim(memory.keep)
         if (fresh := found == NONE).any():
             new = states[fresh]
-            self._roots[tables[fresh]] = pool.add_roots(
+            self._roots[tables[fresh]] = memory.add_roots(
                 new, self.game.movers(new), self.evaluator.values(new)
             )
         active = self._roots[tables]
         if len(bare := active[self._move_counts() == 0]):
             self._list_moves(bare)
-        pool.reserve(fans=len(active) + int(self._move_counts().sum()) // LANES)
-        roots.spread_roots(pool.trees, active)
+        memory.reserve(blocks=len(active) + int(self._move_counts().sum()) // VECTOR_SIZE)
+        roots.spread_roots(memory.trees, active)
 
     def release(self, tables: NDArray[np.intp]) -> None:
         self._roots[tables] = NONE
@@ -96,7 +94,7 @@ class Search:
     def add_noise(self, share: float, concentration: float, rng: np.random.Generator) -> None:
         counts = self._move_counts()
         draws = rng.standard_gamma(np.repeat(concentration / counts, counts))
-        roots.mix_noise(self._pool.trees, self._roots[self._tables], draws, share)
+        roots.mix_noise(self._memory.trees, self._roots[self._tables], draws, share)
 
     def run(
         self, budgets: Indices, plan: Indices = NO_PLAN, stop: Callable[[int], bool] | None = None
@@ -105,22 +103,22 @@ class Search:
 
         After each step `stop` is told the total so far, and may end the search.
         """
-        pool, step, settings = self._pool, self._pool.step, self.settings
+        memory, step, settings = self._memory, self._memory.step, self.settings
         done = np.zeros(len(self._tables), np.int32)
         active, working = self._roots[self._tables], len(done)
         while working:
-            if pool.fullness() > 1:
-                self._reclaim(pool.prune)
+            if memory.fullness() > 1:
+                self._reclaim(memory.prune)
                 active = self._roots[self._tables]
             width = min(self._step_leaves // working, self._max_width)
-            pool.reserve(working * width, working * width)
+            memory.reserve(working * width, working * width)
             working = puct.descend(
-                pool.trees, step, active, done, budgets, plan, width,
+                memory.trees, step, active, done, budgets, plan, width,
                 settings.exploration, settings.first_play_reduction,
             )  # fmt: skip
             if step.counts[UNLISTED]:
                 self._list_moves(step.unlisted[: step.counts[UNLISTED]])
-            puct.expand(pool.trees, step)
+            puct.expand(memory.trees, step)
             if step.counts[LEAVES]:
                 self._evaluate_leaves()
             if stop and stop(int(done.sum())):
@@ -142,15 +140,15 @@ class Search:
             root_values=np.empty(len(active), np.float32),
             proven=np.empty(len(active), np.bool_),
         )
-        roots.read_roots(self._pool.trees, active, out)
+        roots.read_roots(self._memory.trees, active, out)
         return out
 
     def line(self, table: int, move: int) -> list[int]:
         """`move`, and the play that the search expects after it."""
-        return roots.expected_line(self._pool.trees, self._roots[table], move)
+        return roots.expected_line(self._memory.trees, self._roots[table], move)
 
     def _move_counts(self) -> Indices:
-        counts: Indices = self._pool.trees.nodes["move_count"][self._roots[self._tables]]
+        counts: Indices = self._memory.trees.nodes["move_count"][self._roots[self._tables]]
         return counts
 
     def _reclaim(self, keep: Callable[[Indices], None]) -> None:
@@ -159,17 +157,17 @@ class Search:
         self._roots[live] = np.arange(len(live))
 
     def _list_moves(self, parents: Indices) -> None:
-        states = self._pool.states_of(parents)
+        states = self._memory.states_of(parents)
         legal = self.game.legal_moves(states)
-        self._pool.reserve(candidates=len(legal.moves))
+        self._memory.reserve(candidates=len(legal.moves))
         scores = np.minimum(self.evaluator.move_scores(states, legal), HIGHEST_SCORE, dtype=np.float32)
-        branching.list_candidates(self._pool.trees, parents, *legal, np.exp(scores, out=scores))
+        branching.list_candidates(self._memory.trees, parents, *legal, np.exp(scores, out=scores))
 
     def _evaluate_leaves(self) -> None:
-        pool, step, game = self._pool, self._pool.step, self.game
+        memory, step, game = self._memory, self._memory.step, self.game
         count = step.counts[LEAVES]
-        leaves = game.apply(pool.states_of(step.leaf_parents[:count]), step.leaf_moves[:count])
+        leaves = game.apply(memory.states_of(step.leaf_parents[:count]), step.leaf_moves[:count])
         proofs, plies = game.solve(leaves)
-        unknown = pool.add_leaves(leaves, proofs)
+        unknown = memory.add_leaves(leaves, proofs)
         values = self.evaluator.values(leaves.take(unknown)) if len(unknown) else np.empty(0)
-        backup.back_up(pool.trees, step, game.movers(leaves), proofs, plies, values)
+        backup.back_up(memory.trees, step, game.movers(leaves), proofs, plies, values)

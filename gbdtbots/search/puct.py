@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from gbdtbots.game.compiled import lean_kernel, prefetch
+from gbdtbots.kernels.compiling import lean_kernel, prefetch
+from gbdtbots.kernels.float_vectors import VECTOR_SIZE, highest, vector, where_zero
 from gbdtbots.search.backup import visit
 from gbdtbots.search.branching import open_node, sprout
-from gbdtbots.search.octets import LANES, highest, octet, where_zero
 from gbdtbots.search.tree import (
     BUSY,
     COLLISIONS,
@@ -20,9 +20,9 @@ from gbdtbots.search.tree import (
     Record,
     Step,
     Trees,
-    fan_of,
+    block_of,
+    entry_of,
     first_slot,
-    lane_of,
     move_in,
     next_slot,
 )
@@ -61,8 +61,8 @@ def descend(
             if done[tree] >= budgets[tree]:
                 continue
             root = trees.nodes[np.uint64(roots[tree])]
-            fan, lane = fan_of(trees, root.slot), lane_of(root.slot)
-            if _is_settled(root) or fan.visits[lane] < visits_needed:
+            block, entry = block_of(trees, root.slot), entry_of(root.slot)
+            if _is_settled(root) or block.visits[entry] < visits_needed:
                 continue
             if not math.isnan(root.proof):
                 slot = _likeliest_untried(trees, root)
@@ -70,7 +70,7 @@ def descend(
                 slot = _slot_of(trees, root, plan[tree, done[tree]])
             else:
                 slot = _select(trees, root.slot, exploration, 0.0)
-            fan.pending[lane] += 1
+            block.pending[entry] += 1
             done[tree] += 1
             walker = step.walkers[np.uint64(started)]
             walker.tree, walker.slot = tree, slot
@@ -87,40 +87,42 @@ def descend(
 
 @lean_kernel
 def _walk(trees: Trees, step: Step, walking: int, exploration: float, reduction: float) -> None:
-    """All trees go down a level together, so that each one's next fan is fetched while the others work."""
+    """All trees go down a level together, so that each one's next block is fetched while the others work."""
     walkers = step.walkers
     while walking:
         arrived, walking = walking, 0
         for index in range(arrived):
             walker, front = walkers[np.uint64(index)], walkers[np.uint64(walking)]
             tree, slot = walker.tree, walker.slot
-            fan, lane = fan_of(trees, slot), lane_of(slot)
-            prefetch(trees.fans, max(fan.link[lane], 0))
+            block, entry = block_of(trees, slot), entry_of(slot)
+            prefetch(trees.blocks, max(block.link[entry], 0))
             # Those that go on gather at the front, with no branch to mispredict.
             walker.tree, walker.slot = front.tree, front.slot
             front.tree, front.slot = tree, slot
-            walking += fan.link[lane] >= 0
+            walking += block.link[entry] >= 0
         for index in range(walking):
             walker = walkers[np.uint64(index)]
-            fan, lane = fan_of(trees, walker.slot), lane_of(walker.slot)
+            block, entry = block_of(trees, walker.slot), entry_of(walker.slot)
             walker.slot = _select(trees, walker.slot, exploration, reduction)
-            fan.pending[lane] += 1
+            block.pending[entry] += 1
 
 
 @lean_kernel
 def _arrive(trees: Trees, step: Step, slot: int) -> bool:
     """End a descent, and say whether it counts as a simulation."""
-    fan, lane = fan_of(trees, slot), lane_of(slot)
-    fan.pending[lane] += 1
-    if fan.link[lane] == UNTRIED:
+    block, entry = block_of(trees, slot), entry_of(slot)
+    block.pending[entry] += 1
+    if block.link[entry] == UNTRIED:
         sprout(trees, step, slot)
-    elif fan.link[lane] == LEAF:
-        # It waits even if its twin has a policy, so that what is cached changes no result.
-        fan.link[lane], at = BUSY, fan.node[lane]
+    elif block.link[entry] == LEAF:
+        # It waits even if its transposition has a policy, so that what is cached changes no result.
+        block.link[entry], at = BUSY, block.node[entry]
         step.waiting[np.uint64(step.counts[WAITING])] = step.unlisted[np.uint64(step.counts[UNLISTED])] = at
         step.counts[WAITING] += 1
-        step.counts[UNLISTED] += trees.nodes[np.uint64(trees.nodes[np.uint64(at)].twin)].move_count == 0
-    elif fan.link[lane] == BUSY:
+        step.counts[UNLISTED] += (
+            trees.nodes[np.uint64(trees.nodes[np.uint64(at)].transposition)].move_count == 0
+        )
+    elif block.link[entry] == BUSY:
         # Its pending marks stay for this step, and steer the next descents elsewhere.
         step.collisions[step.counts[COLLISIONS]] = slot
         step.counts[COLLISIONS] += 1
@@ -134,37 +136,39 @@ def _arrive(trees: Trees, step: Step, slot: int) -> bool:
 
 @lean_kernel
 def expand(trees: Trees, step: Step) -> None:
-    """Take each waiting descent on to the likeliest move. Its node's twin has the policy by now."""
+    """Take each waiting descent on to the likeliest move. Its node's transposition has the policy by now."""
     for at in step.waiting[: step.counts[WAITING]]:
         node = trees.nodes[np.uint64(at)]
-        twin = trees.nodes[np.uint64(node.twin)]
-        node.candidates, node.move_count = twin.candidates, twin.move_count
+        transposition = trees.nodes[np.uint64(node.transposition)]
+        node.candidates, node.move_count = transposition.candidates, transposition.move_count
         open_node(trees, node)
-        fan = trees.fans[np.uint64(node.fan)]
-        lane = lane_of(~highest(octet(fan.prior)))
-        fan.pending[lane] += 1
-        sprout(trees, step, LANES * node.fan + lane)
+        block = trees.blocks[np.uint64(node.block)]
+        entry = entry_of(~highest(vector(block.prior)))
+        block.pending[entry] += 1
+        sprout(trees, step, VECTOR_SIZE * node.block + entry)
 
 
 @lean_kernel
 def _select(trees: Trees, slot: int, exploration: float, reduction: float) -> int:
     """The slot with the best PUCT score, among those of the node in `slot`."""
-    above, lane = fan_of(trees, slot), lane_of(slot)
-    at = above.link[lane]
-    fan = trees.fans[np.uint64(at)]
-    scale = np.float32(exploration) * np.sqrt(np.float32(above.visits[lane] + above.pending[lane]))
+    above, entry = block_of(trees, slot), entry_of(slot)
+    at = above.link[entry]
+    block = trees.blocks[np.uint64(at)]
+    scale = np.float32(exploration) * np.sqrt(np.float32(above.visits[entry] + above.pending[entry]))
     scale = min(scale, np.float32(MAX_SCALE))
-    first_play = fan.sign * above.mean[lane] - np.float32(reduction) * np.sqrt(fan.tried_prior)
+    first_play = block.sign * above.mean[entry] - np.float32(reduction) * np.sqrt(block.tried_prior)
     first_play = max(first_play, np.float32(-2))
-    best_rank, best_fan = -1, at
+    best_rank, best_block = -1, at
     while at != NONE:
-        fan = trees.fans[np.uint64(at)]
-        visits, pending = octet(fan.visits), octet(fan.pending)
-        values = SCORE_FLOOR + fan.sign * octet(fan.mean) + where_zero(visits, first_play)
-        rank = highest(values + (scale * octet(fan.prior) - VIRTUAL_LOSS * pending) / (1 + visits + pending))
-        best_rank, best_fan = max(best_rank, rank), at if rank > best_rank else best_fan
-        at = fan.next
-    return int(LANES * best_fan + lane_of(~best_rank))
+        block = trees.blocks[np.uint64(at)]
+        visits, pending = vector(block.visits), vector(block.pending)
+        values = SCORE_FLOOR + block.sign * vector(block.mean) + where_zero(visits, first_play)
+        rank = highest(
+            values + (scale * vector(block.prior) - VIRTUAL_LOSS * pending) / (1 + visits + pending)
+        )
+        best_rank, best_block = max(best_rank, rank), at if rank > best_rank else best_block
+        at = block.next
+    return int(VECTOR_SIZE * best_block + entry_of(~best_rank))
 
 
 @lean_kernel
@@ -177,9 +181,9 @@ def _is_settled(root: Record) -> bool:
 def _likeliest_untried(trees: Trees, root: Record) -> int:
     slot, best, best_prior = first_slot(root), NONE, -1.0
     while slot != NONE:
-        fan, lane = fan_of(trees, slot), lane_of(slot)
-        if fan.link[lane] == UNTRIED and fan.prior[lane] > best_prior:
-            best, best_prior = slot, fan.prior[lane]
+        block, entry = block_of(trees, slot), entry_of(slot)
+        if block.link[entry] == UNTRIED and block.prior[entry] > best_prior:
+            best, best_prior = slot, block.prior[entry]
         slot = next_slot(trees, slot)
     return best
 

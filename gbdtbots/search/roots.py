@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import kernel
-from gbdtbots.game.compiled import lean_kernel
+from gbdtbots.kernels.compiling import lean_kernel
 from gbdtbots.search.branching import spread
 from gbdtbots.search.tree import (
     LEAF,
@@ -17,11 +17,11 @@ from gbdtbots.search.tree import (
     Indices,
     RootMoves,
     Trees,
-    fan_of,
+    block_of,
+    entry_of,
     first_slot,
-    lane_of,
     move_in,
-    new_fan,
+    new_block,
     next_slot,
     node_in,
 )
@@ -34,12 +34,17 @@ def plant(trees: Trees, movers: NDArray[np.int8], values: NDArray[np.float64]) -
         at = trees.used[NODES]
         trees.used[NODES] += 1
         node = trees.nodes[at]
-        node.slot, node.fan, node.twin, node.proof = new_fan(trees, NONE, 1), NONE, at, math.nan
+        node.slot, node.block, node.transposition, node.proof = new_block(trees, NONE, 1), NONE, at, math.nan
         node.move_count = node.tried = node.plies = 0
         node.spread, node.sign = False, 1 if mover == 0 else -1
         node.estimate = node.sign * value
-        fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
-        fan.mean[lane], fan.visits[lane], fan.link[lane], fan.node[lane] = node.estimate, 1, LEAF, at
+        block, entry = block_of(trees, node.slot), entry_of(node.slot)
+        block.mean[entry], block.visits[entry], block.link[entry], block.node[entry] = (
+            node.estimate,
+            1,
+            LEAF,
+            at,
+        )
 
 
 @lean_kernel
@@ -50,7 +55,7 @@ def follow(trees: Trees, roots: Indices, offsets: Indices, moves: Indices) -> No
             if roots[tree] != NONE:
                 roots[tree] = _child(trees, roots[tree], moves[index])
         if roots[tree] != NONE:
-            fan_of(trees, trees.nodes[roots[tree]].slot).above = NONE
+            block_of(trees, trees.nodes[roots[tree]].slot).above = NONE
 
 
 @lean_kernel
@@ -60,8 +65,8 @@ def _child(trees: Trees, at: int, move: int) -> int:
         slot = next_slot(trees, slot)
     if slot == NONE:
         return NONE
-    fan, lane = fan_of(trees, slot), lane_of(slot)
-    return NONE if fan.link[lane] == UNTRIED else node_in(trees, slot)
+    block, entry = block_of(trees, slot), entry_of(slot)
+    return NONE if block.link[entry] == UNTRIED else node_in(trees, slot)
 
 
 @lean_kernel
@@ -69,10 +74,10 @@ def spread_roots(trees: Trees, roots: Indices) -> None:
     """Noise, a plan and the result each concern all of a root's moves."""
     for root in roots:
         node = trees.nodes[root]
-        if node.fan == NONE and not math.isnan(node.proof):
+        if node.block == NONE and not math.isnan(node.proof):
             # A proof without moves does not say which one to play.
-            fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
-            fan.mean[lane], node.proof = node.proof, math.nan
+            block, entry = block_of(trees, node.slot), entry_of(node.slot)
+            block.mean[entry], node.proof = node.proof, math.nan
         if not node.spread:
             spread(trees, node)
 
@@ -87,8 +92,8 @@ def mix_noise(trees: Trees, roots: Indices, draws: NDArray[np.float64], share: f
         for draw in own:
             total += draw
         for draw in own:
-            fan, lane = fan_of(trees, slot), lane_of(slot)
-            fan.prior[lane] += share * (draw / total - fan.prior[lane])
+            block, entry = block_of(trees, slot), entry_of(slot)
+            block.prior[entry] += share * (draw / total - block.prior[entry])
             slot = next_slot(trees, slot)
         start += node.move_count
 
@@ -101,10 +106,10 @@ def read_roots(trees: Trees, roots: Indices, out: RootMoves) -> None:
         out.proven[tree] = not math.isnan(proof)
         slot, best = first_slot(node), out.offsets[tree]
         for row in range(out.offsets[tree], out.offsets[tree + 1]):
-            fan, lane = fan_of(trees, slot), lane_of(slot)
-            visits, prior, proven = fan.visits[lane], fan.prior[lane], fan.link[lane] == PROVEN
-            child = trees.nodes[fan.node[lane]] if proven else node
-            value = node.sign * (child.proof if proven else fan.mean[lane])
+            block, entry = block_of(trees, slot), entry_of(slot)
+            visits, prior, proven = block.visits[entry], block.prior[entry], block.link[entry] == PROVEN
+            child = trees.nodes[block.node[entry]] if proven else node
+            value = node.sign * (child.proof if proven else block.mean[entry])
             out.moves[row], out.visits[row], out.priors[row] = move_in(trees, slot), visits, prior
             out.values[row] = value if visits else math.nan
             if out.proven[tree]:
@@ -118,9 +123,9 @@ def read_roots(trees: Trees, roots: Indices, out: RootMoves) -> None:
             if out.weights[row] > out.weights[best]:
                 best = row
             slot = next_slot(trees, slot)
-        fan, lane = fan_of(trees, node.slot), lane_of(node.slot)
+        block, entry = block_of(trees, node.slot), entry_of(node.slot)
         out.root_values[tree] = (
-            node.sign * fan.mean[lane] if math.isnan(out.values[best]) else out.values[best]
+            node.sign * block.mean[entry] if math.isnan(out.values[best]) else out.values[best]
         )
 
 
@@ -132,11 +137,11 @@ def expected_line(trees: Trees, root: int, move: int) -> list[int]:
         node = trees.nodes[at]
         slot, best = first_slot(node), (-2.0, 0)
         while slot != NONE:
-            fan, lane = fan_of(trees, slot), lane_of(slot)
-            proof = node.sign * trees.nodes[fan.node[lane]].proof if fan.link[lane] == PROVEN else 0.0
-            rank = proof, int(np.int64(fan.visits[lane]))
-            if fan.link[lane] != UNTRIED and rank > best:
-                best, at = rank, fan.node[lane]
+            block, entry = block_of(trees, slot), entry_of(slot)
+            proof = node.sign * trees.nodes[block.node[entry]].proof if block.link[entry] == PROVEN else 0.0
+            rank = proof, int(np.int64(block.visits[entry]))
+            if block.link[entry] != UNTRIED and rank > best:
+                best, at = rank, block.node[entry]
             slot = next_slot(trees, slot)
         line.append(trees.nodes[at].move)
     return line

@@ -1,7 +1,7 @@
 """The arrays that hold search trees. Kernels see these indices and numbers, never a state or a model.
 
-A move's statistics lie in a slot: one of the eight lanes of a fan, numbered `8 * fan + lane`. A node has a
-chain of fans, and a root has a slot in a fan that belongs to no node.
+A move's statistics lie in a slot: one of the eight entries of a child block, numbered `8 * block + entry`.
+A node has a chain of blocks, and a root has a slot in a block that belongs to no node.
 """
 
 from typing import Any, NamedTuple
@@ -9,31 +9,31 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game.compiled import lean_kernel
-from gbdtbots.search.octets import LANES
+from gbdtbots.kernels.compiling import lean_kernel
+from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 
 NONE = -1
 Indices = NDArray[np.int32]
 Records = NDArray[Any]
 Record = Any
 
-# What a slot's `link` holds, if not the first fan of a node that a descent can go on to.
+# What a slot's `link` holds, if not the first block of a node that a descent can go on to.
 EMPTY, UNTRIED, BUSY, LEAF, PROVEN = range(-5, 0)
 BARRED = 1e30
 """An empty slot, and one that is proven to lose, has a mean this bad, so that it is never selected."""
 
-FAN = np.dtype(
+BLOCK = np.dtype(
     [
-        ("mean", "f4", LANES),  # for seat 0; 0 until visited
-        ("prior", "f4", LANES),
-        ("visits", "i4", LANES),
-        ("link", "i4", LANES),
-        ("node", "i4", LANES),  # or, while UNTRIED, the move
-        ("pending", "i2", LANES),  # descents through here that await their value
-        ("above", "i4"),  # the slot of the node that the fan belongs to
+        ("mean", "f4", VECTOR_SIZE),  # for seat 0; 0 until visited
+        ("prior", "f4", VECTOR_SIZE),
+        ("visits", "i4", VECTOR_SIZE),
+        ("link", "i4", VECTOR_SIZE),
+        ("node", "i4", VECTOR_SIZE),  # or, while UNTRIED, the move
+        ("pending", "i2", VECTOR_SIZE),  # descents through here that await their value
+        ("above", "i4"),  # the slot of the node that the block belongs to
         ("next", "i4"),
         ("sign", "f4"),  # 1 if seat 0 chooses among these moves, else -1
-        ("tried_prior", "f4"),  # of the whole chain, in its first fan
+        ("tried_prior", "f4"),  # of the whole chain, in its first block
     ],
     align=True,
 )
@@ -42,9 +42,9 @@ FAN = np.dtype(
 NODE = np.dtype(
     [
         ("slot", "i4"),
-        ("fan", "i4"),  # NONE until the second visit, since most leaves never get one
+        ("block", "i4"),  # NONE until the second visit, since most leaves never get one
         ("move", "i4"),  # that led here
-        ("twin", "i4"),  # an earlier node of the same position, or itself
+        ("transposition", "i4"),  # an earlier node of the same position, or itself
         ("candidates", "i4"),  # where its legal moves start
         ("move_count", "i4"),  # 0 until they are known
         ("tried", "i4"),
@@ -60,14 +60,14 @@ NODE = np.dtype(
 WALKER = np.dtype([("tree", "i4"), ("slot", "i4"), ("value", "f4")])
 
 # The places in `Trees.used` and in `Step.counts`.
-NODES, FANS, CANDIDATES = range(3)
+NODES, BLOCKS, CANDIDATES = range(3)
 LEAVES, WAITING, UNLISTED, COLLISIONS = range(4)
 
 
 class Trees(NamedTuple):
     nodes: Records  # of NODE
-    fans: Records  # of FAN
-    candidates: NDArray[np.int64]  # lists of legal moves with their priors, which twins share
+    blocks: Records  # of BLOCK
+    candidates: NDArray[np.int64]  # lists of legal moves with their priors, which transpositions share
     used: NDArray[np.int64]
 
 
@@ -78,7 +78,7 @@ class Step(NamedTuple):
     leaf_parents: Indices
     leaf_moves: Indices
     waiting: Indices  # nodes that need slots before the descent can take its last step
-    unlisted: Indices  # those of them whose policy no twin has
+    unlisted: Indices  # those of them whose policy no transposition has
     collisions: Indices  # busy slots that a descent ran into
     walkers: Records  # of WALKER: the descents or backups under way
 
@@ -97,52 +97,52 @@ class RootMoves(NamedTuple):
 
 
 @lean_kernel
-def fan_of(trees: Trees, slot: int) -> Record:
+def block_of(trees: Trees, slot: int) -> Record:
     # An unsigned index spares the check for a negative one.
-    return trees.fans[np.uint64(slot) // np.uint64(LANES)]
+    return trees.blocks[np.uint64(slot) // np.uint64(VECTOR_SIZE)]
 
 
 @lean_kernel
-def lane_of(slot: int) -> int:
-    return slot & LANES - 1
+def entry_of(slot: int) -> int:
+    return slot & VECTOR_SIZE - 1
 
 
 @lean_kernel
 def node_in(trees: Trees, slot: int) -> int:
-    fan, lane = fan_of(trees, slot), lane_of(slot)
-    node: int = fan.node[lane]
+    block, entry = block_of(trees, slot), entry_of(slot)
+    node: int = block.node[entry]
     return node
 
 
 @lean_kernel
 def move_in(trees: Trees, slot: int) -> int:
-    fan, lane = fan_of(trees, slot), lane_of(slot)
-    move: int = fan.node[lane] if fan.link[lane] == UNTRIED else trees.nodes[fan.node[lane]].move
+    block, entry = block_of(trees, slot), entry_of(slot)
+    move: int = block.node[entry] if block.link[entry] == UNTRIED else trees.nodes[block.node[entry]].move
     return move
 
 
 @lean_kernel
 def first_slot(node: Record) -> int:
-    return NONE if node.fan == NONE else int(LANES * node.fan)
+    return NONE if node.block == NONE else int(VECTOR_SIZE * node.block)
 
 
 @lean_kernel
 def next_slot(trees: Trees, slot: int) -> int:
     """Of the same node, or NONE after its last."""
-    fan, lane = fan_of(trees, slot), lane_of(slot)
-    if lane < LANES - 1:
-        return NONE if fan.link[lane + 1] == EMPTY else slot + 1
-    return NONE if fan.next == NONE else int(LANES * fan.next)
+    block, entry = block_of(trees, slot), entry_of(slot)
+    if entry < VECTOR_SIZE - 1:
+        return NONE if block.link[entry + 1] == EMPTY else slot + 1
+    return NONE if block.next == NONE else int(VECTOR_SIZE * block.next)
 
 
 @lean_kernel
-def new_fan(trees: Trees, above: int, sign: int) -> int:
+def new_block(trees: Trees, above: int, sign: int) -> int:
     """Returns its first slot."""
-    index: int = trees.used[FANS]
-    trees.used[FANS] += 1
-    fan = trees.fans[np.uint64(index)]
-    fan.above, fan.next, fan.sign, fan.tried_prior = above, NONE, sign, 0
-    for lane in range(LANES):
-        fan.mean[lane], fan.link[lane] = -sign * BARRED, EMPTY
-        fan.prior[lane] = fan.visits[lane] = fan.pending[lane] = 0
-    return LANES * index
+    index: int = trees.used[BLOCKS]
+    trees.used[BLOCKS] += 1
+    block = trees.blocks[np.uint64(index)]
+    block.above, block.next, block.sign, block.tried_prior = above, NONE, sign, 0
+    for entry in range(VECTOR_SIZE):
+        block.mean[entry], block.link[entry] = -sign * BARRED, EMPTY
+        block.prior[entry] = block.visits[entry] = block.pending[entry] = 0
+    return VECTOR_SIZE * index

@@ -5,8 +5,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from gbdtbots.arena.opponents import opponents
-from gbdtbots.arena.players import known_species, pretrained_folder
 from gbdtbots.arena.recorded import (
     Summary,
     batch_files,
@@ -16,8 +14,10 @@ from gbdtbots.arena.recorded import (
     summary_of,
 )
 from gbdtbots.errors import GbdtbotsError, UsageError, unknown
-from gbdtbots.game import Game, load_game
-from gbdtbots.game.discovery import game_names
+from gbdtbots.game import Game
+from gbdtbots.loading.discovery import game_names, load_game
+from gbdtbots.roster.names import known_species, pretrained_folder
+from gbdtbots.roster.opponents import opponents
 from gbdtbots.store.manifests import read_manifest
 from gbdtbots.store.records import RunRecord
 from gbdtbots.store.run import Run, data_folder

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from gbdtbots.arena.line import Line
-from gbdtbots.arena.opponents import analysts
 from gbdtbots.arena.recorded import find_replay, line_of, steps_of
+from gbdtbots.roster.opponents import analysts
 from gbdtbots.web import thinking
 from gbdtbots.web.catalog import Catalog
 from gbdtbots.web.turns import Turns

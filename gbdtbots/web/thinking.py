@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from gbdtbots.arena.agent import Limit, Player
-from gbdtbots.arena.analysis import analyze
-from gbdtbots.arena.baselines import BASELINES
 from gbdtbots.arena.line import Line
-from gbdtbots.arena.opponents import analysts, opponents
-from gbdtbots.arena.players import find_generation, load_player
-from gbdtbots.arena.searching import BotPlayer
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
 from gbdtbots.models.explain import Explainer, Explanation
+from gbdtbots.players.agent import Limit, Player
+from gbdtbots.players.analysis import analyze
+from gbdtbots.players.baselines import BASELINES
+from gbdtbots.players.searching import BotPlayer
+from gbdtbots.roster.names import find_generation, load_player
+from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.store.generations import GenerationFolder
 
 CANDIDATES = 5

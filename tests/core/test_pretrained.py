@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from gbdtbots.arena.players import pretrained_folder
 from gbdtbots.game import load_game
 from gbdtbots.recipes import load_species
+from gbdtbots.roster.names import pretrained_folder
 
 pytestmark = pytest.mark.parametrize("name", ["connect_four", "quoridor"])
 

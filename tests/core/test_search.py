@@ -8,14 +8,14 @@ import pyspiel
 import pytest
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
-from gbdtbots.arena.agent import Limit, Turn
-from gbdtbots.arena.analysis import analyze
 from gbdtbots.arena.games import Table, play_games
-from gbdtbots.arena.players import load_player
 from gbdtbots.game import OVER, load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Bot
-from gbdtbots.search import pool
+from gbdtbots.models.bot import Models
+from gbdtbots.players.agent import Limit, Turn
+from gbdtbots.players.analysis import analyze
+from gbdtbots.roster.names import load_player
+from gbdtbots.search import memory
 from gbdtbots.search.driver import Search
 from gbdtbots.search.gumbel import gumbel_search
 from gbdtbots.settings import SearchSettings
@@ -29,7 +29,7 @@ def analyses(game, lines, simulations):
 
 
 def rooted(game, line, tables=1, evaluator=None):
-    search = Search(game, evaluator or Bot(game), SearchSettings(), tables)
+    search = Search(game, evaluator or Models(game), SearchSettings(), tables)
     search.seek(np.arange(tables), follow(game, line.split())[0].repeat(tables))
     return search
 
@@ -79,7 +79,7 @@ def test_signs_are_right_when_a_player_moves_twice_running(total):
 def test_estimates_keep_their_sign_when_a_player_moves_twice_running():
     game = load_game(RELAY)
 
-    class Optimist(Bot):
+    class Optimist(Models):
         def values(self, states):
             return np.full(len(states), 0.5)
 
@@ -110,9 +110,9 @@ def test_the_tree_is_kept_between_moves_and_only_new_simulations_count():
 
 
 def test_a_long_search_stays_within_its_memory(monkeypatch):
-    monkeypatch.setattr(pool, "MAX_BYTES", 2 << 20)
+    monkeypatch.setattr(memory, "MAX_BYTES", 2 << 20)
     search, fullness = rooted(load_game("quoridor"), "e2 e8"), []
-    search.run(np.array([60_000], np.int32), stop=lambda done: fullness.append(search._pool.fullness()))
+    search.run(np.array([60_000], np.int32), stop=lambda done: fullness.append(search._memory.fullness()))
     assert 1 < max(fullness) < 1.3
     assert search.result().visits.sum() == 60_000
 

@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gbdtbots.arena.agent import Limit
 from gbdtbots.arena.games import Table, play_games
 from gbdtbots.arena.openings import random_openings
-from gbdtbots.arena.players import load_player
-from gbdtbots.arena.searching import BotPlayer
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Bot
-from gbdtbots.search import pool
+from gbdtbots.kernels.float_vectors import highest, vector, where_zero
+from gbdtbots.models.bot import Models
+from gbdtbots.players.agent import Limit
+from gbdtbots.players.searching import BotPlayer
+from gbdtbots.roster.names import load_player
+from gbdtbots.search import memory
 from gbdtbots.search.driver import Search
-from gbdtbots.search.octets import highest, octet, where_zero
 from gbdtbots.settings import SearchSettings
 
 
@@ -32,10 +32,12 @@ def pretrained(name):
 
 @pytest.mark.parametrize("name", ["connect_four", "quoridor"])
 def test_the_cache_spares_evaluations_and_changes_no_game(name, monkeypatch):
-    bot, rows, values = pretrained(name), [], Bot.values
-    monkeypatch.setattr(Bot, "values", lambda self, states: rows.append(len(states)) or values(self, states))
+    bot, rows, values = pretrained(name), [], Models.values
+    monkeypatch.setattr(
+        Models, "values", lambda self, states: rows.append(len(states)) or values(self, states)
+    )
     cached, with_cache = games_by(bot), sum(rows)
-    monkeypatch.setattr(Bot, "repeatable", False)
+    monkeypatch.setattr(Models, "repeatable", False)
     rows.clear()
     assert games_by(bot) == cached
     assert with_cache < 0.9 * sum(rows)
@@ -45,16 +47,16 @@ def test_the_cache_spares_evaluations_and_changes_no_game(name, monkeypatch):
 def test_when_dead_branches_are_dropped_changes_no_game(name, monkeypatch):
     bot, games = pretrained(name), []
     for untidy in False, True:
-        monkeypatch.setattr(pool.Pool, "is_untidy", lambda self, untidy=untidy: untidy)
+        monkeypatch.setattr(memory.TreeMemory, "is_untidy", lambda self, untidy=untidy: untidy)
         games.append(games_by(bot))
     assert games[0] == games[1]
 
 
 def test_a_win_is_found_behind_many_likelier_moves():
-    """Below the root, moves get their slots one by one and eight to a fan."""
+    """Below the root, moves get their slots one by one and eight to a block."""
     game = load_game("mnk:m=5,n=5,k=4")
 
-    class Misleading(Bot):
+    class Misleading(Models):
         def move_scores(self, states, legal):
             return -0.05 * legal.moves
 
@@ -68,7 +70,7 @@ def test_a_win_is_found_behind_many_likelier_moves():
 
 @numba.njit
 def best_lane(numbers, counts):
-    return ~highest(1 + octet(numbers) / (2 + octet(counts)) + where_zero(octet(counts), 0.5)) & 7
+    return ~highest(1 + vector(numbers) / (2 + vector(counts)) + where_zero(vector(counts), 0.5)) & 7
 
 
 @given(*[st.lists(st.integers(0, 9), min_size=8, max_size=8)] * 2)

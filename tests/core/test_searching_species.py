@@ -4,14 +4,14 @@ import json
 import numpy as np
 import pytest
 
-from gbdtbots.arena.agent import Limit
 from gbdtbots.arena.openings import even_openings
-from gbdtbots.arena.players import load_player
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Bot
-from gbdtbots.pipeline.selection import select_rows
-from gbdtbots.pipeline.window import find_window
+from gbdtbots.models.bot import Models
+from gbdtbots.pipeline.samples.selection import select_rows
+from gbdtbots.pipeline.samples.window import find_window
+from gbdtbots.players.agent import Limit
+from gbdtbots.roster.names import load_player
 from gbdtbots.store.run import Run
 
 
@@ -70,7 +70,7 @@ def test_more_draws_give_openings_that_are_distinct_unsettled_and_more_even():
 def test_a_game_with_few_openings_still_gets_one_for_each_table():
     game = load_game("tictactoe")
     for most_plies in 0, 1, 9:
-        assert len(even_openings(game, Bot(game), 50, most_plies, 3, np.random.default_rng(0))) == 50
+        assert len(even_openings(game, Models(game), 50, most_plies, 3, np.random.default_rng(0))) == 50
 
 
 def test_a_branch_starts_at_its_parents_worst_estimate_and_is_learned_from_there(cli, data_dir):

@@ -74,11 +74,11 @@ class Conversation:
     """A UCI-like engine in a thread, whose input stays open."""
 
     def __init__(self, env, player):
-        from gbdtbots.arena.agent import Limit
-        from gbdtbots.arena.engines.thinker import Thinker
-        from gbdtbots.arena.engines.uci_server import UciServer
-        from gbdtbots.arena.players import load_player
+        from gbdtbots.engines.thinker import Thinker
+        from gbdtbots.engines.uci_server import UciServer
         from gbdtbots.game import load_game
+        from gbdtbots.players.agent import Limit
+        from gbdtbots.roster.names import load_player
 
         game, self.input, self.output = load_game(env), queue.Queue(), queue.Queue()
         server = UciServer(

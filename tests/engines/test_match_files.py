@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from gbdtbots.arena.agent import Limit
 from gbdtbots.arena.match import Match
 from gbdtbots.arena.match_log import kept_games
-from gbdtbots.arena.players import load_player
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import load_game
+from gbdtbots.players.agent import Limit
 from gbdtbots.progress import Progress
+from gbdtbots.roster.names import load_player
 from gbdtbots.store.replays import encode_replays, read_replays
 from gbdtbots.workers import Workers
 

@@ -82,7 +82,7 @@ def test_a_faulty_engine_is_named_and_the_finished_games_are_kept(match, fake, d
 
 
 def test_an_engine_that_hangs_is_given_up(match, fake, monkeypatch):
-    monkeypatch.setattr("gbdtbots.arena.engines.outside.EnginePlayer.move_seconds", 3)
+    monkeypatch.setattr("gbdtbots.engines.outside.EnginePlayer.move_seconds", 3)
     assert "did not answer 'go' within 3 seconds" in match(fake.player("hangs"), status=1).err
     assert (len(fake.lines("hanging")), fake.alive()) == (1, [])
 

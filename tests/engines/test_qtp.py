@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gbdtbots.arena.agent import Limit, Turn
-from gbdtbots.arena.players import load_player
 from gbdtbots.environments.quoridor.qtp import DIALECTS
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
+from gbdtbots.players.agent import Limit, Turn
+from gbdtbots.roster.names import load_player
 from gbdtbots.store.replays import read_replays
 
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gbdtbots.arena.agent import Limit
-from gbdtbots.arena.engines.thinker import Request, Thinker
-from gbdtbots.arena.engines.uci_go import read_go
-from gbdtbots.arena.players import load_player
+from gbdtbots.engines.thinker import Go, Thinker
+from gbdtbots.engines.uci_go import read_go
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
+from gbdtbots.players.agent import Limit
+from gbdtbots.roster.names import load_player
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WIN_IN_COLUMN_1 = "position startpos moves 1 2 1 2 1 3"
@@ -99,7 +99,7 @@ def test_the_tree_is_kept_while_the_game_goes_on():
     thinker = Thinker(game, lambda limit: load_player(game, "gbdt-1", limit), Limit(), 0)
 
     def visits(moves, nodes):
-        thinker.choose(*follow(game, moves), Request(nodes), lambda view, seconds: views.append(view))
+        thinker.choose(*follow(game, moves), Go(nodes), lambda view, seconds: views.append(view))
         return sum(move.visits for move in views[-1].moves)
 
     assert visits([], 3000) == 3000

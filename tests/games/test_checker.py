@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from gbdtbots.game import Board, load_game
-from gbdtbots.game.checker import check_game
 from gbdtbots.game.notation import follow
+from gbdtbots.loading.checker import check_game
 
 
 def altered(method, change):

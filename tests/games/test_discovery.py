@@ -4,8 +4,8 @@ import pytest
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import load_game
-from gbdtbots.game.checker import check_game
-from gbdtbots.game.discovery import game_descriptions, game_template
+from gbdtbots.loading.checker import check_game
+from gbdtbots.loading.discovery import game_descriptions, game_template
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])

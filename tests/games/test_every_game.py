@@ -1,8 +1,8 @@
 import pytest
 
 from gbdtbots.game import load_game
-from gbdtbots.game.checker import check_game
-from gbdtbots.game.discovery import game_names
+from gbdtbots.loading.checker import check_game
+from gbdtbots.loading.discovery import game_names
 
 
 @pytest.mark.parametrize("name", [*game_names(), "mnk:m=5,n=4,k=3"])

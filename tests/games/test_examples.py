@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gbdtbots.game import OVER, load_game
-from gbdtbots.game.checker import check_game
 from gbdtbots.game.notation import follow, legal_texts
+from gbdtbots.loading.checker import check_game
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -4,8 +4,8 @@ import pytest
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import load_game
-from gbdtbots.game.checker import check_game
 from gbdtbots.game.notation import follow
+from gbdtbots.loading.checker import check_game
 
 pytest.importorskip("pyspiel")
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from gbdtbots.game import discovery, load_game
+from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
+from gbdtbots.loading import discovery
 from gbdtbots.store.shards import shards_of
 
 ROOT = Path(__file__).parents[2]
@@ -132,7 +133,7 @@ def test_a_plain_class_in_an_environments_folder_is_a_game(cli, tiny, tmp_path, 
 
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
-    monkeypatch.delitem(sys.modules, "gbdtbots.game.openspiel", raising=False)
+    monkeypatch.delitem(sys.modules, "gbdtbots.adapters.openspiel.game", raising=False)
     assert "gbdtbots[openspiel]" in cli("check", "openspiel:othello", status=2).err
 
 

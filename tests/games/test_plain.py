@@ -6,9 +6,9 @@ import sys
 import numpy as np
 import pytest
 
+from gbdtbots.adapters.binning import Bins
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import load_game
-from gbdtbots.game.binning import Bins
 from gbdtbots.game.notation import follow
 
 RACE = """\

@@ -5,7 +5,7 @@ import pytest
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Feature, load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Bot, StaleModelError
+from gbdtbots.models.bot import Models, StaleModelError
 from gbdtbots.models.explain import Explainer
 from gbdtbots.models.units import typical_value, value_text
 from gbdtbots.store.run import Run
@@ -14,7 +14,7 @@ from gbdtbots.store.run import Run
 def test_parts_add_up_to_what_the_search_is_given(trained):
     game = load_game("tictactoe")
     folder = Run.open(game, "gbdt", trained).generation(3)
-    explainer, bot = Explainer(game, folder), Bot.load(game, folder)
+    explainer, bot = Explainer(game, folder), Models.load(game, folder)
     line = ["b2", "a1", "c3", "a3", "a2", "c2"]
     for length in range(len(line) + 1):
         state = follow(game, line[:length])[0]

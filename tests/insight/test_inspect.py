@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import lightgbm
 import pytest
 
-from gbdtbots.arena import players
 from gbdtbots.game.notation import follow
 from gbdtbots.models.dumps import Leaf, Split, rules_of
 from gbdtbots.report.tree_figure import tree_figure
+from gbdtbots.roster import names as players
 
 
 def holds(printed_rule, numbers):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gbdtbots.game import Board, Shape
-from gbdtbots.pipeline.history import COLUMNS
+from gbdtbots.pipeline.history.rows import COLUMNS
 from gbdtbots.report import batches, history_figures
 from gbdtbots.report.board_svg import board_svg
 from gbdtbots.report.canvas import canvas

@@ -139,7 +139,7 @@ def test_every_offered_opponent_moves(ask, client):
 
 def test_a_pretrained_bot_is_the_default_opponent(ask, client, runs, monkeypatch):
     folder = runs / "connect_four_gbdt" / "models" / "generation_000002"
-    monkeypatch.setattr("gbdtbots.arena.players.pretrained_folder", lambda game: folder)
+    monkeypatch.setattr("gbdtbots.roster.names.pretrained_folder", lambda game: folder)
     described = client.get("/internal/game", params={"game": "connect_four"}).json()
     assert described["players"][0] == described["analysts"][0] == "pretrained"
     assert ask("analysis", player="pretrained", time=10)["why"]["parts"]

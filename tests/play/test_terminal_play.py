@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 
 from gbdtbots.arena.line import Line
-from gbdtbots.cli.board_text import board_text
+from gbdtbots.cli.terminal.board_text import board_text
 from gbdtbots.game import load_game
 
 

@@ -6,7 +6,7 @@ import pytest
 from rich.console import Console
 
 from gbdtbots.arena.recorded import load_stored_game
-from gbdtbots.cli.stepping import Stepper
+from gbdtbots.cli.terminal.stepping import Stepper
 from gbdtbots.errors import UsageError
 from gbdtbots.game import load_game
 from gbdtbots.store.replays import read_replays

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gbdtbots.arena.agent import Limit, Turn
-from gbdtbots.arena.alphabeta import POSITIONS_PER_SIMULATION, AlphaBeta
-from gbdtbots.arena.games import random_moves
-from gbdtbots.arena.players import load_player
-from gbdtbots.arena.rollout import Playouts
 from gbdtbots.game import OVER, load_game
 from gbdtbots.game.notation import follow
+from gbdtbots.players.agent import Limit, Turn
+from gbdtbots.players.alphabeta import POSITIONS_PER_SIMULATION, AlphaBeta
+from gbdtbots.players.random_moves import random_moves
+from gbdtbots.players.rollout import Playouts
+from gbdtbots.roster.names import load_player
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 KALAH_WITH_HEURISTIC = """

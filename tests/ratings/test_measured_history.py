@@ -9,12 +9,12 @@ import pytest
 
 import gbdtbots
 from gbdtbots.arena.match import Match
-from gbdtbots.cli.status import print_history
+from gbdtbots.cli.commands.status import print_history
 from gbdtbots.game import load_game
-from gbdtbots.pipeline import tensorboard
-from gbdtbots.pipeline.history import history_rows
-from gbdtbots.pipeline.measure import games_against as planned_games
-from gbdtbots.pipeline.measurements import read_measurements
+from gbdtbots.pipeline.history import tensorboard
+from gbdtbots.pipeline.history.measure import games_against as planned_games
+from gbdtbots.pipeline.history.measurements import read_measurements
+from gbdtbots.pipeline.history.rows import history_rows
 from gbdtbots.store.run import Run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -12,7 +12,7 @@ import pytest
 import gbdtbots
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Bot
+from gbdtbots.models.bot import Models
 from gbdtbots.store.replays import read_replays, replay_files
 from gbdtbots.store.run import Run
 
@@ -79,7 +79,7 @@ def test_analyze_and_match_agree_with_the_commands(trained, cli):
 
 def test_the_booster_on_the_features_gives_what_the_bot_plays_by(trained):
     bot, game = gbdtbots.load_bot("tictactoe", "gbdt-3"), load_game("tictactoe")
-    compiled, state = Bot.of(Run.open(game, "gbdt"), 3), follow(game, ["b2", "a1"])[0]
+    compiled, state = Models.of(Run.open(game, "gbdt"), 3), follow(game, ["b2", "a1"])[0]
     assert isinstance(bot.booster(), lightgbm.Booster)
     assert 2 * bot.booster().predict(bot.features("b2 a1")) - 1 == pytest.approx(
         compiled.values(state), abs=1e-5

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from gbdtbots.arena.baselines import RandomPlayer
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.players.baselines import RandomPlayer
 from gbdtbots.store.replays import read_replays
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

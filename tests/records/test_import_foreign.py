@@ -4,7 +4,7 @@ import json
 import pytest
 
 from gbdtbots.game import load_game
-from gbdtbots.game.discovery import companion_module
+from gbdtbots.loading.discovery import companion_module
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from filelock import FileLock
 
-from gbdtbots.pipeline.records import importing, record
+from gbdtbots.importing import importing, record
 
 
 def openspiel_games(count):

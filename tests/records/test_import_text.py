@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from gbdtbots.game.discovery import game_template
-from gbdtbots.pipeline.records import sources
+from gbdtbots.importing import sources
+from gbdtbots.loading.discovery import game_template
 
 OPENINGS = [["e2", "e8", "e3", "d7h"], ["d1", "e8"]]
 

@@ -87,7 +87,7 @@ def test_a_game_file_travels_to_workers_that_cannot_read_it(cli, dask, data_dir,
     shutil.copytree(ROOT / "examples", mine)
     game = load_game(str(mine / "kalah_with_captures.py"))
     shutil.rmtree(mine)
-    monkeypatch.setattr("gbdtbots.game.load_game", lambda source: game)
+    monkeypatch.setattr("gbdtbots.loading.discovery.load_game", lambda source: game)
     small = sets(self_play__games=4, self_play__chunk_games=2, search__simulations=4)
     for where in (("--cluster", dask.address), ("--workers=1", "--data-dir", tmp_path / "local")):
         cli("selfplay", game.source, "gbdt", *small, *where)

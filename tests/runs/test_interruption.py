@@ -89,7 +89,7 @@ def small_run(*options):
 
 
 def train(run, generation, force=False):
-    loop.train(run, loop.Request(generation, force, device="cpu"), Workers(1), SILENT)
+    loop.train(run, loop.TrainRequest(generation, force, device="cpu"), Workers(1), SILENT)
 
 
 def states_after_a_kill(monkeypatch, run, *request):

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
-from gbdtbots.arena.agent import Limit
-from gbdtbots.arena.players import load_player
 from gbdtbots.game import OVER, load_game
 from gbdtbots.game.notation import legal_texts
+from gbdtbots.players.agent import Limit
+from gbdtbots.roster.names import load_player
 from gbdtbots.store.run import Run
 from gbdtbots.store.shards import shards_of
 

@@ -4,9 +4,9 @@ import pytest
 
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Bot
-from gbdtbots.pipeline.returns import ReturnLabels
-from gbdtbots.pipeline.samples import make_samples
+from gbdtbots.models.bot import Models
+from gbdtbots.pipeline.samples.building import make_samples
+from gbdtbots.pipeline.samples.returns import ReturnLabels
 from gbdtbots.settings import QSettings, SampleSettings
 from gbdtbots.store.replays import Replay
 
@@ -60,7 +60,7 @@ def test_monte_carlo_returns_are_discounted_by_the_movers_own_later_moves(relay)
     ],
 )
 def test_n_step_returns_take_the_targets_value_of_the_movers_later_position(relay, steps, expected):
-    target = Bot(relay)  # values a position at a tenth of its ply
+    target = Models(relay)  # values a position at a tenth of its ply
     samples = labels(relay, [replay(relay)] * 2, target, discount=0.5, steps=steps)
     assert samples["policy"].labels.tolist() == pytest.approx([*expected.values()] * 2)
 
@@ -74,7 +74,7 @@ def test_openings_filtered_players_and_games_without_a_result_teach_nothing(rela
 
 @pytest.mark.parametrize("imported", [False, True])
 def test_a_file_with_nothing_to_learn_gives_empty_samples(relay, imported):
-    samples = labels(relay, [replay(relay, taught=[])], Bot(relay), imported)
+    samples = labels(relay, [replay(relay, taught=[])], Models(relay), imported)
     assert [len(part.labels) for part in samples.values()] == [0, 0]
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gbdtbots.arena.agent import Limit, Turn
-from gbdtbots.arena.games import random_moves
-from gbdtbots.arena.players import load_player
 from gbdtbots.game import OVER, load_game
 from gbdtbots.game.notation import follow
 from gbdtbots.pipeline.chunks import chunk_tasks
+from gbdtbots.players.agent import Limit, Turn
+from gbdtbots.players.random_moves import random_moves
+from gbdtbots.roster.names import load_player
 from gbdtbots.settings import Settings
 from gbdtbots.store.replays import decode_replays, read_replays, replay_files
 from gbdtbots.store.run import Run

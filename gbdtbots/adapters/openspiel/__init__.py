@@ -1,0 +1,1 @@
+"""A game of OpenSpiel as a `Game`."""

@@ -1,0 +1,1 @@
+"""A `Position` class as a `Game`."""

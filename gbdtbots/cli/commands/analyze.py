@@ -1,0 +1,133 @@
+"""`analyze`: search given positions."""
+
+import math
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from gbdtbots.cli import options
+from gbdtbots.cli.terminal.model_text import heading, show_explanation
+from gbdtbots.cli.terminal.output import counted, print_json, print_table
+from gbdtbots.errors import UsageError
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from gbdtbots.game import Game, States
+    from gbdtbots.models.explain import Explainer, Explanation
+    from gbdtbots.players.analysis import Analysis
+
+MOVES_SHOWN = 8
+
+
+def analyze(
+    env: options.Env,
+    player: options.Player,
+    moves: Annotated[str | None, Option(help='The moves from the start, such as "e2 e8".')] = None,
+    positions: Annotated[
+        str | None, Option(metavar="FILE", help="One position a line, as moves. - is standard input.")
+    ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add the features that moved the value and the best move's score.")
+    ] = False,
+    simulations: options.Simulations = None,
+    move_time: options.MoveTime = None,
+    seed: options.Seed = 0,
+    data_dir: options.DataDir = None,
+    json: options.Json = False,
+) -> None:
+    """Search one position, or one for each line of a file."""
+    from gbdtbots.cli.position_file import ListedPosition, read_position, read_positions
+    from gbdtbots.loading.discovery import load_game
+    from gbdtbots.players import analysis
+    from gbdtbots.players.agent import Limit
+    from gbdtbots.roster.names import load_player
+
+    if moves is not None and positions is not None:
+        raise UsageError("Give --moves or --positions, not both.")
+    game = load_game(env)
+    searcher = load_player(game, player, Limit(simulations, move_time), data_dir)
+    explainer = _explainer(game, player, data_dir) if explain else None
+    # Every line is read first, so that a mistake in one costs no search.
+    lines = (
+        [ListedPosition(0, read_position(game, moves or ""))]
+        if positions is None
+        else read_positions(game, positions)
+    )
+    analyses = analysis.analyze(game, searcher, [line.state for line in lines], seed)
+    for (number, state), found in zip(lines, analyses, strict=True):
+        reasons = _reasons(game, explainer, state, found) if explainer else None
+        if json:
+            print_json(asdict(found) | {"explanation": reasons} if explain else found)
+        elif positions is not None and not explain:
+            print(f"{found.best_move or '(none)'}\t{found.value:+z.3f}")
+        else:
+            if positions is not None:
+                heading(f"Line {number}")
+            _show(game, state, found)
+            if explainer and reasons:
+                _show_reasons(found, reasons, explainer.by_advantage)
+
+
+def _explainer(game: "Game", player: str, data_dir: "Path | None") -> "Explainer | None":
+    from gbdtbots.models.explain import Explainer
+    from gbdtbots.roster.names import find_generation
+
+    generation = find_generation(game, player, data_dir)
+    if generation.folder is None:
+        print(f"{generation.name} is untrained, so it has no trees to explain its search.", file=sys.stderr)
+        return None
+    return Explainer(game, generation.folder)
+
+
+def _reasons(
+    game: "Game", explainer: "Explainer", state: "States", found: "Analysis"
+) -> dict[str, "Explanation"] | None:
+    from gbdtbots.game.notation import read_move
+
+    if found.best_move is None:
+        return None
+    return {
+        "value": explainer.value(state),
+        "move": explainer.move(state, read_move(game, state, found.best_move)),
+    }
+
+
+def _show(game: "Game", state: "States", found: "Analysis") -> None:
+    print(game.text_board(state))
+    if found.best_move is None:
+        returns = ", ".join(f"{result:+g}" for result in game.returns(state)[0].tolist())
+        print(f"\nThe game is over. Returns by seat: {returns}")
+        return
+    effort = counted(found.simulations, "simulation") if found.simulations else "no search"
+    certainty = "proven" if found.proven else effort
+    print(f"\nBest move {found.best_move}, value {found.value:+z.2f} for the mover ({certainty})")
+    print(f"Principal variation: {' '.join(found.principal_variation)}\n")
+    rows = (
+        [
+            move.move,
+            f"{move.visits:,}",
+            f"{move.prior:.1%}",
+            "" if move.value is None else f"{move.value:+z.2f}",
+        ]
+        for move in found.moves[:MOVES_SHOWN]
+    )
+    print_table(["move", "visits", "prior", "value"], rows)
+    if len(found.moves) > MOVES_SHOWN:
+        print(f"and {len(found.moves) - MOVES_SHOWN} more (--json lists all)")
+
+
+def _show_reasons(found: "Analysis", reasons: dict[str, "Explanation"], by_advantage: bool) -> None:
+    value = math.tanh(reasons["value"].output / 2)
+    heading(f"On its own, the value model gives the mover {value:+z.2f}")
+    print("Its score is in log-odds, and the value is tanh(score / 2).\n")
+    show_explanation(reasons["value"])
+    if by_advantage:
+        heading(f"The policy model gives {found.best_move} an advantage of {reasons['move'].output:+z.2f}")
+        print("A move's value is the position's value plus its advantage.\n")
+    else:
+        heading(f"The policy model gives {found.best_move} a prior of {found.moves[0].prior:.1%}")
+        print("The priors are a softmax over the legal moves' scores.\n")
+    show_explanation(reasons["move"])

@@ -1,0 +1,40 @@
+"""`check`: test a game's invariants."""
+
+from typing import Annotated
+
+from typer import Option
+
+from gbdtbots.cli import options
+from gbdtbots.cli.terminal.output import print_json
+from gbdtbots.errors import GbdtbotsError
+
+
+def check(
+    env: options.Env,
+    games: Annotated[int, Option(min=1, max=1_000_000, help="How many random games to play.")] = 30,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Test a game's invariants on seeded random games, and measure its speed."""
+    from dataclasses import asdict
+
+    from gbdtbots.loading.checker import check_game
+    from gbdtbots.loading.discovery import load_game
+
+    report = check_game(load_game(env), games, seed)
+    if json:
+        print_json({"ok": report.ok} | asdict(report))
+    else:
+        for kind, findings in (("Problem", report.problems), ("Warning", report.warnings)):
+            for finding in findings:
+                print(f"{kind} with {finding}\n")
+    if not report.ok:
+        broken = ", ".join(problem.invariant for problem in report.problems)
+        raise GbdtbotsError(f"{report.game} fails the check of: {broken}. Mend that, and check again.")
+    if not json:
+        print(f"{report.game} passes: {report.games:,} random games, {report.plies:,} plies.")
+        if speed := report.speed:
+            print(
+                f"Speed on one core, per second: {speed.plies:,.0f} moves played, position features of "
+                f"{speed.position_features:,.0f} positions, move features of {speed.move_features:,.0f}."
+            )

@@ -1,0 +1,64 @@
+"""`engine`: a player behind a protocol, on standard input and output."""
+
+import gc
+import sys
+import threading
+from contextlib import closing, redirect_stdout
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from gbdtbots.cli import options
+
+
+class Protocol(StrEnum):
+    UCI = "uci"
+    QTP = "qtp"
+
+
+def engine(
+    env: options.Env,
+    player: options.Player,
+    protocol: Annotated[
+        Protocol, Option(case_sensitive=False, help="uci serves every game; qtp is Quoridor's.")
+    ] = Protocol.UCI,
+    simulations: options.Simulations = None,
+    move_time: options.MoveTime = None,
+    seed: options.Seed = 0,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Speak an engine protocol on standard input and output."""
+    from gbdtbots.engines.lines import read_lines
+    from gbdtbots.engines.qtp_lookup import find_qtp, is_built_in_with_qtp
+    from gbdtbots.engines.qtp_server import answer_opening_name, serve_qtp
+
+    output, saying = typer.get_text_stream("stdout", encoding="utf-8", errors="replace"), threading.Lock()
+
+    def say(text: str) -> None:
+        with saying:
+            output.write(f"{text}\n")
+            output.flush()
+
+    lines = read_lines(typer.get_text_stream("stdin", encoding="utf-8-sig", errors="replace"))
+    if protocol is Protocol.QTP and is_built_in_with_qtp(env) and not sys.stdin.isatty():
+        lines = answer_opening_name(lines, say)  # a referee will not wait for the imports below
+
+    from gbdtbots.engines.thinker import Thinker
+    from gbdtbots.engines.uci_server import UciServer
+    from gbdtbots.loading.discovery import load_game
+    from gbdtbots.players.agent import Limit
+    from gbdtbots.roster.names import load_player
+
+    with redirect_stdout(sys.stderr):  # what a user's game prints must not be taken for a reply
+        game, own_limit = load_game(env), Limit(simulations, move_time)
+        if protocol is Protocol.QTP:
+            find_qtp(game)
+        thinker = Thinker(game, lambda limit: load_player(game, player, limit, data_dir), own_limit, seed)
+        gc.freeze()  # a collection that went through every imported object would overrun a short move
+        with closing(thinker):
+            if protocol is Protocol.QTP:
+                serve_qtp(thinker, lines, say)
+            else:
+                UciServer(thinker, say).serve(lines)

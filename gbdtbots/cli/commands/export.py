@@ -1,0 +1,55 @@
+"""`export`: a run's games as text or a table."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gbdtbots.cli import options
+from gbdtbots.cli.terminal.output import counted, print_json
+from gbdtbots.errors import UsageError
+
+
+def export(
+    env: options.Env,
+    species: options.Species,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="FILE", help="A .txt, .csv or .tsv file, or its .gz. Default: print."
+        ),
+    ] = None,
+    form: Annotated[
+        str | None,
+        Option("--format", metavar="FORMAT", help="text, csv or tsv. Default: by the file's name."),
+    ] = None,
+    batches: Annotated[
+        list[int] | None, Option("--batch", metavar="N", help="Only this batch. May be repeated.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+    data_dir: options.DataDir = None,
+    json: options.Json = False,
+) -> None:
+    """Write a run's games as text or a table that `import` reads again."""
+    from gbdtbots.importing.exporting import choose_batches, choose_format, export_file, export_games
+    from gbdtbots.loading.discovery import load_game
+    from gbdtbots.store.run import Run
+
+    form = choose_format(form, output)
+    run = Run.open(load_game(env), species, data_dir)
+    batches = choose_batches(run, batches or [])
+    if output is None or str(output) == "-":
+        if json:
+            raise UsageError("With --json, the games need a file of their own. Add --output FILE.")
+        export_games(run, batches, form, sys.stdout)
+        return
+    if output.exists() and not output.is_file():
+        raise UsageError(f"{output} is not a file. Give --output a file's name, or leave it out to print.")
+    if output.exists() and not force:
+        raise UsageError(f"{output} exists. Choose another --output, or add --force to replace it.")
+    games = export_file(run, batches, form, output)
+    if json:
+        print_json({"games": games, "file": str(output)})
+    else:
+        print(f"Wrote {counted(games, 'game')} to {output}.")

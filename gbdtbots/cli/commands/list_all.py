@@ -1,0 +1,40 @@
+"""`list`: what there is to play and train."""
+
+from gbdtbots.cli import options
+from gbdtbots.cli.terminal.output import print_json
+
+
+def list_all(data_dir: options.DataDir = None, json: options.Json = False) -> None:
+    """Show the games, the species, the pretrained bots and your runs."""
+    from importlib.util import find_spec
+
+    from gbdtbots.loading.discovery import game_descriptions
+    from gbdtbots.recipes import load_species, species_folder, species_names
+    from gbdtbots.store.run import data_folder
+
+    games = game_descriptions()
+    species = {name: load_species(name).description for name in species_names()}
+    pretrained = {
+        model.parent.name: f"Generation {int(model.stem.rpartition('_')[2])}."
+        for model in sorted(species_folder().glob("pretrained/*/value_model_[0-9]*[0-9].txt"))
+    }
+    runs = sorted(record.parent.name for record in data_folder(data_dir).glob("*/run.json"))
+    if json:
+        print_json({"games": games, "species": species, "pretrained": list(pretrained), "runs": runs})
+        return
+    extra = "" if find_spec("pyspiel") else " Needs: pip install 'gbdtbots[openspiel]'"
+    games["openspiel:NAME"] = f"A game of OpenSpiel, such as openspiel:othello.{extra}"
+    games["FILE.py"] = "Your own game. Start one with: gbdtbots new NAME"
+    sections = {
+        "Games": games,
+        "Species": species | {"FILE.toml": "Your own recipe, which may extend one of these."},
+        "Pretrained bots (the player `pretrained`)": pretrained,
+        f"Runs in {data_folder(data_dir)}": dict.fromkeys(runs, ""),
+    }
+    width = max(len(name) for name in (*games, *species, *pretrained))
+    blocks = [
+        "\n".join([title, *(f"  {name:{width}}  {text}".rstrip() for name, text in rows.items())])
+        for title, rows in sections.items()
+        if rows
+    ]
+    print("\n\n".join(blocks))

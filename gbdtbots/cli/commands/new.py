@@ -1,0 +1,34 @@
+"""`new`: write a game to start from."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from gbdtbots.cli import options
+from gbdtbots.cli.terminal.output import command_line, print_json
+from gbdtbots.errors import UsageError
+
+
+def new(
+    name: Annotated[str, Argument(metavar="NAME", help="The game's name. It is written to NAME.py.")],
+    json: options.Json = False,
+) -> None:
+    """Write a small working game in plain Python, to edit into your own."""
+    from gbdtbots.loading.discovery import game_template
+
+    typed = Path(name)
+    stem = typed.stem if typed.suffix.lower() == ".py" else typed.name
+    source, path = game_template(stem), typed.parent / f"{stem}.py"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(source)
+    except FileExistsError:
+        raise UsageError(f"{path} exists, and was left as it is. Choose another name.") from None
+    if json:
+        print_json({"file": str(path)})
+        return
+    print(f"Wrote {path}, a small working game. Edit it into your own, then:")
+    for words in (("check", str(path)), ("train", str(path), "gbdt", "6")):
+        print(f"  {command_line(*words, data_dir=None)}")

@@ -1,0 +1,117 @@
+"""`status`: a run's history."""
+
+import csv
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from typer import Option
+
+from gbdtbots.cli import options
+from gbdtbots.cli.terminal.output import command_line, duration, print_json, print_table
+from gbdtbots.errors import UsageError
+
+Row = dict[str, Any]
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def status(
+    env: options.Env,
+    species: options.Species,
+    data_dir: options.DataDir = None,
+    json: options.Json = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print every column as CSV.")] = False,
+) -> None:
+    """Show one row per generation: games, samples, losses, gate, Elo, baselines and time per stage."""
+    from gbdtbots.loading.discovery import load_game
+    from gbdtbots.pipeline.history.rows import history_rows
+    from gbdtbots.store.run import Run
+
+    if json and as_csv:
+        raise UsageError("Give --json or --csv, not both.")
+    run = Run.open(load_game(env), species, data_dir)
+    rows = history_rows(run)
+    if json:
+        print_json(rows)
+    elif as_csv:
+        print_csv(rows)
+    else:
+        print_history(rows)
+        for batch in run.unfinished_batches():
+            print(f"Batch {batch} is being played, or was interrupted.")
+    if len(rows) == 1:
+        start = command_line("train", env, species, "6", data_dir=data_dir)
+        advice = f"No generation has been trained in {run.folder}. To train: {start}"
+        print(advice, file=sys.stderr if json or as_csv else sys.stdout)
+
+
+def print_csv(rows: list[Row]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(rows[0])
+    writer.writerows(map(_inert, row.values()) for row in rows)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
+
+
+def _count(number: float) -> str:
+    if number >= 999_500:
+        return f"{number / 1e6:.{int(number < 99_950_000)}f}M"
+    return f"{number / 1e3:.0f}k" if number >= 10_000 else f"{number:.0f}"
+
+
+_TRAINING: list[tuple[str, str, Callable[[Any], str]]] = [
+    ("games", "games", _count),
+    ("value\nrows", "value_samples", _count),
+    ("policy\nrows", "policy_samples", _count),
+    ("value\nloss", "value_loss", "{:.3f}".format),
+    ("policy\nloss", "policy_loss", "{:.3f}".format),
+    ("play\ntime", "self_play_seconds", duration),
+    ("shard\ntime", "samples_seconds", duration),
+    ("fit\ntime", "fit_seconds", duration),
+    ("gate\ntime", "gate_seconds", duration),
+]
+
+
+def print_history(rows: list[Row]) -> None:
+    """The work, then the strength: one table of both would not fit 80 columns."""
+    from gbdtbots.players.baselines import BASELINES
+
+    if trained := rows[1:]:
+        work = (
+            [_label(row), *("" if row[key] is None else show(row[key]) for _, key, show in _TRAINING)]
+            for row in trained
+        )
+        print_table(["gen", *(heading for heading, _, _ in _TRAINING)], work)
+        print()
+    baselines = [name for name in BASELINES if any(row[f"{name}_wins"] is not None for row in rows)]
+    strength = (
+        [_label(row), _gate(row), _elo(row), *(_tally(row, name) for name in baselines)] for row in rows
+    )
+    print_table(["gen", "gate", "Elo (95%)", *baselines], strength)
+    print("* champion" + "; against a baseline, wins-draws-losses" * bool(baselines))
+
+
+def _label(row: Row) -> str:
+    return f"{row['generation']}{'*' * row['champion']}"
+
+
+def _gate(row: Row) -> str:
+    if row["promoted"] is None:
+        return "" if row["head_batch"] is None else "pending"
+    return f"{row['gate_score']:.0%} v {row['gate_opponent']} {'pass' if row['promoted'] else 'fail'}"
+
+
+def _elo(row: Row) -> str:
+    if row["elo"] is None:
+        return ""
+    reach = row["elo_high"] - row["elo"]
+    return f"{row['elo']:z.0f} ± {reach:3.0f}" if reach else "0      "
+
+
+def _tally(row: Row, baseline: str) -> str:
+    counts = [row[f"{baseline}_{figure}"] for figure in ("wins", "draws", "losses")]
+    return "" if None in counts else "-".join(map(str, counts))

@@ -1,0 +1,213 @@
+"""Outside engines as players: this side is the referee."""
+
+import os
+import re
+import shlex
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbdtbots.engines.lines import printable
+from gbdtbots.engines.process import TIMEOUT_VARIABLE, EngineProcess, MisbehaviourError
+from gbdtbots.engines.qtp_lookup import find_qtp
+from gbdtbots.errors import GbdtbotsError, IllegalMoveError, UsageError, unknown
+from gbdtbots.game import Game, States
+from gbdtbots.game.notation import read_move
+from gbdtbots.players.agent import Agent, Choices, Limit, Player, Tables, Turn
+
+UCI = "uci"
+TIMEOUT_SECONDS = 30.0
+MAX_TIMEOUT_SECONDS = 86_400
+LOADING_FACTOR = 4
+"""An engine may load or compile when it is told to get ready."""
+SLOWEST_NODES_A_SECOND = 1000
+
+
+@dataclass(frozen=True)
+class EnginePlayer(Player):
+    name: str
+    protocol: str
+    command: tuple[str, ...]
+    limit: Limit
+    timeout: float
+
+    @classmethod
+    def named(cls, game: Game, name: str, limit: Limit) -> "EnginePlayer":
+        """Nothing is started or looked for yet: on a cluster, only the workers need have the program."""
+        protocol, _, line = name.partition(":")
+        protocol = protocol.lower()
+        if protocol != UCI and protocol not in (dialects := find_qtp(game).DIALECTS):
+            raise unknown("engine protocol", protocol, [UCI, *dialects])
+        try:
+            command = tuple(shlex.split(line))
+        except ValueError as error:
+            raise UsageError(f"Cannot read the command of the player {name}: {error}. Mend it.") from None
+        if not command:
+            raise UsageError(f"The player {name} names no program. Write '{protocol}:./engine ARGUMENTS'.")
+        return cls(name, protocol, command, limit, _timeout())
+
+    def agent(self, game: Game, tables: int, rng: np.random.Generator) -> Agent:
+        return (_UciAgent if self.protocol == UCI else _QtpAgent)(game, self)
+
+    @property
+    def one_game_at_a_time(self) -> bool:
+        return True
+
+    @property
+    def move_seconds(self) -> float:
+        """How long a move may take before the engine counts as hung."""
+        thinking = (self.limit.move_time_ms or 0) / 1000
+        return self.timeout + 2 * thinking + (self.limit.simulations or 0) / SLOWEST_NODES_A_SECOND
+
+
+def _timeout() -> float:
+    text = os.environ.get(TIMEOUT_VARIABLE, "").strip() or str(TIMEOUT_SECONDS)
+    if not re.fullmatch(r"[0-9]*\.?[0-9]+", text) or not 0 < float(text) <= MAX_TIMEOUT_SECONDS:
+        raise UsageError(
+            f"{TIMEOUT_VARIABLE} is '{text}'. Set it to a number of seconds up to {MAX_TIMEOUT_SECONDS:,}."
+        )
+    return float(text)
+
+
+class _EngineAgent(Agent):
+    """One process, which is shown each table's game in turn."""
+
+    def __init__(self, game: Game, player: EnginePlayer) -> None:
+        self.game, self.player = game, player
+        self._history: list[int] = []
+        self._moves: list[tuple[int, str]] = []
+        """The seat and notation of each move of `_history`."""
+        self._state = game.start(1)
+        self._begun = False
+        try:
+            self.process = EngineProcess(player.command)
+        except FileNotFoundError as error:
+            raise UsageError(
+                f"The engine {player.name} cannot start: there is no program '{error}' that may be run. "
+                "Check the path and its permissions. Write ./ before a program in this folder, and put "
+                "quotes around a path with spaces. On a cluster, every worker needs the program."
+            ) from None
+        with self._blamed():
+            self.greet()
+            self._begin()
+
+    @abstractmethod
+    def greet(self) -> None: ...
+
+    @abstractmethod
+    def new_game(self) -> None: ...
+
+    @abstractmethod
+    def request_move(self, moves: list[tuple[int, str]], seat: int) -> tuple[str, str]:
+        """The engine's move after these, as it wrote it and in the game's notation."""
+
+    def choose(self, turn: Turn) -> Choices:
+        with self._blamed():
+            return Choices(np.array([self._move_after(history) for history in turn.histories], np.int32))
+
+    def leave(self, tables: Tables) -> None:
+        self._begun = False
+
+    def close(self) -> None:
+        self.process.close()
+
+    def _begin(self) -> None:
+        self._history, self._moves, self._state = [], [], self.game.start(1)
+        self.new_game()
+        self._begun = True
+
+    def _move_after(self, history: list[int]) -> int:
+        if not self._begun or history[: len(self._history)] != self._history:
+            self._begin()
+        for move in history[len(self._history) :]:
+            self._advance(move)
+        written, text = self.request_move(self._moves, _mover(self.game, self._state))
+        try:
+            move = read_move(self.game, self._state, printable(text, 40))
+        except IllegalMoveError as error:
+            raise MisbehaviourError(f"played the illegal move '{printable(written, 40)}'. {error}") from None
+        self._advance(move)
+        return move
+
+    def _advance(self, move: int) -> None:
+        moves = np.array([move], np.int32)
+        self._history.append(move)
+        self._moves.append((_mover(self.game, self._state), self.game.move_texts(self._state, moves)[0]))
+        self._state = self.game.apply(self._state, moves)
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self.close()
+            if not isinstance(error, MisbehaviourError):
+                raise
+            lines = [f"The engine {self.player.name} {error}."]
+            if last_words := self.process.last_words():
+                lines.append(f"Its standard error ends: {last_words}")
+            lines.append(f"Moves so far: {' '.join(text for _, text in self._moves) or 'none'}")
+            lines.append(f"Check that it speaks {self.player.protocol} and plays {self.game.name}.")
+            raise GbdtbotsError("\n".join(lines)) from None
+
+
+def _mover(game: Game, state: States) -> int:
+    return int(game.movers(state)[0])
+
+
+class _UciAgent(_EngineAgent):
+    def greet(self) -> None:
+        self._await("uciok", "uci", seconds=self.player.timeout)
+
+    def new_game(self) -> None:
+        self._await("readyok", "ucinewgame", "isready", seconds=LOADING_FACTOR * self.player.timeout)
+
+    def request_move(self, moves: list[tuple[int, str]], seat: int) -> tuple[str, str]:
+        position = " ".join(["position startpos", *["moves"] * bool(moves), *(text for _, text in moves)])
+        with self.process.exchange(position, "isready", seconds=self.player.timeout) as lines:
+            while (line := next(lines)) != "readyok":
+                if line.startswith("info string error"):
+                    raise MisbehaviourError(f"refused the position, with '{printable(line)}'")
+        limit = self.player.limit
+        go = f"go movetime {limit.move_time_ms}" if limit.move_time_ms else "go"
+        go += f" nodes {limit.simulations}" if limit.simulations else ""
+        move = "".join(self._await("bestmove", go, seconds=self.player.move_seconds)[:1])
+        return move, move
+
+    def _await(self, keyword: str, *commands: str, seconds: float) -> list[str]:
+        """The words after `keyword`, from the first line that begins with it."""
+        with self.process.exchange(*commands, seconds=seconds) as lines:
+            return next(words[1:] for words in map(str.split, lines) if words[:1] == [keyword])
+
+
+class _QtpAgent(_EngineAgent):
+    REPLY = re.compile(r"([=?])(?![-=?])\s*(.*)")
+    """A banner such as ===== is no reply."""
+
+    def greet(self) -> None:
+        self._dialect = find_qtp(self.game).DIALECTS[self.player.protocol]
+        self._call("name", self.player.timeout, optional=True)
+
+    def new_game(self) -> None:
+        self._told = 0
+        for command in self._dialect.new_game:
+            self._call(command, LOADING_FACTOR * self.player.timeout)
+        if (move_time := self.player.limit.move_time_ms) and (clock := self._dialect.set_clock(move_time)):
+            self._call(clock, self.player.timeout, optional=True)
+
+    def request_move(self, moves: list[tuple[int, str]], seat: int) -> tuple[str, str]:
+        for move in moves[self._told :]:
+            self._call(self._dialect.tell(*move), self.player.timeout)
+        written = self._call(self._dialect.ask(seat), self.player.move_seconds)
+        self._told = len(moves) + 1
+        return written, self._dialect.read(written) or written
+
+    def _call(self, command: str, seconds: float, *, optional: bool = False) -> str:
+        with self.process.exchange(command, seconds=seconds) as lines:
+            sign, result = next(filter(None, map(self.REPLY.match, lines))).groups()
+        if sign == "?" and not optional:
+            raise MisbehaviourError(f"refused '{command}', with '? {printable(result)}'")
+        return result

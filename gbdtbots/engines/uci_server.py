@@ -1,0 +1,138 @@
+"""The UCI-like protocol, as an engine speaks it. A search runs in a thread, so that lines are still read."""
+
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+import numpy as np
+
+from gbdtbots.engines.lines import ENGINE_NAME, TOO_LONG, Say, printable
+from gbdtbots.engines.thinker import Go, Thinker
+from gbdtbots.engines.uci_go import read_go
+from gbdtbots.errors import GbdtbotsError, IllegalMoveError, UsageError, unknown
+from gbdtbots.game import CHANCE, OVER, States
+from gbdtbots.game.notation import read_move
+from gbdtbots.players.analysis import Analysis
+
+QUIT_SECONDS = 2
+"""How long `quit` waits for the move of a player that cannot be stopped."""
+NO_MOVE = "(none)"
+
+
+class UciServer:
+    def __init__(self, thinker: Thinker, say: Say) -> None:
+        self._thinker, self._game, self._say = thinker, thinker.game, say
+        self._texts: list[str] = []
+        self._history: list[int] = []
+        self._state = self._game.start(1)
+        self._new_game = False
+        self._request = Go()
+        self._search: threading.Thread | None = None
+        self._commands: dict[str, Callable[[list[str]], None]] = {
+            "uci": self._uci,
+            "isready": self._isready,
+            "ucinewgame": self._ucinewgame,
+            "position": self._position,
+            "go": self._go,
+            "stop": lambda words: self._request.stop.set(),
+        }
+
+    def serve(self, lines: Iterable[str | None]) -> None:
+        """Until `quit`, or until the lines have ended and the last search is done."""
+        try:
+            for line in lines:
+                if line is None:
+                    self._error(TOO_LONG)
+                elif words := line.split():
+                    if words[0].lower() == "quit":
+                        return
+                    self._obey(words[0], words[1:])
+            self._finish_search()
+        finally:
+            self._request.stop.set()
+            if self._search:
+                self._search.join(QUIT_SECONDS)
+
+    def _obey(self, command: str, words: list[str]) -> None:
+        try:
+            if command.lower() not in self._commands:
+                raise unknown("command", command[:40], [*self._commands, "quit"])
+            self._commands[command.lower()](words)
+        except GbdtbotsError as error:
+            self._error(str(error))
+
+    def _error(self, text: str) -> None:
+        self._say(f"info string error {printable(text, 2000)}")
+
+    def _uci(self, words: list[str]) -> None:
+        player = printable(self._thinker.player.name)
+        self._say(f"id name {ENGINE_NAME} {player}\nid author gbdtbots\nuciok")
+
+    def _isready(self, words: list[str]) -> None:
+        try:
+            if not (self._search and self._search.is_alive()):
+                self._thinker.warm_up()
+        except GbdtbotsError as error:
+            self._error(str(error))
+        self._say("readyok")
+
+    def _ucinewgame(self, words: list[str]) -> None:
+        self._position(["startpos"])
+        self._new_game = True
+
+    def _position(self, words: list[str]) -> None:
+        if [word.lower() for word in words[:2]] not in (["startpos"], ["startpos", "moves"]):
+            raise UsageError("Write: position startpos [moves MOVE...]")
+        texts = self._game.split_moves(" ".join(words[2:]))
+        continues = texts[: len(self._texts)] == self._texts
+        state, history = (self._state, self._history.copy()) if continues else (self._game.start(1), [])
+        for text in texts[len(history) :]:
+            try:
+                history.append(read_move(self._game, state, text))
+            except IllegalMoveError as error:
+                raise IllegalMoveError(f"Move {len(history) + 1}: {error}") from None
+            state = self._game.apply(state, np.array(history[-1:], np.int32))
+        self._texts, self._history, self._state = texts, history, state
+
+    def _go(self, words: list[str]) -> None:
+        mover = int(self._game.movers(self._state)[0])
+        request = read_go(words, mover)
+        self._finish_search()
+        if mover == CHANCE:
+            self._error("Chance is to move. Add its outcome to the position's moves.")
+        if mover in (CHANCE, OVER):
+            self._say(f"bestmove {NO_MOVE}")
+            return
+        if self._new_game:
+            self._thinker.forget()
+        self._new_game, self._request = False, request
+        self._search = threading.Thread(
+            target=self._answer, args=(self._state, self._history, request), daemon=True
+        )
+        self._search.start()
+
+    def _finish_search(self) -> None:
+        if self._request.infinite:
+            self._request.stop.set()  # no stop can be read while this waits
+        if self._search:
+            self._search.join()
+
+    def _answer(self, state: States, history: list[int], request: Go) -> None:
+        best = NO_MOVE
+        with suppress(BrokenPipeError):  # the reader has gone, and the input will end too
+            try:
+                move = self._thinker.choose(state, history, request, self._report)
+                best = self._game.move_texts(state, np.array([move], np.int32))[0]
+                if request.infinite:
+                    request.stop.wait()
+            except GbdtbotsError as error:
+                self._error(str(error))
+            finally:
+                self._say(f"bestmove {best}")
+
+    def _report(self, view: Analysis, seconds: float) -> None:
+        line = view.principal_variation
+        self._say(
+            f"info depth {len(line)} score cp {round(100 * view.value)} nodes {view.simulations} "
+            f"nps {round(view.simulations / seconds)} time {round(1000 * seconds)} pv {' '.join(line)}"
+        )

@@ -1,0 +1,1 @@
+"""Compiling with Numba, its cache, and the bit and vector operations that kernels use."""

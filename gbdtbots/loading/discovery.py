@@ -1,0 +1,245 @@
+"""From the name that a user types to a game."""
+
+import ast
+import hashlib
+import inspect
+import keyword
+import pkgutil
+import re
+import sys
+from functools import cache
+from importlib import import_module, resources
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from gbdtbots.adapters.faults import explain, guard
+from gbdtbots.adapters.position.game import PlainGame
+from gbdtbots.errors import GbdtbotsError, UsageError, unknown
+from gbdtbots.game.position import Position
+from gbdtbots.game.protocol import Game
+from gbdtbots.kernels.cache import source_digest
+from gbdtbots.loading.bundle import Bundle, imported_names
+
+ENVIRONMENTS = "gbdtbots.environments"
+ENTRY_POINTS = "gbdtbots.games"
+OPENSPIEL = "openspiel"
+
+
+def game_names() -> list[str]:
+    """The built-in games and those of installed packages."""
+    return sorted({*_folders(), *_installed()})
+
+
+def game_descriptions() -> dict[str, str]:
+    """One line about each of `game_names`. No game's code is run."""
+    descriptions = {}
+    for name, entry in _installed().items():
+        descriptions[name] = (entry.dist and entry.dist.metadata["Summary"]) or f"From {entry.module}."
+    for name, folder in _folders().items():
+        docstring = ast.get_docstring(ast.parse((folder / "__init__.py").read_bytes()))
+        descriptions[name] = (docstring or "").partition("\n")[0]
+    return dict(sorted(descriptions.items()))
+
+
+def game_template(name: str) -> str:
+    """The source of a small working game, to be saved as `name`.py and edited."""
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,63}", name, re.ASCII):
+        raise UsageError(f"Cannot name a game '{name}'. Use letters, digits and underscores, as in my_game.")
+    _refuse_taken(name)
+    source = resources.files(__package__).joinpath("template.py").read_text("utf-8")
+    title = "".join(word.capitalize() for word in re.split(r"[-_]", name))
+    if keyword.iskeyword(title) or title == "Position":
+        title += "Game"
+    return re.sub("MyGame|my_game", lambda found: title if found[0] == "MyGame" else name, source)
+
+
+def load_game(source: str) -> Game:
+    """The game called `source`: `quoridor`, `mnk:m=9,n=9,k=5`, `my_game.py` or `openspiel:othello`."""
+    source = source.strip()
+    family, _, parameters = source.partition(":")
+    if family.lower() == OPENSPIEL:
+        return _load_openspiel(parameters)
+    if file := re.fullmatch(r"(.*\.py)(?::([^/\\]*))?", source, re.IGNORECASE):
+        return _load_bundle(_read_file(file[1]), file[2] or "")
+    return _load_named(family, parameters.lower())
+
+
+@cache
+def companion_module(game: Game, name: str) -> ModuleType | None:
+    """The module `name` in a built-in game's folder, for what only some games have."""
+    family = game.name.partition(":")[0]
+    if family in _folders() and (_folders()[family] / f"{name}.py").is_file():
+        return import_module(f"{ENVIRONMENTS}.{family}.{name}")
+    return None
+
+
+def _folders() -> dict[str, Path]:
+    roots = import_module(ENVIRONMENTS).__path__
+    return {
+        module.name: Path(root, module.name)
+        for root in roots
+        for module in pkgutil.iter_modules([root])
+        if module.ispkg
+    }
+
+
+def _installed() -> dict[str, EntryPoint]:
+    return {entry.name.lower(): entry for entry in entry_points(group=ENTRY_POINTS)}
+
+
+def _refuse_taken(name: str) -> None:
+    if name.lower() in (*_folders(), OPENSPIEL):
+        raise UsageError(
+            f"'{name}' is the name of a built-in game, and the two would share their runs. "
+            f"Choose another, such as my_{name}.py."
+        )
+
+
+def _load_openspiel(text: str) -> Game:
+    try:
+        from gbdtbots.adapters.openspiel.game import load_openspiel
+    except ModuleNotFoundError as error:
+        if error.name != "pyspiel":
+            raise
+        raise UsageError("OpenSpiel is not installed. Run: pip install 'gbdtbots[openspiel]'") from None
+    game = load_openspiel(text)
+    game._reload = load_game, (game.source,)
+    return game
+
+
+def _read_file(text: str) -> Bundle:
+    path = Path(text).expanduser().absolute()
+    try:
+        if not path.is_file():
+            raise UsageError(
+                f"There is no game file {path}. Check the path, or write one with: gbdtbots new {path.stem}"
+            )
+        _refuse_taken(path.stem)
+        return Bundle.read(path)
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+@cache
+def _load_bundle(bundle: Bundle, parameters: str) -> Game:
+    """Cached by content, so a process loads each version of a game once and never a stale one."""
+    try:
+        game, values = _create(bundle.run(), bundle.path.stem, parameters, bundle.package)
+    except GbdtbotsError:
+        raise
+    except Exception as error:
+        raise explain(error, str(bundle.path), bundle.package) from error
+    if not isinstance(game, PlainGame):
+        guard(game, str(bundle.path), bundle.package)
+    game.name = bundle.path.stem + values
+    game.source = f"{bundle.path}{values}"
+    game.fingerprint = bundle.fingerprint
+    game._reload = _load_bundle, (bundle, parameters)
+    return game
+
+
+@cache
+def _load_named(typed: str, parameters: str) -> Game:
+    family = typed.lower()
+    if family in _folders():
+        package = f"{ENVIRONMENTS}.{family}"
+        game, _ = _create(import_module(package), family, parameters, package)
+        game.fingerprint = _folder_fingerprint(family)
+    elif entry := _installed().get(family):
+        game = _load_installed(entry, parameters)
+    elif Path(f"{typed}.py").is_file():
+        raise UsageError(f"Unknown game '{typed}'. For the file, write {typed}.py.")
+    else:
+        raise unknown("game", typed, game_names(), "A .py file or openspiel:NAME also names a game.")
+    game.source = game.name
+    game._reload = load_game, (game.source,)
+    return game
+
+
+def _load_installed(entry: EntryPoint, parameters: str) -> Game:
+    package = entry.module.partition(".")[0]
+    try:
+        game, values = _create(entry.load(), entry.name.lower(), parameters, package)
+    except GbdtbotsError:
+        raise
+    except Exception as error:
+        raise explain(error, entry.value, package) from error
+    if not isinstance(game, PlainGame):
+        guard(game, entry.value, package)
+    game.name = entry.name.lower() + values
+    top = sys.modules[package]
+    files = [file for folder in getattr(top, "__path__", ()) for file in sorted(Path(folder).rglob("*.py"))]
+    contents = [file.read_bytes() for file in files or [Path(inspect.getfile(top))]]
+    game.fingerprint = hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
+    return game
+
+
+def _folder_fingerprint(family: str) -> str:
+    """Covers the game's folder and those of the games that it builds on."""
+    folders, prefix = _folders(), ENVIRONMENTS.split(".")
+    used = [family]
+    for name in used:
+        for file in sorted(folders[name].glob("*.py")):
+            for module in imported_names(file.read_bytes(), [*prefix, name]):
+                if module[:2] == prefix:
+                    used += [other for other in module[2:3] if other in folders and other not in used]
+    return hashlib.sha256("".join(source_digest(folders[name]) for name in used).encode()).hexdigest()[:16]
+
+
+def _create(maker: Any, family: str, parameters: str, package: str) -> tuple[Game, str]:
+    """The game of a module, class or function, and its parameters in one spelling, such as `:size=5`."""
+    if isinstance(maker, ModuleType):
+        maker = getattr(maker, "create", None) or _game_class(maker, package)
+    known = {} if _is_subclass(maker, Position) else inspect.signature(maker).parameters
+    values = _read_parameters(family, parameters, list(known))
+    changed = ",".join(
+        f"{key}={values[key]}" for key in known if values.get(key, known[key].default) != known[key].default
+    )
+    spelling = f":{changed}" if changed else ""
+    made = maker if _is_subclass(maker, Position) else maker(**values)
+    if _is_subclass(made, Position):
+        made = PlainGame(made, family + spelling, package)
+    if not isinstance(made, Game):
+        raise UsageError(f"create() of {family} must return a Game or a Position class, not {made!r:.60}.")
+    return made, spelling
+
+
+def _is_subclass(value: Any, base: type | tuple[type, ...]) -> bool:
+    return isinstance(value, type) and issubclass(value, base)
+
+
+def _game_class(module: ModuleType, package: str) -> type:
+    """The one game that a module defines or, failing that, imports. Base classes do not count."""
+    classes = {value for value in vars(module).values() if _is_subclass(value, (Position, Game))}
+    own = {found for found in classes if found.__module__ == module.__name__}
+    classes = own or {found for found in classes if f"{found.__module__}.".startswith(f"{package}.")}
+    leaves = [found for found in classes if not any(found in other.__mro__[1:] for other in classes)]
+    if not leaves:
+        raise UsageError(
+            f"{module.__file__} defines no game. Derive a class from gbdtbots.game.Position; "
+            "'gbdtbots new NAME' writes an example."
+        )
+    if len(leaves) > 1:
+        names = sorted(found.__name__ for found in leaves)
+        raise UsageError(
+            f"{module.__file__} defines several games: {', '.join(names)}. "
+            f"Choose one with a function create() that returns it."
+        )
+    return leaves[0]  # type: ignore[no-any-return]
+
+
+def _read_parameters(family: str, text: str, known: list[str]) -> dict[str, int]:
+    parameters = {}
+    for item in filter(str.strip, text.split(",")):
+        if not known:
+            raise UsageError(f"The game {family} takes no parameters. Leave out ':{text}'.")
+        found = re.fullmatch(r"\s*(\w+)\s*=\s*(-?\d{1,9})\s*", item)
+        if not found:
+            example = ",".join(f"{name}=N" for name in known)
+            raise UsageError(f"Cannot read the game parameter '{item}'. Write {family}:{example}.")
+        if found[1] not in known:
+            raise unknown(f"parameter of {family}", found[1], known)
+        parameters[found[1]] = int(found[2])
+    return parameters

@@ -1,0 +1,1 @@
+"""How a run is measured, and its story as a table."""

@@ -1,0 +1,1 @@
+"""From replays to the rows that the models are fitted on."""

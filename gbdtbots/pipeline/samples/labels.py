@@ -1,0 +1,102 @@
+"""What the models are to predict."""
+
+import math
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.game import Floats, Game, MoveLists, Seats, kernel
+from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, find_rows
+from gbdtbots.settings import SampleSettings
+from gbdtbots.store.replays import Replay
+
+
+class PositionLabels(NamedTuple):
+    chosen: Rows  # [n]: indices into the positions
+    labels: Floats  # [n]
+
+
+class MoveLabels(NamedTuple):
+    chosen: Rows  # [n]: indices into the positions
+    moves: MoveLists
+    labels: Floats  # [total]
+
+
+Labels = tuple[PositionLabels, MoveLabels | None]
+
+
+def after_opening(replays: list[Replay], positions: Positions) -> NDArray[np.bool_]:
+    """[positions]: whether a seat chose the move."""
+    openings = np.array([replay.opening for replay in replays])
+    chose: NDArray[np.bool_] = (positions.seats >= 0) & (positions.plies >= openings[positions.games])
+    return chose
+
+
+def with_policy(replays: list[Replay]) -> NDArray[np.bool_]:
+    """[positions]: whether the move is one to learn from."""
+    return np.fromiter(map(bool, chain.from_iterable(replay.policies for replay in replays)), bool)
+
+
+def search_labels(
+    game: Game, replays: list[Replay], positions: Positions, settings: SampleSettings
+) -> Labels:
+    learned = after_opening(replays, positions)
+    values = value_labels(game, replays, positions, settings)
+    chosen = np.flatnonzero(learned & ~np.isnan(values))
+    of_positions = PositionLabels(chosen, values[chosen])
+    if not len(chosen := np.flatnonzero(learned & with_policy(replays))):
+        return of_positions, None
+    policies: list[Any] = list(chain.from_iterable(replay.policies for replay in replays))
+    legal = game.legal_moves(positions.states.take(chosen))
+    shares = policy_labels(game, [policies[row] for row in chosen.tolist()], positions, chosen, legal)
+    return of_positions, MoveLabels(chosen, legal, shares)
+
+
+def value_labels(game: Game, replays: list[Replay], positions: Positions, settings: SampleSettings) -> Floats:
+    """[positions]: -1 to 1 for the mover, NaN in a game with no result."""
+    results = np.array([replay.returns[0] if replay.returns else math.nan for replay in replays], np.float32)
+    estimates = np.array(list(chain.from_iterable(replay.values for replay in replays)), np.float32)
+    return _mix(
+        positions.offsets,
+        positions.seats,
+        estimates,
+        game.scaled(results),
+        settings.td_lambda,
+        settings.outcome_weight,
+    ).clip(-1, 1)
+
+
+@kernel
+def _mix(
+    offsets: Rows, seats: Seats, estimates: Floats, results: Floats, decay: float, outcome_weight: float
+) -> Floats:
+    """Work back from each game's end, as seat 0 sees it, so that no sign depends on turns alternating."""
+    labels = np.empty(len(seats), np.float32)
+    for game in range(len(results)):
+        future = results[game]
+        for row in range(offsets[game + 1] - 1, offsets[game] - 1, -1):
+            sign = 1 if seats[row] == 0 else -1
+            if not math.isnan(estimates[row]):
+                future = decay * future + (1 - decay) * sign * estimates[row]
+            labels[row] = sign * (outcome_weight * results[game] + (1 - outcome_weight) * future)
+    return labels
+
+
+def policy_labels(
+    game: Game, policies: list[dict[str, float]], positions: Positions, chosen: Rows, legal: MoveLists
+) -> Floats:
+    """[legal moves]: each move's share of the weight in its position. `policies` are those of `chosen`."""
+    owners = np.repeat(np.arange(len(chosen)), list(map(len, policies)))
+    texts = list(chain.from_iterable(policies))
+    weights = np.fromiter(chain.from_iterable(map(dict.values, policies)), np.float64, len(texts))
+    rows = find_rows(legal, owners, game.find_moves(positions.states.take(chosen[owners]), texts))
+    totals = np.bincount(owners, weights)[owners]
+    if (wrong := (rows < 0) | (weights < 0) | (totals <= 0)).any():
+        at = chosen[owners[wrong.argmax()]]
+        fault = f"the search's move '{texts[wrong.argmax()]}' is illegal or has no usable weight"
+        raise UnplayableError(positions.games[at], positions.plies[at], fault)
+    labels = np.zeros(len(legal.moves), np.float32)
+    labels[rows] = weights / totals
+    return labels

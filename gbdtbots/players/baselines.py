@@ -1,0 +1,50 @@
+"""Opponents that never learn, to measure progress against."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gbdtbots.game import Game
+from gbdtbots.pace import pace_of
+from gbdtbots.players.agent import Agent, Choices, Limit, Player, Turn
+from gbdtbots.players.alphabeta import AlphaBetaPlayer
+from gbdtbots.players.random_moves import random_moves
+from gbdtbots.players.rollout import RolloutPlayer
+from gbdtbots.search.driver import require_searchable
+
+
+class RandomPlayer(Player):
+    name = "random"
+
+    def agent(self, game: Game, tables: int, rng: np.random.Generator) -> Agent:
+        return _RandomAgent(game, rng)
+
+    @property
+    def identity(self) -> str:
+        return self.name
+
+
+class _RandomAgent(Agent):
+    def __init__(self, game: Game, rng: np.random.Generator) -> None:
+        self.game, self.rng = game, rng
+
+    def choose(self, turn: Turn) -> Choices:
+        return Choices(random_moves(self.game, turn.states, self.rng))
+
+
+def _rollout(game: Game, limit: Limit) -> Player:
+    require_searchable(game, "rollout")
+    return RolloutPlayer(limit.or_simulations(pace_of(game).rollout_simulations))
+
+
+def _alphabeta(game: Game, limit: Limit) -> Player:
+    require_searchable(game, "alphabeta")
+    return AlphaBetaPlayer(limit)
+
+
+BASELINES: dict[str, Callable[[Game, Limit], Player]] = {
+    "random": lambda game, limit: RandomPlayer(),
+    "rollout": _rollout,
+    "alphabeta": _alphabeta,
+}
+"""Given `Limit()`, each plays at a strength that no setting changes."""

@@ -1,0 +1,68 @@
+"""The player without a search: it scores each legal move, and plays the best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbdtbots.game import Game, MoveLists, Moves, States
+from gbdtbots.models.bot import Models
+from gbdtbots.models.forest import Scores
+from gbdtbots.players.agent import Agent, Choices, Player, Turn
+from gbdtbots.players.random_moves import random_moves
+from gbdtbots.search.roots import best_in_each
+
+
+@dataclass(frozen=True)
+class GreedyPlayer(Player):
+    name: str
+    bot: Models
+    epsilon: float | None = None
+    """Given in self-play alone: the share of its moves that are random."""
+
+    def agent(self, game: Game, tables: int, rng: np.random.Generator) -> "GreedyAgent":
+        if self.epsilon is None:
+            return GreedyAgent(self.bot, rng)
+        return EpsilonGreedyAgent(self.bot, rng, self.epsilon)
+
+    @property
+    def identity(self) -> str | None:
+        return f"{self.bot.identity} greedy" if self.epsilon is None else None
+
+
+class GreedyAgent(Agent):
+    """Reads a position only through its features, so it sees nothing that is hidden from the mover."""
+
+    def __init__(self, bot: Models, rng: np.random.Generator) -> None:
+        self.game, self.bot, self.rng = bot.game, bot, rng
+
+    def scores(self, states: States) -> tuple[MoveLists, Scores]:
+        """Every legal move with its action value for the mover, which may stray beyond -1 and 1."""
+        legal = self.game.legal_moves(states)
+        return legal, self.bot.values(states)[legal.owners()] + self.bot.move_scores(states, legal)
+
+    def best(self, states: States) -> Moves:
+        if self.bot.policy is None:
+            return random_moves(self.game, states, self.rng)  # the untrained generation prefers no move
+        legal = self.game.legal_moves(states)
+        moves: Moves = legal.moves[best_in_each(legal.offsets, self.bot.move_scores(states, legal))]
+        return moves
+
+    def choose(self, turn: Turn) -> Choices:
+        return Choices(self.best(turn.states), self.bot.values(turn.states).astype(np.float32))
+
+
+class EpsilonGreedyAgent(GreedyAgent):
+    """Tries a random move now and then, and marks every move as one to learn from."""
+
+    def __init__(self, bot: Models, rng: np.random.Generator, epsilon: float) -> None:
+        super().__init__(bot, rng)
+        self.epsilon = epsilon
+
+    def choose(self, turn: Turn) -> Choices:
+        moves = np.empty(len(turn.states), np.int32)
+        exploring = self.rng.random(len(moves)) < self.epsilon
+        if exploring.any():
+            moves[exploring] = random_moves(self.game, turn.states[exploring], self.rng)
+        if not exploring.all():
+            moves[~exploring] = self.best(turn.states[~exploring])
+        return Choices(moves, policies=[{text: 1} for text in self.game.move_texts(turn.states, moves)])

@@ -1,0 +1,94 @@
+"""From the name that a user types to a player."""
+
+import re
+from pathlib import Path
+
+from gbdtbots.engines import engine_player, names_engine
+from gbdtbots.errors import UsageError, unknown
+from gbdtbots.game import Game
+from gbdtbots.players.agent import Limit, Player
+from gbdtbots.players.baselines import BASELINES
+from gbdtbots.players.generation import Generation, default_species, generation_of, require_playable
+from gbdtbots.recipes import species_folder, species_names
+from gbdtbots.settings import Settings
+from gbdtbots.store.generations import GenerationFolder
+from gbdtbots.store.run import Run, data_folder, game_slug
+
+PRETRAINED = "pretrained"
+HUMAN = "human"
+
+
+def load_player(game: Game, name: str, limit: Limit, data_dir: Path | str | None = None) -> Player:
+    if names_engine(name):
+        return engine_player(game, name, limit)
+    if name.lower() in BASELINES:
+        return BASELINES[name.lower()](game, limit)
+    return find_generation(game, name, data_dir).player(game, limit)
+
+
+def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -> Generation:
+    """`gbdt-6`, `gbdt-best` or `pretrained`."""
+    if name.lower() == PRETRAINED:
+        return _pretrained(game)
+    if name.lower() in BASELINES:
+        raise UsageError(
+            f"{name} has no models. Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}."
+        )
+    if name.lower() == HUMAN:
+        raise UsageError(
+            f"A human can play in the terminal or the browser only. Use `gbdtbots play {game.source} human "
+            f"{default_species(game)}-best`, or `gbdtbots serve`."
+        )
+    found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
+    if not found or found[1] not in known_species(game, data_dir):
+        raise unknown("player", name, player_names(game, data_dir))
+    run = Run.open(game, found[1], data_dir)
+    if not run.folder.exists():
+        require_playable(run)
+    generation = run.champion() if found[2] == "best" else int(found[2])
+    if generation not in run.generations() or (found[2] == "best" and not run.folder.exists()):
+        raise UsageError(
+            f"There is no {name} in {run.folder}; the newest generation there is {run.generations()[-1]}. "
+            f"Check --data-dir, or train it: gbdtbots train {game.source} {run.species} {max(generation, 2)}"
+        )
+    return generation_of(run, generation)
+
+
+def known_species(game: Game, data_dir: Path | str | None = None) -> list[str]:
+    """The built-in ones, and those that have a run of this game."""
+    prefix = f"{game_slug(game)}_"
+    runs = (path.parent.name for path in data_folder(data_dir).glob("*/run.json"))
+    return sorted(
+        {*species_names(), *(name.removeprefix(prefix) for name in runs if name.startswith(prefix))}
+    )
+
+
+def player_names(game: Game, data_dir: Path | str | None = None) -> list[str]:
+    """Every player of this game that needs no outside program."""
+    names = [*BASELINES, *([PRETRAINED] if pretrained_folder(game).is_dir() else [])]
+    for species in known_species(game, data_dir):
+        try:
+            run = Run.open(game, species, data_dir)
+        except UsageError:
+            continue  # the run of another game, whose name begins like this one's
+        if run.folder.exists() or species == default_species(game):
+            names += [*map(run.player_name, run.generations()), *([f"{species}-best"] * run.folder.exists())]
+    return names
+
+
+def pretrained_folder(game: Game) -> Path:
+    return species_folder() / PRETRAINED / game_slug(game)
+
+
+def _pretrained(game: Game) -> Generation:
+    models = sorted(pretrained_folder(game).glob("value_model_[0-9]*.txt"))
+    if not models:
+        species = default_species(game)
+        raise UsageError(
+            f"No pretrained bot ships for {game.name}. Train one, then name it {species}-best: "
+            f"gbdtbots train {game.source} {species} 6"
+        )
+    folder = GenerationFolder(models[0].parent, int(models[0].stem.rpartition("_")[2]))
+    return Generation(
+        PRETRAINED, folder, Settings.from_keys(folder.info("value").settings, f"in {folder.path}")
+    )
