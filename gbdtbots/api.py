@@ -21,7 +21,7 @@ from gbdtbots.game.notation import follow, legal_texts, read_move
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.bot import find_columns
 from gbdtbots.players import analysis
-from gbdtbots.players.agent import Limit, Player
+from gbdtbots.players.agent import Analysis, Limit, Player
 from gbdtbots.players.generation import Generation, default_species, generation_of
 from gbdtbots.progress import Progress
 from gbdtbots.roster.names import find_generation, load_player
@@ -175,7 +175,7 @@ def analyze(
     move_time_ms: int | None = None,
     seed: int = 0,
     data_dir: DataDir = None,
-) -> analysis.Analysis:
+) -> Analysis:
     """Search the position after `moves`. The result's fields are the keys of `gbdtbots analyze --json`."""
     game = _game(environment)
     searcher = _player(game, player, _limit(simulations, move_time_ms), data_dir)

@@ -98,7 +98,7 @@ class _Hall:
             to_move = seating[seated, movers[movers >= 0]]
             for index, agent in enumerate(agents):
                 if len(at := seated[to_move == index]):
-                    self._record(at, agent.choose(Turn(at, self.states[at], [self.histories[t] for t in at])))
+                    self._record(at, agent.think(Turn(at, self.states[at], [self.histories[t] for t in at])))
             live = live[movers != OVER]
 
     def _record(self, at: Tables, choices: Choices) -> None:

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gbdtbots.errors import IllegalMoveError
-from gbdtbots.game import CHANCE, OVER, Game, States
-from gbdtbots.game.notation import legal_texts, read_move
-from gbdtbots.players.agent import Agent, Choices, Turn
+from gbdtbots.game import CHANCE, OVER, Game
+from gbdtbots.game.notation import Variation, legal_texts
+from gbdtbots.players.agent import Turn
 from gbdtbots.players.random_moves import random_moves
 from gbdtbots.seeds import derive_seed
 
@@ -23,26 +22,18 @@ def _sealed(text: str, salt: str) -> str:
     return f"{SEAL}{salt}{derive_seed(salt, text) >> 24:010x}"
 
 
-class Line:
-    """The positions from the start. Position n is the one after n moves."""
-
+class Line(Variation):
     def __init__(self, game: Game, texts: Iterable[str] = ()) -> None:
-        self.game = game
-        self.states: list[States] = [game.start(1)]
+        super().__init__(game)
         self.movers: list[int] = [int(game.movers(self.state)[0])]
-        self.moves: list[int] = []
         self.texts: list[str] = []
         self.tokens: list[str] = []
         """The moves as a link or a command line holds them: sealed, where the game hides anything."""
-        for text in texts:
-            try:
-                self.push(self.read(text), text)
-            except IllegalMoveError as error:
-                raise IllegalMoveError(f"Move {len(self.moves) + 1}: {error}") from None
+        self.extend(texts)
 
     @property
-    def state(self) -> States:
-        return self.states[-1]
+    def turn(self) -> Turn:
+        return Turn.alone(self.state, self.moves)
 
     @property
     def mover(self) -> int:
@@ -55,30 +46,24 @@ class Line:
             for name, move in legal_texts(self.game, self.state).items():
                 if _sealed(name, salt) == text:
                     return move
-        return read_move(self.game, self.state, text)
+        return super().read(text)
 
     def _is_sealed(self, text: str) -> bool:
         return self.game.has_hidden_information and text.startswith(SEAL)
 
     def push(self, move: int, read_from: str = "") -> None:
-        moves = np.array([move], np.int32)
-        token = text = self.game.move_texts(self.state, moves)[0]
+        token = text = self.game.move_texts(self.state, np.array([move], np.int32))[0]
         if self.game.has_hidden_information:
             kept = self._is_sealed(read_from)
             token = read_from if kept else _sealed(text, secrets.token_hex(SALT_LENGTH // 2))
-        self.states.append(self.game.apply(self.state, moves))
+        super().push(move)
         self.movers.append(int(self.game.movers(self.state)[0]))
-        self.moves.append(move)
         self.texts.append(text)
         self.tokens.append(token)
 
     def cut(self, plies: int) -> None:
-        """Keep only the first moves."""
-        del self.states[plies + 1 :], self.movers[plies + 1 :]
-        del self.moves[plies:], self.texts[plies:], self.tokens[plies:]
-
-    def ask(self, agent: Agent) -> Choices:
-        return agent.choose(Turn(np.zeros(1, np.intp), self.state, [self.moves.copy()]))
+        super().cut(plies)
+        del self.movers[plies + 1 :], self.texts[plies:], self.tokens[plies:]
 
     def roll(self, rng: np.random.Generator) -> int:
         """A fair draw, where chance is to move."""

@@ -6,17 +6,18 @@ import shlex
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gbdtbots.arena.line import Line
 from gbdtbots.engines.lines import printable
 from gbdtbots.engines.process import TIMEOUT_VARIABLE, EngineProcess, MisbehaviourError
 from gbdtbots.engines.qtp_lookup import find_qtp
 from gbdtbots.errors import GbdtbotsError, IllegalMoveError, UsageError, unknown
-from gbdtbots.game import Game, States
+from gbdtbots.game import Game
 from gbdtbots.game.notation import read_move
-from gbdtbots.players.agent import Agent, Choices, Limit, Player, Tables, Turn
+from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Tables, Turn
 
 UCI = "uci"
 TIMEOUT_SECONDS = 30.0
@@ -77,11 +78,7 @@ class _EngineAgent(Agent):
 
     def __init__(self, game: Game, player: EnginePlayer) -> None:
         self.game, self.player = game, player
-        self._history: list[int] = []
-        self._moves: list[tuple[int, str]] = []
-        """The seat and notation of each move of `_history`."""
-        self._state = game.start(1)
-        self._begun = False
+        self._own_limit, self._line, self._begun = player.limit, Line(game), False
         try:
             self.process = EngineProcess(player.command)
         except FileNotFoundError as error:
@@ -102,9 +99,15 @@ class _EngineAgent(Agent):
 
     @abstractmethod
     def request_move(self, moves: list[tuple[int, str]], seat: int) -> tuple[str, str]:
-        """The engine's move after these, as it wrote it and in the game's notation."""
+        """The engine's move after these seats' moves, as it wrote it and in the game's notation."""
 
-    def choose(self, turn: Turn) -> Choices:
+    def warm_up(self) -> None:
+        """The engine got ready when it started."""
+
+    def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
+        if (limit := go.one_limit(self._own_limit)) != self.player.limit:
+            # QTP sets its clock when a game begins.
+            self.player, self._begun = replace(self.player, limit=limit), False
         with self._blamed():
             return Choices(np.array([self._move_after(history) for history in turn.histories], np.int32))
 
@@ -115,28 +118,22 @@ class _EngineAgent(Agent):
         self.process.close()
 
     def _begin(self) -> None:
-        self._history, self._moves, self._state = [], [], self.game.start(1)
+        self._line.cut(0)
         self.new_game()
         self._begun = True
 
     def _move_after(self, history: list[int]) -> int:
-        if not self._begun or history[: len(self._history)] != self._history:
+        line = self._line
+        if not self._begun or history[: len(line.moves)] != line.moves:
             self._begin()
-        for move in history[len(self._history) :]:
-            self._advance(move)
-        written, text = self.request_move(self._moves, _mover(self.game, self._state))
+        for move in history[len(line.moves) :]:
+            line.push(move)
+        written, text = self.request_move(list(zip(line.movers, line.texts, strict=False)), line.mover)
         try:
-            move = read_move(self.game, self._state, printable(text, 40))
+            line.push(read_move(self.game, line.state, printable(text, 40)))
         except IllegalMoveError as error:
             raise MisbehaviourError(f"played the illegal move '{printable(written, 40)}'. {error}") from None
-        self._advance(move)
-        return move
-
-    def _advance(self, move: int) -> None:
-        moves = np.array([move], np.int32)
-        self._history.append(move)
-        self._moves.append((_mover(self.game, self._state), self.game.move_texts(self._state, moves)[0]))
-        self._state = self.game.apply(self._state, moves)
+        return line.moves[-1]
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -149,13 +146,9 @@ class _EngineAgent(Agent):
             lines = [f"The engine {self.player.name} {error}."]
             if last_words := self.process.last_words():
                 lines.append(f"Its standard error ends: {last_words}")
-            lines.append(f"Moves so far: {' '.join(text for _, text in self._moves) or 'none'}")
+            lines.append(f"Moves so far: {' '.join(self._line.texts) or 'none'}")
             lines.append(f"Check that it speaks {self.player.protocol} and plays {self.game.name}.")
             raise GbdtbotsError("\n".join(lines)) from None
-
-
-def _mover(game: Game, state: States) -> int:
-    return int(game.movers(state)[0])
 
 
 class _UciAgent(_EngineAgent):

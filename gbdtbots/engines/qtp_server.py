@@ -9,7 +9,7 @@ from gbdtbots.engines.qtp_lookup import find_qtp
 from gbdtbots.errors import GbdtbotsError, UsageError
 
 if TYPE_CHECKING:
-    from gbdtbots.engines.thinker import Thinker
+    from gbdtbots.players.thinker import Thinker
 
 
 def answer_opening_name(lines: Iterator[str | None], say: Say) -> Iterator[str | None]:

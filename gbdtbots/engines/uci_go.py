@@ -2,9 +2,8 @@
 
 import re
 
-from gbdtbots.engines.thinker import Go
 from gbdtbots.errors import UsageError
-from gbdtbots.players.agent import MAX_MOVE_TIME_MS
+from gbdtbots.players.agent import MAX_MOVE_TIME_MS, Go
 from gbdtbots.settings import MAX_SIMULATIONS
 
 CLOCKS = {0: ("wtime", "winc"), 1: ("btime", "binc")}

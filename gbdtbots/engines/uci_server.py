@@ -3,16 +3,15 @@
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-
-import numpy as np
+from dataclasses import replace
 
 from gbdtbots.engines.lines import ENGINE_NAME, TOO_LONG, Say, printable
-from gbdtbots.engines.thinker import Go, Thinker
 from gbdtbots.engines.uci_go import read_go
-from gbdtbots.errors import GbdtbotsError, IllegalMoveError, UsageError, unknown
-from gbdtbots.game import CHANCE, OVER, States
-from gbdtbots.game.notation import read_move
-from gbdtbots.players.analysis import Analysis
+from gbdtbots.errors import GbdtbotsError, UsageError, unknown
+from gbdtbots.game import CHANCE, OVER
+from gbdtbots.game.notation import Variation
+from gbdtbots.players.agent import Analysis, Go, Turn
+from gbdtbots.players.thinker import Thinker
 
 QUIT_SECONDS = 2
 """How long `quit` waits for the move of a player that cannot be stopped."""
@@ -23,8 +22,7 @@ class UciServer:
     def __init__(self, thinker: Thinker, say: Say) -> None:
         self._thinker, self._game, self._say = thinker, thinker.game, say
         self._texts: list[str] = []
-        self._history: list[int] = []
-        self._state = self._game.start(1)
+        self._variation = Variation(self._game)
         self._new_game = False
         self._request = Go()
         self._search: threading.Thread | None = None
@@ -85,18 +83,14 @@ class UciServer:
             raise UsageError("Write: position startpos [moves MOVE...]")
         texts = self._game.split_moves(" ".join(words[2:]))
         continues = texts[: len(self._texts)] == self._texts
-        state, history = (self._state, self._history.copy()) if continues else (self._game.start(1), [])
-        for text in texts[len(history) :]:
-            try:
-                history.append(read_move(self._game, state, text))
-            except IllegalMoveError as error:
-                raise IllegalMoveError(f"Move {len(history) + 1}: {error}") from None
-            state = self._game.apply(state, np.array(history[-1:], np.int32))
-        self._texts, self._history, self._state = texts, history, state
+        variation = self._variation if continues else Variation(self._game)
+        variation.extend(texts[len(variation.moves) :])
+        self._texts, self._variation = texts, variation
 
     def _go(self, words: list[str]) -> None:
-        mover = int(self._game.movers(self._state)[0])
-        request = read_go(words, mover)
+        turn = Turn.alone(self._variation.state, self._variation.moves)
+        mover = int(self._game.movers(turn.states)[0])
+        request = replace(read_go(words, mover), report=self._report)
         self._finish_search()
         if mover == CHANCE:
             self._error("Chance is to move. Add its outcome to the position's moves.")
@@ -106,9 +100,7 @@ class UciServer:
         if self._new_game:
             self._thinker.forget()
         self._new_game, self._request = False, request
-        self._search = threading.Thread(
-            target=self._answer, args=(self._state, self._history, request), daemon=True
-        )
+        self._search = threading.Thread(target=self._answer, args=(turn, request), daemon=True)
         self._search.start()
 
     def _finish_search(self) -> None:
@@ -117,12 +109,11 @@ class UciServer:
         if self._search:
             self._search.join()
 
-    def _answer(self, state: States, history: list[int], request: Go) -> None:
+    def _answer(self, turn: Turn, request: Go) -> None:
         best = NO_MOVE
         with suppress(BrokenPipeError):  # the reader has gone, and the input will end too
             try:
-                move = self._thinker.choose(state, history, request, self._report)
-                best = self._game.move_texts(state, np.array([move], np.int32))[0]
+                best = self._game.move_texts(turn.states, self._thinker.think(turn, request).moves)[0]
                 if request.infinite:
                     request.stop.wait()
             except GbdtbotsError as error:
@@ -130,8 +121,10 @@ class UciServer:
             finally:
                 self._say(f"bestmove {best}")
 
-    def _report(self, view: Analysis, seconds: float) -> None:
-        line = view.principal_variation
+    def _report(self, analyses: list[Analysis], seconds: float) -> None:
+        view, line = analyses[0], analyses[0].principal_variation
+        if not any(move.visits for move in view.moves):
+            return  # a player without a tree
         self._say(
             f"info depth {len(line)} score cp {round(100 * view.value)} nodes {view.simulations} "
             f"nps {round(view.simulations / seconds)} time {round(1000 * seconds)} pv {' '.join(line)}"

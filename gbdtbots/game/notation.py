@@ -1,6 +1,6 @@
 """Moves as people type them, checked against the rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 import numpy as np
@@ -52,14 +52,41 @@ def read_move(game: Game, state: States, text: str) -> int:
     return move
 
 
-def follow(game: Game, texts: Sequence[str]) -> tuple[States, list[int]]:
+class Variation:
+    """The positions from the start. Position n is the one after n moves."""
+
+    def __init__(self, game: Game) -> None:
+        self.game, self.states = game, [game.start(1)]
+        self.moves: list[int] = []
+
+    @property
+    def state(self) -> States:
+        return self.states[-1]
+
+    def read(self, text: str) -> int:
+        return read_move(self.game, self.state, text)
+
+    def push(self, move: int, read_from: str = "") -> None:
+        self.states.append(self.game.apply(self.state, np.array([move], np.int32)))
+        self.moves.append(move)
+
+    def extend(self, texts: Iterable[str]) -> None:
+        """Make all these moves or, if one is illegal, none."""
+        before = len(self.moves)
+        for number, text in enumerate(texts, before + 1):
+            try:
+                self.push(self.read(text), text)
+            except IllegalMoveError as error:
+                self.cut(before)
+                raise IllegalMoveError(f"Move {number}: {error}") from None
+
+    def cut(self, plies: int) -> None:
+        """Keep only the first moves."""
+        del self.states[plies + 1 :], self.moves[plies:]
+
+
+def follow(game: Game, texts: Iterable[str]) -> tuple[States, list[int]]:
     """The state after these moves from the start, and their numbers."""
-    state = game.start(1)
-    moves: list[int] = []
-    for text in texts:
-        try:
-            moves.append(read_move(game, state, text))
-        except IllegalMoveError as error:
-            raise IllegalMoveError(f"Move {len(moves) + 1}: {error}") from None
-        state = game.apply(state, np.array(moves[-1:], np.int32))
-    return state, moves
+    variation = Variation(game)
+    variation.extend(texts)
+    return variation.state, variation.moves

@@ -1,7 +1,9 @@
 """What it takes to play: a `Player` travels to a worker, and there starts an `Agent` for a set of tables."""
 
+import threading
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from gbdtbots.settings import MAX_SIMULATIONS
 
 MAX_MOVE_TIME_MS = 86_400_000
 Tables = NDArray[np.intp]
+FIRST_TABLE = np.zeros(1, np.intp)
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,61 @@ class Limit:
         return self if self.simulations or self.move_time_ms else Limit(default)
 
 
+@dataclass(frozen=True)
+class MoveAnalysis:
+    move: str
+    visits: int
+    prior: float
+    value: float | None
+    """For the mover, or None if the search never tried it."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    best_move: str | None
+    """None once the game is over."""
+    value: float
+    """From -1 to 1, for the mover. Once the game is over, for seat 0."""
+    proven: bool
+    simulations: int
+    principal_variation: list[str]
+    moves: list[MoveAnalysis]
+    """Every legal move, the best first."""
+
+
+@dataclass(frozen=True)
+class Go:
+    """The terms of one `think`. The first limit to be reached ends it. With none, the player's own holds."""
+
+    simulations: int | None = None
+    move_time_ms: int | None = None
+    infinite: bool = False
+    """A tree grows until `stop`. Players without a tree keep to their own limit."""
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Set it from another thread to have the move now."""
+    report: Callable[[list[Analysis], float], None] | None = None
+    """Gets each table's analysis and the seconds spent, on the way and at the end, if the agent has any."""
+
+    def one_limit(self, own: Limit) -> Limit:
+        """For a player that can keep to only one. Of two, it gets the time."""
+        if self.move_time_ms:
+            return Limit(None, self.move_time_ms)
+        return Limit(self.simulations) if self.simulations else own
+
+
+OWN_LIMIT = Go()
+
+
 class Turn(NamedTuple):
     """The tables at which an agent is to move."""
 
     tables: Tables  # [n]
     states: States  # [n]
     histories: list[list[int]]  # [n]: every move from the start
+
+    @classmethod
+    def alone(cls, state: States, history: list[int]) -> "Turn":
+        return cls(FIRST_TABLE, state, [history.copy()])
 
 
 class Choices(NamedTuple):
@@ -52,9 +104,19 @@ class Choices(NamedTuple):
 
 
 class Agent(ABC):
+    game: Game
+
     @abstractmethod
-    def choose(self, turn: Turn) -> Choices:
+    def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
         """A legal move for each table."""
+
+    def warm_up(self) -> None:
+        """Load the kernels before a clock starts."""
+        start = self.game.start(1)
+        self.game.apply(start, self.game.legal_moves(start).moves[:1])
+        if self.game.movers(start)[0] >= 0:
+            self.think(Turn.alone(start, []), Go(simulations=8, report=lambda analyses, seconds: None))
+            self.leave(FIRST_TABLE)
 
     def leave(self, tables: Tables) -> None:  # noqa: B027
         """The games at these tables are over."""
@@ -68,6 +130,10 @@ class Player(ABC):
 
     @abstractmethod
     def agent(self, game: Game, tables: int, rng: np.random.Generator) -> Agent: ...
+
+    def analyst(self, game: Game, rng: np.random.Generator) -> tuple[Agent, int]:
+        """An agent that reports, and whose tables do not affect each other, with its number of tables."""
+        raise UsageError(f"{self.name} has no search to show. Name a generation, such as gbdt-best.")
 
     @property
     def identity(self) -> str | None:

@@ -6,7 +6,6 @@ those that were not cut off, and so on. That visits more nodes than one move at 
 """
 
 import math
-import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import Game, MoveLists, Moves, States
 from gbdtbots.pace import pace_of
-from gbdtbots.players.agent import Agent, Choices, Limit, Player, Turn
+from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Turn
 from gbdtbots.search.roots import best_in_each
 
 Values = NDArray[np.float64]
@@ -173,13 +172,11 @@ class AlphaBetaPlayer(Player):
 class _AlphaBetaAgent(Agent):
     def __init__(self, game: Game, limit: Limit, rng: np.random.Generator) -> None:
         self.game, self.limit, self.rng = game, limit, rng
-        self.stop = threading.Event()
-        """Set it from another thread to have the move now."""
-        if limit.move_time_ms:  # load the kernels before a clock starts
-            AlphaBeta(game, game.start(1), rng).deepen(1)
+        if limit.move_time_ms:
+            self.warm_up()
 
-    def choose(self, turn: Turn) -> Choices:
-        limit, depth, positions, deadline = self.limit, MAX_DEPTH, math.inf, math.inf
+    def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
+        limit, depth, positions, deadline = go.one_limit(self.limit), MAX_DEPTH, math.inf, math.inf
         if limit.move_time_ms:
             deadline = time.perf_counter() + limit.move_time_ms / 1000
         elif limit.simulations:
@@ -188,7 +185,7 @@ class _AlphaBetaAgent(Agent):
             depth, positions = DEPTH, pace_of(self.game).alphabeta_positions
 
         def time_is_up() -> bool:
-            return self.stop.is_set() or time.perf_counter() >= deadline
+            return go.stop.is_set() or time.perf_counter() >= deadline
 
         values, moves = AlphaBeta(self.game, turn.states, self.rng, positions, time_is_up).deepen(depth)
         return Choices(moves, values.astype(np.float32))

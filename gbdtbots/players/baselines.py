@@ -6,7 +6,7 @@ import numpy as np
 
 from gbdtbots.game import Game
 from gbdtbots.pace import pace_of
-from gbdtbots.players.agent import Agent, Choices, Limit, Player, Turn
+from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Turn
 from gbdtbots.players.alphabeta import AlphaBetaPlayer
 from gbdtbots.players.random_moves import random_moves
 from gbdtbots.players.rollout import RolloutPlayer
@@ -28,7 +28,7 @@ class _RandomAgent(Agent):
     def __init__(self, game: Game, rng: np.random.Generator) -> None:
         self.game, self.rng = game, rng
 
-    def choose(self, turn: Turn) -> Choices:
+    def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
         return Choices(random_moves(self.game, turn.states, self.rng))
 
 

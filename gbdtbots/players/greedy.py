@@ -7,7 +7,7 @@ import numpy as np
 from gbdtbots.game import Game, MoveLists, Moves, States
 from gbdtbots.models.bot import Models
 from gbdtbots.models.forest import Scores
-from gbdtbots.players.agent import Agent, Choices, Player, Turn
+from gbdtbots.players.agent import OWN_LIMIT, Agent, Analysis, Choices, Go, MoveAnalysis, Player, Turn
 from gbdtbots.players.random_moves import random_moves
 from gbdtbots.search.roots import best_in_each
 
@@ -23,6 +23,9 @@ class GreedyPlayer(Player):
         if self.epsilon is None:
             return GreedyAgent(self.bot, rng)
         return EpsilonGreedyAgent(self.bot, rng, self.epsilon)
+
+    def analyst(self, game: Game, rng: np.random.Generator) -> tuple[Agent, int]:
+        return GreedyAgent(self.bot, rng), 1
 
     @property
     def identity(self) -> str | None:
@@ -47,8 +50,22 @@ class GreedyAgent(Agent):
         moves: Moves = legal.moves[best_in_each(legal.offsets, self.bot.move_scores(states, legal))]
         return moves
 
-    def choose(self, turn: Turn) -> Choices:
+    def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
+        if go.report:
+            go.report([self._analysis(state) for state in turn.states[:, None]], 0)
         return Choices(self.best(turn.states), self.bot.values(turn.states).astype(np.float32))
+
+    def _analysis(self, state: States) -> Analysis:
+        """No move is visited, and the best has all the prior, since it is always played."""
+        legal, values = self.scores(state)
+        order = np.argsort(-values, kind="stable")
+        texts = self.game.move_texts(state.repeat(len(order)), legal.moves[order])
+        ranked = values[order].clip(-1, 1).tolist()
+        moves = [
+            MoveAnalysis(text, 0, float(text == texts[0]), value)
+            for text, value in zip(texts, ranked, strict=True)
+        ]
+        return Analysis(texts[0], ranked[0], False, 0, texts[:1], moves)
 
 
 class EpsilonGreedyAgent(GreedyAgent):
@@ -58,7 +75,7 @@ class EpsilonGreedyAgent(GreedyAgent):
         super().__init__(bot, rng)
         self.epsilon = epsilon
 
-    def choose(self, turn: Turn) -> Choices:
+    def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
         moves = np.empty(len(turn.states), np.int32)
         exploring = self.rng.random(len(moves)) < self.epsilon
         if exploring.any():

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Game, MoveLists, States
-from gbdtbots.players.agent import Limit, Player
+from gbdtbots.players.agent import Agent, Limit, Player
 from gbdtbots.players.random_moves import random_moves
 from gbdtbots.players.searching import SearchAgent
 from gbdtbots.settings import SearchSettings
@@ -60,6 +60,9 @@ class RolloutPlayer(Player):
 
     def agent(self, game: Game, tables: int, rng: np.random.Generator) -> SearchAgent:
         return SearchAgent(game, Playouts(game, rng), SEARCH, tables, self.limit)
+
+    def analyst(self, game: Game, rng: np.random.Generator) -> tuple[Agent, int]:
+        return SearchAgent.analyst(game, Playouts(game, rng), SEARCH, self.limit)
 
     @property
     def identity(self) -> str | None:

@@ -1,7 +1,7 @@
 """The player that searches: to win in a match, or to explore in self-play."""
 
+import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,7 +10,18 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import Game, MoveLists, States
 from gbdtbots.models.bot import Models
-from gbdtbots.players.agent import Agent, Choices, Limit, Player, Tables, Turn
+from gbdtbots.players.agent import (
+    OWN_LIMIT,
+    Agent,
+    Analysis,
+    Choices,
+    Go,
+    Limit,
+    MoveAnalysis,
+    Player,
+    Tables,
+    Turn,
+)
 from gbdtbots.search.driver import Evaluator, Search
 from gbdtbots.search.gumbel import gumbel_search
 from gbdtbots.search.roots import best_in_each
@@ -19,6 +30,9 @@ from gbdtbots.settings import MAX_SIMULATIONS, SearchSettings, SelfPlaySettings
 
 TIMED_BUDGET = 10 * MAX_SIMULATIONS
 """Keeps visit counts within 32 bits."""
+REPORT_SECONDS = 0.5
+SIMULATIONS_AT_ONCE = 40_000
+POSITIONS_AT_ONCE = 128
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 """Its multiples spread evenly from 0 to 1 and have no period, so neither seat gets all the full searches."""
 
@@ -36,6 +50,9 @@ class BotPlayer(Player):
             return ExploringAgent(game, self.bot, self.search, tables, self.exploring, rng)
         return SearchAgent(game, self.bot, self.search, tables, self.limit)
 
+    def analyst(self, game: Game, rng: np.random.Generator) -> tuple[Agent, int]:
+        return SearchAgent.analyst(game, self.bot, self.search, self.limit)
+
     @property
     def identity(self) -> str | None:
         if self.limit.move_time_ms or self.exploring:
@@ -47,35 +64,32 @@ class BotPlayer(Player):
         return self.limit.move_time_ms is not None
 
 
-def think(
-    search: Search, trees: int, limit: Limit, started: float, stop: Callable[[int], bool] | None = None
-) -> Indices:
-    """Search within `limit`, counting time from the `time.perf_counter` reading `started`."""
-    budgets = np.full(trees, limit.simulations or TIMED_BUDGET, np.int32)
-    if limit.move_time_ms is None:
-        return search.run(budgets, stop=stop)
-    deadline = started + limit.move_time_ms / 1000
-    return search.run(budgets, stop=lambda done: time.perf_counter() >= deadline or bool(stop and stop(done)))
-
-
 class SearchAgent(Agent):
     """Plays its best move, and keeps each table's tree from one turn to the next."""
 
     def __init__(
-        self, game: Game, evaluator: Evaluator, settings: SearchSettings, tables: int, limit: Limit
+        self,
+        game: Game,
+        evaluator: Evaluator,
+        settings: SearchSettings,
+        tables: int,
+        limit: Limit,
+        independent: bool = False,
     ) -> None:
         self.game, self.limit = game, limit
-        self.search = Search(game, evaluator, settings, tables)
+        self.search = Search(game, evaluator, settings, tables, independent=independent)
         self._rooted_at: list[list[int]] = [[] for _ in range(tables)]
         if limit.move_time_ms:
             self.warm_up()
 
-    def warm_up(self) -> None:
-        """Load the kernels before a clock starts."""
-        self.seek(Turn(np.zeros(1, np.intp), self.game.start(1), [[]]))
-        self.search.run(np.full(1, 8, np.int32))
-        self.best(self.search.result())
-        self.leave(np.zeros(1, np.intp))
+    @classmethod
+    def analyst(
+        cls, game: Game, evaluator: Evaluator, settings: SearchSettings, limit: Limit
+    ) -> tuple[Agent, int]:
+        tables = (
+            min(SIMULATIONS_AT_ONCE // (limit.simulations or SIMULATIONS_AT_ONCE), POSITIONS_AT_ONCE) or 1
+        )
+        return cls(game, evaluator, settings, tables, limit, independent=True), tables
 
     def seek(self, turn: Turn) -> None:
         played = []
@@ -87,25 +101,54 @@ class SearchAgent(Agent):
             self._rooted_at[table] = history.copy()
         self.search.seek(turn.tables, turn.states, MoveLists.of(played))
 
-    def choose(self, turn: Turn) -> Choices:
-        started = time.perf_counter()
-        self.seek(turn)
-        simulations = think(self.search, len(turn.tables), self.limit, started)
-        found = self.search.result()
-        return Choices(
-            self.best(found), found.root_values, policies(self.game, turn.states, found), simulations
-        )
+    def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
+        started = reported = time.perf_counter()
+        limit = go if go.infinite or go.simulations or go.move_time_ms else self.limit
+        deadline = started + (limit.move_time_ms or math.inf) / 1000
 
-    @staticmethod
-    def best(found: RootMoves) -> Indices:
-        return found.moves[best_in_each(found.offsets, found.weights.astype(np.float64))]
+        def should_stop(done: int) -> bool:
+            nonlocal reported
+            now = time.perf_counter()
+            if go.stop.is_set() or now >= deadline:
+                return True
+            # The search tells only the total over all tables, which is a table's own count if it is alone.
+            if go.report and len(turn.tables) == 1 and now - reported >= REPORT_SECONDS:
+                reported = now
+                go.report([self._analysis(turn, 0, self.search.result(), done)], now - started)
+            return False
+
+        self.seek(turn)
+        budgets = np.full(len(turn.tables), limit.simulations or TIMED_BUDGET, np.int32)
+        done = self.search.run(budgets, stop=should_stop)
+        found = self.search.result()
+        if go.report:
+            analyses = [self._analysis(turn, at, found, count) for at, count in enumerate(done.tolist())]
+            go.report(analyses, time.perf_counter() - started)
+        best = found.moves[best_in_each(found.offsets, found.weights.astype(np.float64))]
+        return Choices(best, found.root_values, policies(self.game, turn.states, found), done)
 
     def leave(self, tables: Tables) -> None:
         self.search.release(tables)
 
+    def _analysis(self, turn: Turn, at: int, found: RootMoves, simulations: int) -> Analysis:
+        game, state, (start, end) = self.game, turn.states[at : at + 1], found.offsets[at : at + 2]
+        rows = start + np.argsort(-found.weights[start:end], kind="stable")
+        texts = game.move_texts(state.repeat(len(rows)), found.moves[rows])
+        figures = (column[rows].tolist() for column in (found.visits, found.priors, found.values))
+        moves = [
+            MoveAnalysis(text, visits, prior, None if math.isnan(value) else value)
+            for text, visits, prior, value in zip(texts, *figures, strict=True)
+        ]
+        line = []
+        for move in self.search.line(turn.tables[at], int(found.moves[rows[0]])):
+            line += game.move_texts(state, np.array([move], np.int32))
+            state = game.apply(state, np.array([move], np.int32))
+        value, proven = float(found.root_values[at]), bool(found.proven[at])
+        return Analysis(texts[0], value, proven, simulations, line, moves)
+
 
 class ExploringAgent(SearchAgent):
-    """Varies its play, so that each batch holds something new to learn."""
+    """Varies its play, so that each batch holds something new to learn. Its settings alone limit it."""
 
     def __init__(
         self,
@@ -120,7 +163,7 @@ class ExploringAgent(SearchAgent):
         self.exploring, self.rng = exploring, rng
         self._lot = rng.random()
 
-    def choose(self, turn: Turn) -> Choices:
+    def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
         self.seek(turn)
         exploring, rng, simulations = self.exploring, self.rng, self.search.settings.simulations
         # One lot for all tables: were only some to search on, their steps would be too thin to be quick.

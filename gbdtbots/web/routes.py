@@ -1,8 +1,9 @@
 """The page's own JSON routes. They are internal, and may change in any release.
 
-They keep no state: each request carries its game's moves from the start.
+Each request carries its game's moves from the start, so none depends on an earlier one.
 """
 
+from threading import Event
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gbdtbots.arena.line import Line
 from gbdtbots.arena.recorded import find_replay, line_of, steps_of
+from gbdtbots.players.agent import Go
 from gbdtbots.roster.opponents import analysts
 from gbdtbots.web import thinking
 from gbdtbots.web.catalog import Catalog
@@ -43,6 +45,9 @@ class PositionQuery(LineQuery):
 
 class ThinkingQuery(LineQuery):
     time: int = Field(1000, ge=1, le=MAX_THINKING_MS)
+
+    def go(self, stop: Event) -> Go:
+        return Go(move_time_ms=self.time, stop=stop)
 
 
 class MoveQuery(ThinkingQuery):
@@ -91,15 +96,15 @@ def internal_routes(catalog: Catalog) -> APIRouter:
 
     @router.post("/move")
     async def move(query: MoveQuery, request: Request) -> Any:
-        def work(stop: thinking.Stop) -> Any:
-            return thinking.reply(follow(query, query.player), query.player, query.time, data_dir, stop)
+        def work(stop: Event) -> Any:
+            return thinking.reply(follow(query, query.player), query.player, data_dir, query.go(stop))
 
         return await turns.take(request, catalog.game(query.game), work)
 
     @router.post("/analysis")
     async def analysis(query: AnalysisQuery, request: Request) -> Any:
-        def work(stop: thinking.Stop) -> Any:
-            return thinking.study(follow(query, query.player), query.player, query.time, data_dir, stop)
+        def work(stop: Event) -> Any:
+            return thinking.study(follow(query, query.player), query.player, data_dir, query.go(stop))
 
         return await turns.take(request, catalog.game(query.game), work)
 

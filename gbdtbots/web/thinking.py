@@ -1,7 +1,5 @@
 """The slow work of the server: a bot's move, and its analysis of a position."""
 
-from collections.abc import Callable
-from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,10 +10,10 @@ from gbdtbots.arena.line import Line
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
 from gbdtbots.models.explain import Explainer, Explanation
-from gbdtbots.players.agent import Limit, Player
+from gbdtbots.players.agent import Go, Limit
 from gbdtbots.players.analysis import analyze
 from gbdtbots.players.baselines import BASELINES
-from gbdtbots.players.searching import BotPlayer
+from gbdtbots.players.thinker import Thinker
 from gbdtbots.roster.names import find_generation, load_player
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.store.generations import GenerationFolder
@@ -24,42 +22,35 @@ CANDIDATES = 5
 PARTS_SHOWN = 6
 WARM_UP_MS = 20
 WARM_UP_PLIES = 100
-Stop = Callable[[int], bool]
+THINKERS_KEPT = 4
+"""Each holds a tree, which the next move of the same game goes on from."""
 
 
-def reply(line: Line, name: str | None, time_ms: int, data_dir: Path, stop: Stop) -> dict[str, Any]:
+def reply(line: Line, name: str | None, data_dir: Path, go: Go) -> dict[str, Any]:
     """Let chance or the named player move."""
-    game, rng = line.game, np.random.default_rng()
     if line.mover == OVER:
         raise UsageError("The game is over, so nobody is to move.")
     value = None
     if line.mover == CHANCE:
-        line.push(line.roll(rng))
+        line.push(line.roll(np.random.default_rng()))
     elif name is None:
         raise UsageError("A seat is to move. Name its player.")
     else:
-        limit = Limit(move_time_ms=time_ms)
-        player = (
-            load_player(game, name, limit) if name in BASELINES else _bot(game, name, time_ms, data_dir)[0]
-        )
-        if isinstance(player, BotPlayer):
-            found = next(analyze(game, player, [line.state], stop=stop))
-            move, value = line.read(found.moves[0].move), found.value
-        else:
-            with closing(player.agent(game, 1, rng)) as agent:
-                move = int(line.ask(agent).moves[0])
-        line.push(move)
+        choices = _bot(line.game, name, data_dir)[0].think(line.turn, go)
+        line.push(int(choices.moves[0]))
+        if name not in BASELINES and choices.simulations is not None and choices.values is not None:
+            value = float(choices.values[0])
     return {"token": line.tokens[-1], "value": value}
 
 
-def study(line: Line, name: str, time_ms: int, data_dir: Path, stop: Stop) -> dict[str, Any]:
+def study(line: Line, name: str, data_dir: Path, go: Go) -> dict[str, Any]:
     """A bot's value, its best moves, and the features behind both."""
     if name in BASELINES:
         raise UsageError(f"{name} has no models to ask. Name a generation, such as gbdt-best.")
     if line.mover < 0:
         raise UsageError("No player is to move here, so there is nothing to analyse.")
-    player, explainer = _bot(line.game, name, time_ms, data_dir)
-    found = next(analyze(line.game, player, [line.state], stop=stop))
+    thinker, explainer = _bot(line.game, name, data_dir)
+    found = next(analyze(line.game, thinker.player, [line.state], go=go))
     visits = sum(move.visits for move in found.moves)
     tried = [move for move in found.moves[1:CANDIDATES] if move.value is not None]
     return {
@@ -89,7 +80,7 @@ def warm_up(game: Game, data_dir: Path) -> None:
     game.draw(line.state)
     if line.mover >= 0:
         for name in analysts(opponents(game, data_dir))[:1]:
-            study(line, name, WARM_UP_MS, data_dir, lambda done: False)
+            study(line, name, data_dir, Go(move_time_ms=WARM_UP_MS))
         line.push(line.roll(rng))
 
 
@@ -105,20 +96,23 @@ def _brief(explanation: Explanation) -> dict[str, Any]:
     }
 
 
-def _bot(game: Game, name: str, time_ms: int, data_dir: Path) -> tuple[Player, Explainer | None]:
+def _bot(game: Game, name: str, data_dir: Path) -> tuple[Thinker, Explainer | None]:
+    if name in BASELINES:
+        return _thinker(game, name, data_dir, 0), None
     generation = find_generation(game, name, data_dir)
     folder = generation.folder
     written = folder.path.stat().st_mtime_ns if folder else 0
-    player = _player(game, generation.name, time_ms, data_dir, written)
-    return player, _explainer(game, folder, written) if folder else None
+    thinker = _thinker(game, generation.name, data_dir, written)
+    return thinker, _explainer(game, folder, written) if folder else None
 
 
 # `written` is part of each key, since `train --force` replaces a generation's models.
 
 
-@lru_cache(maxsize=8)
-def _player(game: Game, name: str, time_ms: int, data_dir: Path, written: int) -> Player:
-    return load_player(game, name, Limit(move_time_ms=time_ms), data_dir)
+@lru_cache(maxsize=THINKERS_KEPT)
+def _thinker(game: Game, name: str, data_dir: Path, written: int) -> Thinker:
+    """Each request brings its own time. A player on a clock warms its agents up."""
+    return Thinker(game, load_player(game, name, Limit(move_time_ms=WARM_UP_MS), data_dir))
 
 
 @lru_cache(maxsize=4)

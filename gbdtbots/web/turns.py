@@ -10,7 +10,6 @@ from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 
 from gbdtbots.game import Game
-from gbdtbots.web.thinking import Stop
 
 MAX_WAITING = 32
 
@@ -22,7 +21,7 @@ class Turns:
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._waiting: Counter[str] = Counter()
 
-    async def take(self, request: Request, game: Game, work: Callable[[Stop], Any]) -> Any:
+    async def take(self, request: Request, game: Game, work: Callable[[threading.Event], Any]) -> Any:
         if self._waiting[game.name] >= MAX_WAITING:
             raise HTTPException(429, f"{MAX_WAITING} searches are waiting already. Try again in a moment.")
         abandoned = threading.Event()
@@ -38,7 +37,7 @@ class Turns:
             async with self._locks[game.name]:
                 if abandoned.is_set():
                     return None
-                return await run_in_threadpool(work, lambda done: abandoned.is_set())
+                return await run_in_threadpool(work, abandoned)
         finally:
             abandoned.set()
             self._waiting[game.name] -= 1

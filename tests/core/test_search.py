@@ -103,8 +103,8 @@ def test_the_tree_is_kept_between_moves_and_only_new_simulations_count():
     game = load_game("connect_four")
     agent = load_player(game, "gbdt-1", Limit(400)).agent(game, 1, np.random.default_rng(0))
     table = np.zeros(1, np.intp)
-    first = agent.choose(Turn(table, game.start(1), [[]]))
-    second = agent.choose(Turn(table, game.apply(game.start(1), first.moves), [first.moves.tolist()]))
+    first = agent.think(Turn(table, game.start(1), [[]]))
+    second = agent.think(Turn(table, game.apply(game.start(1), first.moves), [first.moves.tolist()]))
     assert second.simulations.tolist() == [400]
     assert sum(second.policies[0].values()) > 400
 

@@ -74,16 +74,14 @@ class Conversation:
     """A UCI-like engine in a thread, whose input stays open."""
 
     def __init__(self, env, player):
-        from gbdtbots.engines.thinker import Thinker
         from gbdtbots.engines.uci_server import UciServer
         from gbdtbots.game import load_game
         from gbdtbots.players.agent import Limit
+        from gbdtbots.players.thinker import Thinker
         from gbdtbots.roster.names import load_player
 
         game, self.input, self.output = load_game(env), queue.Queue(), queue.Queue()
-        server = UciServer(
-            Thinker(game, lambda limit: load_player(game, player, limit), Limit(), 0), self.output.put
-        )
+        server = UciServer(Thinker(game, load_player(game, player, Limit()), 0), self.output.put)
         self.thread = threading.Thread(target=server.serve, args=[iter(self.input.get, ...)], daemon=True)
         self.thread.start()
 

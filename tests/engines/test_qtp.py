@@ -145,7 +145,7 @@ def scripted(log, dialect, answers, positions):
     try:
         followed = (follow(game, position.split()) for position in positions)
         turns = (Turn(np.zeros(1, np.intp), state, [history]) for state, history in followed)
-        return [game.move_names[agent.choose(turn).moves[0]] for turn in turns]
+        return [game.move_names[agent.think(turn).moves[0]] for turn in turns]
     finally:
         agent.close()
 

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gbdtbots.engines.thinker import Go, Thinker
 from gbdtbots.engines.uci_go import read_go
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.players.agent import Limit
+from gbdtbots.players.agent import Go, Limit, Turn
+from gbdtbots.players.thinker import Thinker
 from gbdtbots.roster.names import load_player
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -96,10 +96,12 @@ def test_every_go_gets_one_move_in_order(talk):
 
 def test_the_tree_is_kept_while_the_game_goes_on():
     game, views = load_game("connect_four"), []
-    thinker = Thinker(game, lambda limit: load_player(game, "gbdt-1", limit), Limit(), 0)
+    thinker = Thinker(game, load_player(game, "gbdt-1", Limit()), 0)
 
     def visits(moves, nodes):
-        thinker.choose(*follow(game, moves), Go(nodes), lambda view, seconds: views.append(view))
+        thinker.think(
+            Turn.alone(*follow(game, moves)), Go(nodes, report=lambda found, _: views.extend(found))
+        )
         return sum(move.visits for move in views[-1].moves)
 
     assert visits([], 3000) == 3000
@@ -158,6 +160,12 @@ def test_a_clock_gives_the_mover_a_share_and_never_more_than_half():
     assert read_go(["wtime", "25000", "btime", "50000", "binc", "100"], 0).move_time_ms == 1000
     assert read_go(["wtime", "25000", "btime", "50000", "binc", "100"], 1).move_time_ms == 2100
     assert read_go(["wtime", "100", "winc", "5000", "movestogo", "1"], 0).move_time_ms == 50
+
+
+def test_an_outside_engine_is_passed_the_limit_of_each_go(talk, fake):
+    talk("go nodes 7\ngo movetime 9\ngo\n", "tictactoe", fake.player("plays"), "--simulations=5")
+    asked = [line for line in fake.lines("heard") if line.startswith("go")]
+    assert asked == ["go nodes 7", "go movetime 9", "go nodes 5"]
 
 
 def test_the_engine_does_not_move_for_chance(talk):

@@ -10,6 +10,9 @@ import threading
 import httpx
 import pytest
 
+from gbdtbots.arena.line import Line
+from gbdtbots.game import load_game
+from gbdtbots.players.agent import Go
 from gbdtbots.web import thinking
 from gbdtbots.web.catalog import Catalog
 from gbdtbots.web.server import own_names
@@ -185,17 +188,27 @@ def test_a_seat_is_sent_nothing_that_it_may_not_see(ask):
 def test_a_search_stops_once_its_page_has_gone(client, monkeypatch):
     stopped = threading.Event()
 
-    def study(line, name, time_ms, data_dir, stop):
-        for _ in range(PATIENCE * 10):
-            if stop(0):
-                return stopped.set()
-            stopped.wait(0.02)
-        return None
+    def study(line, name, data_dir, go):
+        if go.stop.wait(PATIENCE):
+            stopped.set()
 
     monkeypatch.setattr(thinking, "study", study)
     with pytest.raises(httpx.ReadTimeout):
         client.post("/internal/analysis", json={"game": "tictactoe", "player": "gbdt-1"}, timeout=2)
     assert stopped.wait(60)
+
+
+def test_a_bot_keeps_its_tree_from_one_request_to_the_next(tmp_path):
+    game, views = load_game("connect_four"), []
+
+    def visits(moves, simulations):
+        go = Go(simulations, report=lambda found, seconds: views.extend(found))
+        thinking.reply(Line(game, moves), "gbdt-1", tmp_path, go)
+        return sum(move.visits for move in views[-1].moves)
+
+    assert visits([], 3000) == 3000
+    assert visits(views[-1].principal_variation[:2], 10) > 50
+    assert visits([], 10) == 10
 
 
 def test_a_port_in_use_gets_a_message(cli, site):

@@ -46,7 +46,7 @@ def minimax(game, state, depth):
 def choice(game, player, moves, limit, seed=0):
     state, history = follow(game, moves.split())
     agent = load_player(game, player, limit).agent(game, 1, np.random.default_rng(seed))
-    chosen = agent.choose(Turn(np.zeros(1, np.intp), state, [history]))
+    chosen = agent.think(Turn(np.zeros(1, np.intp), state, [history]))
     return game.move_texts(state, chosen.moves)[0], chosen
 
 

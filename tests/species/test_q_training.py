@@ -38,7 +38,7 @@ def agent_of(game, name="gbdt_q-2", seed=0):
 
 
 def chosen(agent, states):
-    return agent.choose(Turn(np.arange(len(states)), states, [[]] * len(states))).moves.tolist()
+    return agent.think(Turn(np.arange(len(states)), states, [[]] * len(states))).moves.tolist()
 
 
 def replays_of(run, batch):
@@ -204,7 +204,7 @@ def test_a_generation_plays_as_it_was_trained_whatever_the_run_says_now(train):
     game = load_game("tictactoe")
     agents = [agent_of(game, f"gbdt_q-{generation}") for generation in (2, 3)]
     turn = Turn(np.arange(1), game.start(1), [[]])
-    assert [agent.choose(turn).simulations is not None for agent in agents] == [False, True]
+    assert [agent.think(turn).simulations is not None for agent in agents] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from gbdtbots.game import Game, States
     from gbdtbots.models.explain import Explainer, Explanation
-    from gbdtbots.players.analysis import Analysis
+    from gbdtbots.players.agent import Analysis
 
 MOVES_SHOWN = 8
 

@@ -45,17 +45,17 @@ def engine(
     if protocol is Protocol.QTP and is_built_in_with_qtp(env) and not sys.stdin.isatty():
         lines = answer_opening_name(lines, say)  # a referee will not wait for the imports below
 
-    from gbdtbots.engines.thinker import Thinker
     from gbdtbots.engines.uci_server import UciServer
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.players.agent import Limit
+    from gbdtbots.players.thinker import Thinker
     from gbdtbots.roster.names import load_player
 
     with redirect_stdout(sys.stderr):  # what a user's game prints must not be taken for a reply
         game, own_limit = load_game(env), Limit(simulations, move_time)
         if protocol is Protocol.QTP:
             find_qtp(game)
-        thinker = Thinker(game, lambda limit: load_player(game, player, limit, data_dir), own_limit, seed)
+        thinker = Thinker(game, load_player(game, player, own_limit, data_dir), seed)
         gc.freeze()  # a collection that went through every imported object would overrun a short move
         with closing(thinker):
             if protocol is Protocol.QTP:

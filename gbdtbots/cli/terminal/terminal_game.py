@@ -169,7 +169,7 @@ class TerminalGame:
         if not self._humans:
             self._show_board()
         with self._shown.status(Text(f"{self._names[self._line.mover]} is thinking")):
-            choices = self._line.ask(agent)
+            choices = agent.think(self._line.turn)
         figures = Figures(
             None if choices.values is None else round(float(choices.values[0]), 4),
             choices.policies[0] if choices.policies else None,
