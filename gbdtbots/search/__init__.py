@@ -1,1 +1,1 @@
-"""One PUCT search for every game and every evaluator."""
+"""One PUCT search for every game and every evaluator. `reference.py` shows it in its plain form."""

@@ -33,7 +33,7 @@ def back_up(
     plies: NDArray[np.int16],
     values: NDArray[np.float64],
 ) -> None:
-    """Finish the step. `values` are for the movers of the leaves with no proof and no transposition."""
+    """Finish the step. `values` has one for each unproven leaf whose position is new, for its mover."""
     for slot in step.collisions[: step.counts[COLLISIONS]]:
         while slot != NONE:
             block, entry = block_of(trees, slot), entry_of(slot)

@@ -41,7 +41,7 @@ def _candidate(prior: np.float32, move: int) -> int:
 def list_candidates(
     trees: Trees, parents: Indices, offsets: Indices, moves: Indices, weights: NDArray[np.float32]
 ) -> None:
-    """Give each parent, and its transposition, the legal moves. Priors are in proportion to `weights`."""
+    """Store each parent's legal moves, also for its transposition. Priors are in proportion to `weights`."""
     first = trees.used[CANDIDATES]
     trees.used[CANDIDATES] += len(moves)
     listed = trees.candidates[first:]
@@ -58,7 +58,7 @@ def list_candidates(
 
 
 @lean_kernel
-def _seat(trees: Trees, node: Record, last: int, candidate: int) -> int:
+def _add_slot(trees: Trees, node: Record, last: int, candidate: int) -> int:
     """Put a candidate in the slot after `last`, or in the node's first if that is NONE, and return it."""
     slot = last + 1
     if entry_of(slot) == 0:
@@ -97,16 +97,16 @@ def spread(trees: Trees, node: Record) -> None:
         bound = _candidate(block.prior[entry], block.node[entry])
     for row in range(np.uint64(node.candidates), np.uint64(node.candidates + node.move_count)):
         if trees.candidates[row] < bound:
-            last = _seat(trees, node, last, trees.candidates[row])
+            last = _add_slot(trees, node, last, trees.candidates[row])
 
 
 @lean_kernel
 def open_node(trees: Trees, node: Record) -> None:
-    """Untried moves share one value, so of many only the likeliest needs a slot."""
+    """Give a node its first slots. Untried moves share one value, so only the likeliest needs a slot yet."""
     if node.move_count <= VECTOR_SIZE:
         spread(trees, node)
     else:
-        _seat(trees, node, NONE, _likeliest_below(trees, node, ABOVE_ALL))
+        _add_slot(trees, node, NONE, _likeliest_below(trees, node, ABOVE_ALL))
 
 
 @lean_kernel
@@ -125,4 +125,4 @@ def sprout(trees: Trees, step: Step, slot: int) -> None:
     parent.tried += 1
     trees.blocks[np.uint64(parent.block)].tried_prior += block.prior[entry]
     if not parent.spread and parent.tried < parent.move_count:
-        _seat(trees, parent, slot, _likeliest_below(trees, parent, _candidate(block.prior[entry], move)))
+        _add_slot(trees, parent, slot, _likeliest_below(trees, parent, _candidate(block.prior[entry], move)))

@@ -24,7 +24,7 @@ from gbdtbots.search.tree import (
 def copy_trees(old: Trees, new: Trees, origins: Indices, roots: int, min_visits: int) -> None:
     """Copy the trees whose roots are `origins[:roots]`, breadth first, spoiling `old`.
 
-    Each new node's old index is left in `origins`. One with under `min_visits` loses what is below it.
+    Each new node's old index is left in `origins`. A node with under `min_visits` becomes a leaf.
     The roots' own slots are in the first blocks.
     """
     for at in range(roots):
@@ -62,7 +62,7 @@ def _copy_candidates(old: Trees, new: Trees, node: Record) -> None:
 
 @lean_kernel
 def _copy_blocks(old: Trees, new: Trees, node: Record, origins: Indices) -> None:
-    """With the nodes in them, which join the queue."""
+    """Copy a node's child blocks, and add the children to the queue of nodes to copy."""
     source, node.block = node.block, new.used[BLOCKS]
     while source != NONE:
         index = new.used[BLOCKS]

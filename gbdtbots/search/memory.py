@@ -15,7 +15,7 @@ MAX_OBJECT_STATES = 200_000
 """Python objects' sizes are unknown, so they are counted instead."""
 UNTIDY_GROWTH = 1.5
 UNTIDY_FULLNESS = 0.03
-"""Dead branches stay until the memory has grown this much, to spare copying, and as transpositions."""
+"""Dead branches stay until memory has grown this much. That spares copying, and their values stay cached."""
 
 
 class TreeMemory:
@@ -99,7 +99,7 @@ class TreeMemory:
             self.keep(roots, min_visits)
 
     def _store(self, states: States) -> int:
-        """As those of the newest nodes. Returns the first of them."""
+        """Store the states of the newest nodes, and return the index of the first."""
         end = int(self.trees.used[NODES])
         self._states[end - len(states) : end] = states.view(self._states.dtype)
         return end - len(states)

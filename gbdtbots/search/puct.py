@@ -1,4 +1,4 @@
-"""The way down: which leaves a search step visits."""
+"""The way down: which leaves a search step visits. `reference.puct` states the formula plainly."""
 
 import math
 
@@ -34,7 +34,7 @@ SCORE_FLOOR = 3.0
 MAX_SCALE = 1e20
 """Far below `BARRED`."""
 VISITS_PER_EARLY_LEAF, VISITS_PER_LATER_LEAF = 16, 48
-"""A young tree gives few leaves a step, since each is chosen blind to the values of the others."""
+"""A step takes fewer leaves from a small tree, because each is picked without the values of the others."""
 
 
 @lean_kernel
@@ -115,7 +115,7 @@ def _arrive(trees: Trees, step: Step, slot: int) -> bool:
     if block.link[entry] == UNTRIED:
         sprout(trees, step, slot)
     elif block.link[entry] == LEAF:
-        # It waits even if its transposition has a policy, so that what is cached changes no result.
+        # The descent waits even if a transposition has the priors, so that the cache changes no result.
         block.link[entry], at = BUSY, block.node[entry]
         step.waiting[np.uint64(step.counts[WAITING])] = step.unlisted[np.uint64(step.counts[UNLISTED])] = at
         step.counts[WAITING] += 1
@@ -136,7 +136,7 @@ def _arrive(trees: Trees, step: Step, slot: int) -> bool:
 
 @lean_kernel
 def expand(trees: Trees, step: Step) -> None:
-    """Take each waiting descent on to the likeliest move. Its node's transposition has the policy by now."""
+    """Take each waiting descent on to its node's likeliest move, now that the priors are known."""
     for at in step.waiting[: step.counts[WAITING]]:
         node = trees.nodes[np.uint64(at)]
         transposition = trees.nodes[np.uint64(node.transposition)]

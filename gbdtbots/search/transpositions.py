@@ -1,7 +1,7 @@
 """The cache of evaluations: a leaf takes its value and its policy from an earlier node of the same position.
 
-A table maps a hash of a state's bytes to a node. That node's own bytes are then compared, so an entry that
-is stale or belongs to another position does no harm, and the table is never cleared.
+A table maps a hash of a state's bytes to a node. That node's own bytes are then compared, so a stale entry
+or a hash collision does no harm, and the table is never cleared.
 """
 
 import math

@@ -78,7 +78,7 @@ class Step(NamedTuple):
     leaf_parents: Indices
     leaf_moves: Indices
     waiting: Indices  # nodes that need slots before the descent can take its last step
-    unlisted: Indices  # those of them whose policy no transposition has
+    unlisted: Indices  # the waiting nodes whose priors must come from the evaluator
     collisions: Indices  # busy slots that a descent ran into
     walkers: Records  # of WALKER: the descents or backups under way
 
@@ -128,7 +128,7 @@ def first_slot(node: Record) -> int:
 
 @lean_kernel
 def next_slot(trees: Trees, slot: int) -> int:
-    """Of the same node, or NONE after its last."""
+    """The next slot of the same node, or NONE after its last."""
     block, entry = block_of(trees, slot), entry_of(slot)
     if entry < VECTOR_SIZE - 1:
         return NONE if block.link[entry + 1] == EMPTY else slot + 1
@@ -137,7 +137,7 @@ def next_slot(trees: Trees, slot: int) -> int:
 
 @lean_kernel
 def new_block(trees: Trees, above: int, sign: int) -> int:
-    """Returns its first slot."""
+    """Add an empty child block, and return its first slot."""
     index: int = trees.used[BLOCKS]
     trees.used[BLOCKS] += 1
     block = trees.blocks[np.uint64(index)]

@@ -14,11 +14,14 @@ from gbdtbots.players.agent import Limit
 from gbdtbots.roster.names import load_player
 from gbdtbots.store.run import Run
 
+UNTUNED = "mnk:m=6,n=6,k=5"
+"""A game without settings of its own. At Connect Four even `gbdt` randomises its playout cap."""
 
-def played(cli, data_dir, species):
-    sets = ("self_play.games=64", "search.simulations=100", "window.validation_share=0.3")
-    cli("selfplay", "connect_four", species, "--workers=1", *(f"--set={entry}" for entry in sets))
-    cli("samples", "connect_four", species, "--workers=1")
+
+def played(cli, data_dir, species, game="connect_four", simulations=100):
+    sets = ("self_play.games=64", f"search.simulations={simulations}", "window.validation_share=0.3")
+    cli("selfplay", game, species, "--workers=1", *(f"--set={entry}" for entry in sets))
+    cli("samples", game, species, "--workers=1")
     return [json.loads(line) for line in gzip.open(next(data_dir.rglob("replays_*")))]
 
 
@@ -33,8 +36,30 @@ def test_each_species_trains_a_bot_that_beats_random(cli, tiny, species):
     assert json.loads(match.out)["score"] >= 0.9
 
 
+@pytest.mark.parametrize(
+    ("species", "expected"),
+    [
+        ("gbdt", set()),
+        ("gbdt_pcr", {"saves simulations"}),
+        ("gbdt_rve", {"branches"}),
+        ("gbdt_gumbel", {"teaches unvisited moves"}),
+    ],
+)
+def test_each_species_differs_from_the_default_in_its_own_way_alone(cli, data_dir, species, expected):
+    games = played(cli, data_dir, species, UNTUNED, simulations=10)
+    searches = sum(len(game["moves"]) - game["opening"] for game in games)
+    # A game's first search starts from an empty tree, so it cannot visit more moves than it has simulations.
+    first_policies = [game["policies"][game["opening"]] or {} for game in games]
+    traits = {
+        "saves simulations": sum(game["simulations"] for game in games) < 0.5 * 10 * searches,
+        "branches": any(game["parent"] for game in games),
+        "teaches unvisited moves": any(len(policy) > 10 for policy in first_policies),
+    }
+    assert {trait for trait, shown in traits.items() if shown} == expected
+
+
 def test_only_full_searches_teach_the_policy(cli, data_dir):
-    games = played(cli, data_dir, "gbdt_pcr")
+    games = played(cli, data_dir, "gbdt_pcr", UNTUNED)
     searched = {
         (n, ply) for n, game in enumerate(games) for ply in range(game["opening"], len(game["moves"]))
     }
@@ -46,7 +71,7 @@ def test_only_full_searches_teach_the_policy(cli, data_dir):
 
 
 def test_both_seats_get_full_searches_in_every_long_game(cli, data_dir):
-    long_games = [game for game in played(cli, data_dir, "gbdt_pcr") if len(game["moves"]) > 32]
+    long_games = [game for game in played(cli, data_dir, "gbdt_pcr", UNTUNED) if len(game["moves"]) > 32]
     assert long_games
     for game in long_games:
         assert {seat for seat, policy in zip(game["seats"], game["policies"], strict=True) if policy} == {
