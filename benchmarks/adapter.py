@@ -11,6 +11,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import starmap
 from operator import call
 from pathlib import Path
@@ -20,8 +21,10 @@ from typing import Any
 from gbdtbots.adapters.position.game import PlainGame
 from gbdtbots.game import load_game
 from gbdtbots.pipeline import loop
-from gbdtbots.pipeline.chunks import batch_record, chunk_tasks
+from gbdtbots.pipeline.learners import learner_for
+from gbdtbots.pipeline.self_play import play_chunk
 from gbdtbots.progress import SILENT
+from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 
@@ -118,11 +121,12 @@ def measure(source: str, rounds: int, folder: str) -> None:
             loop.train(quick, loop.TrainRequest(2, device="cpu"), workers, SILENT)
 
     # One chunk of self-play by generation 2, with the default settings.
-    task_for = chunk_tasks(run, 2, batch_record(run, 2, 2), run.settings)
-    task_for(1, 1)()
+    record = BatchRecord(generation=2, seed=run.seed, settings=run.settings.keys(), finished=False)
+    chunk_of = partial(play_chunk, learner_for(run.settings).self_play(run, 2, record), record, 2)
+    chunk_of(1, 1)
     shares = []
     for chunk in range(1, rounds + 1):
-        play = task_for(chunk, run.settings.self_play.chunk_games)
+        play = partial(chunk_of, chunk, run.settings.self_play.chunk_games)
         total, inside = time_adapter(game, play)
         own = time_rules(game, play)
         shares.append((own / total, (inside - own) / total, 1 - inside / total))

@@ -16,10 +16,10 @@ import pyspiel
 from gbdtbots.arena.games import Table, play_games
 from gbdtbots.arena.openings import random_openings
 from gbdtbots.game import load_game
-from gbdtbots.pipeline.samples.building import build_samples
+from gbdtbots.pipeline.generation import generation_of
+from gbdtbots.pipeline.sampling import build_samples
 from gbdtbots.pipeline.self_play import begin_batch, finish_batch
 from gbdtbots.players.agent import Limit
-from gbdtbots.players.generation import generation_of
 from gbdtbots.progress import SILENT
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers

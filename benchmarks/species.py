@@ -16,9 +16,9 @@ from gbdtbots.arena.match import Match
 from gbdtbots.arena.ratings import Pairing, fit_ratings
 from gbdtbots.arena.schedule import play_matches
 from gbdtbots.game import Game, load_game
+from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.pipeline.loop import TrainRequest, train
 from gbdtbots.players.agent import Limit
-from gbdtbots.players.generation import generation_of
 from gbdtbots.progress import SILENT
 from gbdtbots.recipes import read_overrides
 from gbdtbots.seeds import derive_seed

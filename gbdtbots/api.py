@@ -20,9 +20,9 @@ from gbdtbots.game import Game, MoveLists, States
 from gbdtbots.game.notation import follow, legal_texts, read_move
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.bot import find_columns
+from gbdtbots.pipeline.generation import Generation, default_species, generation_of
 from gbdtbots.players import analysis
 from gbdtbots.players.agent import Analysis, Limit, Player
-from gbdtbots.players.generation import Generation, default_species, generation_of
 from gbdtbots.progress import Progress
 from gbdtbots.roster.names import find_generation, load_player
 from gbdtbots.settings import dotted
@@ -232,7 +232,7 @@ def samples(
 
     Features are in the game's own units or, with `codes`, as a booster takes them.
     """
-    from gbdtbots.pipeline.samples.table import sample_table
+    from gbdtbots.pipeline.sample_table import sample_table
 
     kind, run = _kind(model), _stored_run(environment, species, data_dir)
     ready = [b for b in run.batches() if run.batch(b).finished and replay_files(run.batch_folder(b))]

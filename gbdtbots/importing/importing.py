@@ -16,8 +16,8 @@ from gbdtbots.importing.referee import play_out
 from gbdtbots.importing.results import DRAW, winner_of
 from gbdtbots.importing.sources import require_sources
 from gbdtbots.importing.verdicts import find_fault, game_key, make_replay
+from gbdtbots.pipeline.generation import require_playable
 from gbdtbots.pipeline.loop import adopt_settings
-from gbdtbots.players.generation import require_playable
 from gbdtbots.progress import Progress
 from gbdtbots.store.atomic import staged_folder, write_file
 from gbdtbots.store.manifests import write_manifest

@@ -1,6 +1,6 @@
 """A generation's two models, ready to score a game's positions and moves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final, Self
 
@@ -57,7 +57,8 @@ class Models:
     policy: Forest | None = None
     identity: str = "untrained"
     """Equal for two bots only if their models are."""
-    plays_by_action_values: bool = False
+    move_objective: str | None = None
+    """What the per-move model was fitted to."""
     repeatable = True
 
     @classmethod
@@ -65,13 +66,11 @@ class Models:
         models = folder.read("value"), folder.read("policy")
         value, policy = (Forest.parse(model.text, find_columns(game, model)) for model in models)
         identity = "-".join(model.info.model_checksum for model in models)
-        return cls(game, value, policy, identity, models[1].info.objective == ADVANTAGE_OBJECTIVE)
+        return cls(game, value, policy, identity, models[1].info.objective)
 
     @classmethod
     def of(cls, run: Run, generation: int) -> Self:
-        if generation == UNTRAINED:
-            return cls(run.game, plays_by_action_values=run.settings.q.enabled)
-        return cls.load(run.game, run.generation(generation))
+        return cls(run.game) if generation == UNTRAINED else cls.load(run.game, run.generation(generation))
 
     def values(self, states: States) -> Scores:
         """[n]: -1 to 1, for the mover."""
@@ -84,3 +83,14 @@ class Models:
         if self.policy is None:
             return np.zeros(len(legal.moves))
         return self.policy.predict(self.game.move_features(states, legal))
+
+
+def first_that_loads(run: Run, generations: Iterable[int]) -> int:
+    """Skips those whose features the game no longer has."""
+    for generation in generations:
+        try:
+            Models.of(run, generation)
+        except StaleModelError:
+            continue
+        return generation
+    return UNTRAINED

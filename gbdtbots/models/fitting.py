@@ -2,18 +2,30 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.models.objectives import Softmax
-from gbdtbots.models.training_set import DATASET_PARAMETERS, TrainingSet, binning
+from gbdtbots.models.training_set import Objective, ShardRows, TrainingSet
 from gbdtbots.progress import Advance
 from gbdtbots.settings import ModelSettings
 
-Objective = Literal["cross_entropy", "softmax", "regression"]
+# Registered, not inherited, so that a process that only plays never imports LightGBM.
+lightgbm.Sequence.register(ShardRows)
+
+# Bins come from a stand-in (see `binning`), so nothing else may be inferred from it.
+DATASET_PARAMETERS = {
+    "max_bin": 255,
+    "min_data_in_bin": 1,
+    "feature_pre_filter": False,
+    "enable_bundle": False,
+    "is_enable_sparse": False,
+    "use_missing": False,
+    "verbosity": -1,
+}
 
 MIN_BAGGED_ROWS = 50_000
 TREES_PER_BAG = 3
@@ -59,8 +71,8 @@ def fit(job: FitJob, device_parameters: dict[str, Any], threads: int, advance: A
 
 def _boost(job: FitJob, parameters: dict[str, Any], advance: Advance) -> Fit:
     reference = binning(job.training, job.columns, parameters)
-    booster = lightgbm.Booster(parameters, job.training.dataset(reference, parameters))
-    booster.add_valid(job.validation.dataset(reference, parameters), "validation")
+    booster = lightgbm.Booster(parameters, _dataset(job.training, reference, parameters))
+    booster.add_valid(_dataset(job.validation, reference, parameters), "validation")
 
     softmax = job.objective == "softmax"
     objective, held_out = (Softmax(job.training), Softmax(job.validation)) if softmax else (None, None)
@@ -97,3 +109,26 @@ def _parameters(job: FitJob, threads: int) -> dict[str, Any]:
         "deterministic": True,
         "force_col_wise": True,
     }
+
+
+def _dataset(rows: TrainingSet, reference: lightgbm.Dataset, parameters: dict[str, Any]) -> lightgbm.Dataset:
+    parts: list[Any] = [part for part in rows.parts if len(part)]
+    names = reference.get_feature_name()
+    return lightgbm.Dataset(
+        parts, rows.labels, reference, rows.weights, feature_name=names, params=parameters
+    )
+
+
+def binning(training: TrainingSet, names: list[str], parameters: dict[str, Any]) -> lightgbm.Dataset:
+    """A stand-in that holds every code within each column's range.
+
+    Binning by it gives each code its own bin, where LightGBM's own sample would miss rare ones and
+    would read the shards one row at a time.
+    """
+    lowest, highest = np.full(len(names), 255, np.uint8), np.zeros(len(names), np.uint8)
+    for part in training.parts:
+        for start in range(0, len(part), part.batch_size):
+            codes = part.codes(slice(start, start + part.batch_size))
+            lowest, highest = np.minimum(lowest, codes.min(axis=0)), np.maximum(highest, codes.max(axis=0))
+    stand_in = lowest + np.arange(256)[:, None] % (highest.astype(int) - lowest + 1)
+    return lightgbm.Dataset(stand_in.astype(np.float32), feature_name=names, params=parameters).construct()

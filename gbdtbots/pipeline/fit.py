@@ -14,8 +14,9 @@ from gbdtbots.models.bot import columns_of
 from gbdtbots.models.devices import Device
 from gbdtbots.models.fitting import FitJob, fit
 from gbdtbots.models.memory import fit_bytes, spare_bytes
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.request import newer_batch_hint
-from gbdtbots.pipeline.samples.selection import Examples, select_examples
+from gbdtbots.pipeline.samples.selection import Examples
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
@@ -68,13 +69,18 @@ def _require_memory(run: Run, window: Window, kind: ModelKind, rows: int) -> Non
 
 
 def _examples(run: Run, window: Window, kind: ModelKind, value: StoredModel | None) -> Examples:
+    learner = learner_for(run.settings)
     try:
-        examples = select_examples(run, window, kind, value)
+        examples = (
+            learner.move_examples(window, run.seed, value)
+            if value
+            else learner.value_examples(window, run.seed)
+        )
     except DamagedFileError:
         raise
     except GbdtbotsError as too_few:
         raise GbdtbotsError(f"{too_few}{newer_batch_hint(run, window.head)}") from None
-    _require_memory(run, window, kind, len(examples.training.labels) + len(examples.validation.labels))
+    _require_memory(run, window, kind, sum(len(side.labels) for side in examples[1:]))
     return examples
 
 

@@ -1,29 +1,17 @@
 """Stage four: the candidate must beat the champion."""
 
 import time
-from collections.abc import Iterable
 
 from gbdtbots.arena.match import Match
-from gbdtbots.models.bot import Models, StaleModelError
+from gbdtbots.models.bot import first_that_loads
+from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.players.agent import Limit
-from gbdtbots.players.generation import generation_of
 from gbdtbots.progress import Progress
 from gbdtbots.store.records import GateRecord, GenerationPlan, MatchResult
-from gbdtbots.store.run import UNTRAINED, Run
+from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 
 ROUNDING = 1e-9
-
-
-def first_that_loads(run: Run, generations: Iterable[int]) -> int:
-    """Skips those whose features the game no longer has."""
-    for generation in generations:
-        try:
-            Models.of(run, generation)
-        except StaleModelError:
-            continue
-        return generation
-    return UNTRAINED
 
 
 def passes(result: MatchResult, threshold: float) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gbdtbots.errors import UsageError
-from gbdtbots.models.bot import Models
+from gbdtbots.models.bot import Models, first_that_loads
 from gbdtbots.models.devices import Device, choose_device
 from gbdtbots.pipeline.budget import OutOfBudgetError, TimeBudget, require_hope
-from gbdtbots.pipeline.gate import first_that_loads, gate
+from gbdtbots.pipeline.gate import gate
+from gbdtbots.pipeline.generation import require_playable
 from gbdtbots.pipeline.history.measure import measure_run
 from gbdtbots.pipeline.request import (
     TrainRequest,
@@ -19,15 +20,15 @@ from gbdtbots.pipeline.request import (
     needs_fit,
     require_games,
 )
-from gbdtbots.pipeline.samples.building import build_samples, count_games
+from gbdtbots.pipeline.samples.building import count_games
 from gbdtbots.pipeline.samples.window import Window, find_window
+from gbdtbots.pipeline.sampling import build_samples
 from gbdtbots.pipeline.self_play import (
     begin_batch,
     check_unfinished_replays,
     finish_batch,
     require_within_limits,
 )
-from gbdtbots.players.generation import require_playable
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.records import BatchRecord, GenerationPlan
@@ -115,16 +116,24 @@ class _Trainer:
 
     def advance(self, generation: int) -> None:
         """Produce one generation. A stage whose output exists returns at once."""
-        if self.request.self_play and not self.run.plan(generation):
-            require_hope(self.run, generation)
+        run, request, workers = self.run, self.request, self.workers
+        if request.self_play and not run.plan(generation):
+            require_hope(run, generation)
         with self.budget.generation():
             plan = self._plan(generation)
-            window = self._play_and_build(generation, plan)
+            window = None
+            if needs_fit(run, request, generation):
+                self._play(plan.head_batch)
+                window = find_window(run, plan.head_batch)
+                require_games(run, window.games, window.head)
+                build_samples(
+                    run, window.batches, workers, self.budget, request.forces(generation), generation
+                )
             with self._playing_for(generation + 1):
                 if window:
                     self._fit(generation, window)
                 self._gate(generation, plan)
-                measure_run(self.run, self.workers, self.progress)
+                measure_run(run, workers, self.progress)
 
     def check(self) -> None:
         check_request(self.run, self.request)
@@ -172,27 +181,14 @@ class _Trainer:
             self.run, (earlier for earlier in self.run.champions() if earlier < generation)
         )
 
-    def _play_and_build(self, generation: int, plan: GenerationPlan) -> Window | None:
-        """None if the models exist already."""
-        run = self.run
-        if not needs_fit(run, self.request, generation):
-            return None
-        for batch in run.unfinished_batches():
-            if batch <= plan.head_batch:
-                finish_batch(run, batch, self.workers, self.budget)
-        window = find_window(run, plan.head_batch)
-        require_games(run, window.games, window.head)
-        build_samples(
-            run, window.batches, self.workers, self.budget, self.request.forces(generation), generation
-        )
-        return window
-
-    def _overlaps(self) -> bool:
-        return self.request.overlap and not self.workers.in_process
+    def _play(self, head: int) -> None:
+        for batch in self.run.unfinished_batches():
+            if batch <= head:
+                finish_batch(self.run, batch, self.workers, self.budget)
 
     def _playing_for(self, generation: int) -> AbstractContextManager[None]:
         """With overlap, the workers play that generation's batch while the block runs."""
-        if not self._overlaps() or generation > self.request.generation:
+        if not self.request.overlap or self.workers.in_process or generation > self.request.generation:
             return nullcontext()
         self._begin_batch(generation)
 

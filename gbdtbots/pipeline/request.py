@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gbdtbots.errors import UsageError
-from gbdtbots.models.bot import Models
+from gbdtbots.models.bot import Models, first_that_loads
 from gbdtbots.models.devices import check_device_name
-from gbdtbots.pipeline.gate import first_that_loads
+from gbdtbots.pipeline.generation import require_playable
 from gbdtbots.pipeline.samples.window import find_window
 from gbdtbots.pipeline.self_play import check_unfinished_replays, require_within_limits
-from gbdtbots.players.generation import require_playable
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 

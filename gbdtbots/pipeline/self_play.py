@@ -1,16 +1,21 @@
 """Stage one: the champion plays itself, into a batch of replays."""
 
 import time
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, Self
 
 import msgspec
 
 from gbdtbots.errors import UsageError
-from gbdtbots.pipeline.chunks import ChunkTask, Tally, batch_record, chunk_tasks
+from gbdtbots.pipeline.learners import learner_for
+from gbdtbots.pipeline.learners.learner import PlayGames
 from gbdtbots.progress import Progress
+from gbdtbots.seeds import seeded
 from gbdtbots.settings import Settings
 from gbdtbots.store.atomic import write_file
 from gbdtbots.store.records import BatchRecord
-from gbdtbots.store.replays import read_replays, replay_files, replay_path
+from gbdtbots.store.replays import Replay, encode_replays, read_replays, replay_files, replay_path
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 
@@ -18,6 +23,22 @@ MAX_CHUNKS = 9_999
 MAX_PLIES, MAX_SEATS, MAX_SYMMETRIES = 65_535, 127, 256  # what a shard's meta record can hold
 CLOCK_SECONDS = 5
 """How often a batch's record is told the time spent so far, for a resumed batch to add to."""
+
+
+class Tally(NamedTuple):
+    games: int
+    positions: int
+    draws: int
+    simulations: int
+
+    @classmethod
+    def of(cls, replays: list[Replay]) -> Self:
+        return cls(
+            len(replays),
+            sum(len(replay.moves) for replay in replays),
+            sum(len(replay.returns or []) > 1 and len(set(replay.returns or [])) == 1 for replay in replays),
+            sum(replay.simulations for replay in replays),
+        )
 
 
 def require_within_limits(run: Run) -> None:
@@ -44,7 +65,20 @@ def check_unfinished_replays(run: Run) -> None:
 
 def begin_batch(run: Run, batch: int, generation: int) -> None:
     """Fix who plays the batch and how. From here on, neither a crash nor a new setting changes its games."""
-    run.save_batch(batch, batch_record(run, batch, generation))
+    record = BatchRecord(generation=generation, seed=run.seed, settings=run.settings.keys(), finished=False)
+    learner_for(run.settings).plan_batch(run, batch, record)
+    run.save_batch(batch, record)
+
+
+def play_chunk(
+    play: PlayGames, record: BatchRecord, batch: int, chunk: int, games: int
+) -> tuple[bytes, Tally]:
+    """One replay file."""
+    ids = [f"{record.seed}-{batch}-{chunk}-{number}" for number in range(games)]
+    replays = play(ids, seeded(record.seed, "self-play", batch, chunk))
+    for replay in replays:
+        replay.generation = record.generation
+    return encode_replays(replays), Tally.of(replays)
 
 
 def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> BatchRecord:
@@ -60,10 +94,13 @@ def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> 
     tallies = {chunk: Tally.of(read_replays(path)) for chunk, path in paths.items() if path.exists()}
     if tallies:
         progress.note(f"Batch {batch}: resuming, with {len(tallies)} of {len(chunks)} chunks already played.")
-    task_for, name = chunk_tasks(run, batch, record, settings), run.player_name(record.generation)
+    play, name = (
+        learner_for(settings).self_play(run, record.generation, record),
+        run.player_name(record.generation),
+    )
 
-    def task(chunk: int) -> ChunkTask:
-        return task_for(chunk, min(size, games - (chunk - 1) * size))
+    def task(chunk: int) -> Callable[[], tuple[bytes, Tally]]:
+        return partial(play_chunk, play, record, batch, chunk, min(size, games - (chunk - 1) * size))
 
     remaining = games - sum(tally.games for tally in tallies.values())
     with progress.task(f"Batch {batch}: self-play by {name}", remaining, "games") as advance:

@@ -6,9 +6,9 @@ from pathlib import Path
 from gbdtbots.engines import engine_player, names_engine
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
+from gbdtbots.pipeline.generation import Generation, default_species, generation_of, require_playable
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.baselines import BASELINES
-from gbdtbots.players.generation import Generation, default_species, generation_of, require_playable
 from gbdtbots.recipes import species_folder, species_names
 from gbdtbots.settings import Settings
 from gbdtbots.store.generations import GenerationFolder

@@ -8,7 +8,8 @@ import pytest
 from runs.run_support import ALONE, PATIENCE, ROOT, RUN, TRAIN, differences, info, results
 
 from gbdtbots.models import fitting, memory
-from gbdtbots.models.training_set import DATASET_PARAMETERS, ShardRows, TrainingSet
+from gbdtbots.models.fitting import DATASET_PARAMETERS
+from gbdtbots.models.training_set import ShardRows, TrainingSet
 from gbdtbots.pipeline import fit
 from gbdtbots.settings import ModelSettings
 

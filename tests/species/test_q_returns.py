@@ -5,8 +5,8 @@ import pytest
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
 from gbdtbots.models.bot import Models
+from gbdtbots.pipeline.learners.returns import ReturnLabels
 from gbdtbots.pipeline.samples.building import make_samples
-from gbdtbots.pipeline.samples.returns import ReturnLabels
 from gbdtbots.settings import QSettings, SampleSettings
 from gbdtbots.store.replays import Replay
 
@@ -36,8 +36,8 @@ def replay(game, taught=(0, 1, 2), returns=(8, 0, 6), opening=0):
 
 
 def labels(game, replays, target=None, imported=False, **settings):
-    returns = ReturnLabels(QSettings(**settings), target, imported)
-    return make_samples(game, replays, SampleSettings(), returns)
+    returns = ReturnLabels(SampleSettings(), target, imported, q=QSettings(**settings))
+    return make_samples(game, replays, returns)
 
 
 def by_ply(samples):

@@ -7,7 +7,8 @@ import pytest
 
 from gbdtbots.game import OVER, load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.pipeline.chunks import chunk_tasks
+from gbdtbots.pipeline.learners import learner_for
+from gbdtbots.pipeline.self_play import play_chunk
 from gbdtbots.players.agent import Limit, Turn
 from gbdtbots.players.random_moves import random_moves
 from gbdtbots.roster.names import load_player
@@ -170,7 +171,8 @@ def test_the_batchs_record_alone_fixes_its_games_and_their_dice_replay_exactly(t
     game = load_game(str(BLUFF))
     run = Run.open(game, "gbdt_q")
     record = run.batch(3)
-    content, _ = chunk_tasks(run, 3, record, Settings.from_keys(record.settings, ""))(2, 32)()
+    play = learner_for(Settings.from_keys(record.settings, "")).self_play(run, record.generation, record)
+    content, _ = play_chunk(play, record, 3, 2, 32)
     assert content == replay_files(run.batch_folder(3))[1].read_bytes()
     for replay in decode_replays(content, ""):
         state, _ = follow(game, replay.moves)

@@ -28,6 +28,7 @@ def import_games(
 ) -> None:
     """Turn outside game records into a batch. Each is replayed under the rules, and bad ones are listed."""
     from gbdtbots.importing.importing import import_records
+    from gbdtbots.pipeline.learners import learner_for
 
     run, progress = configured_run(env, species, data_dir, seed, sets), ShownProgress()
     report = import_records(run, paths, player, progress)
@@ -56,7 +57,7 @@ def import_games(
             f"Imported {counted(report.games, 'game')} and {report.positions:,} positions "
             f"as batch {report.batch}, in {run.batch_folder(report.batch)}."
         )
-    lesson = "nothing to a species without search" if run.settings.q.enabled else "the policy only"
+    lesson = learner_for(run.settings).lesson_without_result
     asides = (
         (f"Without a result, which teach {lesson}", report.without_result),
         ("Given twice or already in the run", report.duplicates),

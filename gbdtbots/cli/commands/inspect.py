@@ -15,7 +15,7 @@ from gbdtbots.errors import UsageError
 
 if TYPE_CHECKING:
     from gbdtbots.game import Game
-    from gbdtbots.players.generation import Generation
+    from gbdtbots.pipeline.generation import Generation
     from gbdtbots.store.generations import GenerationFolder
     from gbdtbots.store.shards import ModelKind
 

@@ -55,7 +55,7 @@ def _locate(
     """The rules, if the user named them, and the files to read."""
     from gbdtbots.arena.recorded import batch_files
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.players.generation import default_species
+    from gbdtbots.pipeline.generation import default_species
     from gbdtbots.store.replays import SUFFIX
     from gbdtbots.store.run import Run
 

@@ -8,11 +8,12 @@ from gbdtbots.arena.schedule import play_matches
 from gbdtbots.errors import UsageError
 from gbdtbots.models.bot import StaleModelError
 from gbdtbots.pace import pace_of
+from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.pipeline.history.measurements import Measurement, add_measurement, read_measurements
 from gbdtbots.pipeline.history.tensorboard import write_events
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.baselines import BASELINES
-from gbdtbots.players.generation import generation_of
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.settings import ArenaSettings
@@ -22,8 +23,6 @@ from gbdtbots.workers import Workers
 
 SHARE = 0.08
 """What measuring may add to a generation's games, split evenly among the baselines."""
-COST_WITHOUT_SEARCH = 4
-"""Roughly what one move costs, in simulations of a bot. By a clock, results would vary with the machine."""
 
 
 def measure_run(run: Run, workers: Workers, progress: Progress) -> None:
@@ -44,8 +43,8 @@ def games_against(run: Run, baseline: str) -> int:
     arena = settings.arena
     if "arena.baseline_games" in run.overrides or arena.baseline_games != ArenaSettings().baseline_games:
         return arena.baseline_games
-    playing = COST_WITHOUT_SEARCH if settings.q.enabled else settings.search.simulations
-    gating = COST_WITHOUT_SEARCH if settings.q.enabled else arena.simulations or playing
+    learner = learner_for(settings)
+    playing, gating = learner.move_cost(Limit()), learner.move_cost(Limit(arena.simulations or None))
     budget = SHARE * (settings.self_play.games * playing + arena.games * gating) / len(_baselines(run))
     cost = (gating + pace_of(run.game).baseline_costs[baseline]) / 2
     return max(int(min(budget / cost, arena.baseline_games)) // seats, 1) * seats  # each seat equally often

@@ -22,11 +22,6 @@ from gbdtbots.store.run import UNTRAINED, Run
 LEARNER = 0
 
 
-def decayed_epsilon(settings: QSettings, batches_played: int) -> float:
-    remaining: float = 0.5 ** (batches_played / settings.epsilon_half_life)
-    return settings.final_epsilon + remaining * (settings.epsilon - settings.final_epsilon)
-
-
 def earlier_champions(run: Run, generation: int) -> list[int]:
     """The newest trained ones before `generation` whose features the game still has."""
     found: list[int] = []
@@ -47,9 +42,7 @@ class Sparring:
     """How likely each player is to fill a seat beside the learner's own."""
 
     @classmethod
-    def of(cls, run: Run, record: BatchRecord, settings: QSettings) -> Self:
-        assert record.generation is not None
-
+    def of(cls, run: Run, champion: int, record: BatchRecord, settings: QSettings) -> Self:
         def player(generation: int, epsilon: float | None = None) -> Player:
             return GreedyPlayer(run.player_name(generation), Models.of(run, generation), epsilon)
 
@@ -57,7 +50,7 @@ class Sparring:
         for name in settings.baselines:
             with suppress(UsageError):  # it cannot play this game
                 baselines.append(BASELINES[name](run.game, Limit()))
-        players, weights = [player(record.generation, record.epsilon)], [settings.self_weight]
+        players, weights = [player(champion, record.epsilon)], [settings.self_weight]
         for group, weight in (
             (list(map(player, record.earlier_champions)), settings.champions_weight),
             (baselines, settings.baselines_weight),
@@ -70,7 +63,7 @@ class Sparring:
         total = sum(weights)
         return cls(run.game, players, [weight / total for weight in weights] if total else [1.0])
 
-    def play(self, ids: list[str], opening_plies: int, rng: np.random.Generator) -> list[Replay]:
+    def play(self, opening_plies: int, ids: list[str], rng: np.random.Generator) -> list[Replay]:
         seating = rng.choice(len(self.players), (len(ids), self.game.seats), p=self.shares)
         own_seats = (np.arange(len(ids)) + rng.integers(self.game.seats)) % self.game.seats
         seating[np.arange(len(ids)), own_seats] = LEARNER

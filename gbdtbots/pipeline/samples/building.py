@@ -1,7 +1,7 @@
-"""Stage two: the pool turns each replay file into a shard of value and policy samples."""
+"""From one replay file to a shard of value and policy samples."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,17 +10,12 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Game, MoveLists
 from gbdtbots.kernels.compiling import lean_kernel
-from gbdtbots.models.bot import Models, columns_of
-from gbdtbots.pipeline.gate import first_that_loads
-from gbdtbots.pipeline.samples.labels import search_labels
+from gbdtbots.models.bot import columns_of
+from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, walk
-from gbdtbots.pipeline.samples.returns import ReturnLabels
-from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed, seeded
-from gbdtbots.settings import SampleSettings
 from gbdtbots.store.manifests import checksum, file_checksum
 from gbdtbots.store.replays import Replay, decode_replays, read_replays, unusable
-from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import (
     MODEL_KINDS,
     POLICY_META,
@@ -29,29 +24,15 @@ from gbdtbots.store.shards import (
     Samples,
     Shard,
     ShardManifest,
-    remove_orphans,
-    shards_of,
 )
-from gbdtbots.workers import Workers
 
 LABELS_VERSION = 1
 """Raise this when the same replays and settings would give other samples."""
 
 
-def shard_recipe(game: Game, settings: SampleSettings, returns: ReturnLabels | None = None) -> str:
+def shard_recipe(game: Game, labeller: Labeller) -> str:
     columns = [(feature.name, feature.meaning) for kind in MODEL_KINDS for feature in columns_of(game, kind)]
-    labels = (settings.symmetries, returns.recipe) if returns else settings.model_dump()
-    return checksum(repr((LABELS_VERSION, game.name, game.fingerprint, columns, labels)).encode())
-
-
-def _target_model(run: Run, generation: int | None) -> Models | None:
-    """The newest trained generation before this one. Without any, n-step returns run to the game's end."""
-    if not run.settings.q.enabled or run.settings.q.returns != "n_step":
-        return None
-    generations = run.generations()
-    earlier = (other for other in reversed(generations) if other < (generation or generations[-1]))
-    target = first_that_loads(run, earlier)
-    return None if target == UNTRAINED else Models.of(run, target)
+    return checksum(repr((LABELS_VERSION, game.name, game.fingerprint, columns, labeller.recipe)).encode())
 
 
 def count_games(shard: Shard) -> int:
@@ -62,57 +43,10 @@ def count_games(shard: Shard) -> int:
     return len(read_replays(shard.replays))
 
 
-def build_samples(
-    run: Run,
-    batches: Sequence[int],
-    workers: Workers,
-    progress: Progress,
-    force: bool = False,
-    generation: int | None = None,
-) -> int:
-    """Bring these batches' shards up to date, and say how many were built.
-
-    They are for the fit of `generation`, or else of the newest one.
-    """
-    target, q = _target_model(run, generation), run.settings.q
-    returns: dict[Shard, ReturnLabels | None] = {}
-    faults: dict[Shard, str | None] = {}
-    for batch in batches:
-        labels = ReturnLabels(q, target, run.batch(batch).generation is None) if q.enabled else None
-        recipe = shard_recipe(run.game, run.settings.samples, labels)
-        for shard in shards_of(run.batch_folder(batch)):
-            returns[shard], faults[shard] = labels, "" if force else shard.fault(recipe)
-    due = [shard for shard, fault in faults.items() if fault is not None]
-    for fault in dict.fromkeys(filter(None, faults.values())):
-        named = [shard for shard in due if faults[shard] == fault]
-        which = (
-            f"shard {named[0].tag} of {named[0].replays.parent.name}"
-            if len(named) == 1
-            else f"{len(named)} shards"
-        )
-        if target:
-            fault = fault.replace("the game,", "the target model, the game,")
-        progress.note(f"Rebuilding {which}: {fault}.")
-
-    def task(shard: Shard) -> _ShardTask:
-        content = shard.replays.read_bytes()
-        return _ShardTask(run.game, run.settings.samples, returns[shard], content, str(shard.replays))
-
-    if due:
-        with progress.task("Samples", len(due), "shards") as advance:
-            for shard, (samples, manifest) in workers.run(due, task):
-                shard.write(samples, manifest)
-                advance(1)
-    for batch in batches:
-        remove_orphans(run.batch_folder(batch))
-    return len(due)
-
-
 @dataclass(frozen=True)
-class _ShardTask:
+class ShardTask:
     game: Game
-    settings: SampleSettings
-    returns: ReturnLabels | None
+    labeller: Labeller
     content: bytes
     name: str
 
@@ -122,12 +56,12 @@ class _ShardTask:
         if strangers := {replay.game for replay in replays} - {self.game.name}:
             raise unusable(self.name, f"holds games of {min(strangers)}, not {self.game.name}")
         try:
-            samples = make_samples(self.game, replays, self.settings, self.returns)
+            samples = make_samples(self.game, replays, self.labeller)
         except UnplayableError as error:
             raise unusable(self.name, str(error)) from None
         return samples, ShardManifest(
             replays_checksum=checksum(self.content),
-            recipe=shard_recipe(self.game, self.settings, self.returns),
+            recipe=shard_recipe(self.game, self.labeller),
             families=[derive_seed(replay.parent or replay.id) >> 16 for replay in replays],
             columns={kind: [feature.name for feature in columns_of(self.game, kind)] for kind in MODEL_KINDS},
             rows={kind: len(samples[kind].labels) for kind in MODEL_KINDS},
@@ -135,24 +69,20 @@ class _ShardTask:
         )
 
 
-def make_samples(
-    game: Game, replays: list[Replay], settings: SampleSettings, returns: ReturnLabels | None = None
-) -> dict[ModelKind, Samples]:
-    """Labelled by `returns`, or else by the search's results."""
+def make_samples(game: Game, replays: list[Replay], labeller: Labeller) -> dict[ModelKind, Samples]:
     positions = walk(game, replays)
-    if returns:
-        of_positions, of_moves = returns.labels(game, replays, positions)
-    else:
-        of_positions, of_moves = search_labels(game, replays, positions, settings)
+    of_positions, of_moves = labeller.labels(game, replays, positions)
     # Each position gets a run of consecutive symmetries, from a random start.
     first_symmetry = seeded(replays[0].id).integers(game.symmetries, size=len(positions.games))
 
     def copies(chosen: Rows) -> Iterator[tuple[int, NDArray[np.bool_]]]:
-        if returns and returns.imported:  # a mirror image would show moves that the records do not
+        if labeller.as_recorded:  # a mirror image would show moves that the records do not
             yield 0, np.ones(len(chosen), bool)
             return
         for symmetry in range(game.symmetries):
-            if (wanted := (symmetry - first_symmetry[chosen]) % game.symmetries < settings.symmetries).any():
+            if (
+                wanted := (symmetry - first_symmetry[chosen]) % game.symmetries < labeller.settings.symmetries
+            ).any():
                 yield symmetry, wanted
 
     chosen, labels = of_positions

@@ -1,6 +1,8 @@
 """What the models are to predict."""
 
 import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -8,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Floats, Game, MoveLists, Seats, kernel
+from gbdtbots.models.bot import Models
 from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, find_rows
 from gbdtbots.settings import SampleSettings
 from gbdtbots.store.replays import Replay
@@ -39,19 +42,43 @@ def with_policy(replays: list[Replay]) -> NDArray[np.bool_]:
     return np.fromiter(map(bool, chain.from_iterable(replay.policies for replay in replays)), bool)
 
 
-def search_labels(
-    game: Game, replays: list[Replay], positions: Positions, settings: SampleSettings
-) -> Labels:
-    learned = after_opening(replays, positions)
-    values = value_labels(game, replays, positions, settings)
-    chosen = np.flatnonzero(learned & ~np.isnan(values))
-    of_positions = PositionLabels(chosen, values[chosen])
-    if not len(chosen := np.flatnonzero(learned & with_policy(replays))):
-        return of_positions, None
-    policies: list[Any] = list(chain.from_iterable(replay.policies for replay in replays))
-    legal = game.legal_moves(positions.states.take(chosen))
-    shares = policy_labels(game, [policies[row] for row in chosen.tolist()], positions, chosen, legal)
-    return of_positions, MoveLabels(chosen, legal, shares)
+@dataclass(frozen=True)
+class Labeller(ABC):
+    """Labels the games of one batch, in a worker."""
+
+    settings: SampleSettings
+    target: Models | None = None
+    """A model whose values stand in for results."""
+    as_recorded: bool = False
+    """The games are an import, whose samples must show no more than its records do."""
+
+    @property
+    @abstractmethod
+    def recipe(self) -> object:
+        """All that the labels depend on, beside the replays and the game."""
+
+    @abstractmethod
+    def labels(self, game: Game, replays: list[Replay], positions: Positions) -> Labels: ...
+
+
+class SearchLabels(Labeller):
+    """The game's result, mixed with the search's values, and the search's weights on the moves."""
+
+    @property
+    def recipe(self) -> object:
+        return self.settings.model_dump()
+
+    def labels(self, game: Game, replays: list[Replay], positions: Positions) -> Labels:
+        learned = after_opening(replays, positions)
+        values = value_labels(game, replays, positions, self.settings)
+        chosen = np.flatnonzero(learned & ~np.isnan(values))
+        of_positions = PositionLabels(chosen, values[chosen])
+        if not len(chosen := np.flatnonzero(learned & with_policy(replays))):
+            return of_positions, None
+        policies: list[Any] = list(chain.from_iterable(replay.policies for replay in replays))
+        legal = game.legal_moves(positions.states.take(chosen))
+        shares = policy_labels(game, [policies[row] for row in chosen.tolist()], positions, chosen, legal)
+        return of_positions, MoveLabels(chosen, legal, shares)
 
 
 def value_labels(game: Game, replays: list[Replay], positions: Positions, settings: SampleSettings) -> Floats:

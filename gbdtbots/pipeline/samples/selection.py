@@ -1,23 +1,21 @@
 """Which rows of the window's shards a model is fitted and validated on."""
 
 from collections import Counter
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import Floats, kernel
-from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, as_values
-from gbdtbots.models.forest import Forest
-from gbdtbots.models.training_set import ShardRows, TrainingSet
+from gbdtbots.models.training_set import Objective, ShardRows, TrainingSet
 from gbdtbots.pipeline.samples.positions import Rows
 from gbdtbots.pipeline.samples.window import Slice, Window
 from gbdtbots.seeds import derive_seed, seeded
 from gbdtbots.settings import Settings
-from gbdtbots.store.generations import StoredModel
 from gbdtbots.store.manifests import DamagedFileError
-from gbdtbots.store.run import Run
 from gbdtbots.store.shards import ModelKind, ShardManifest
 
 Flags = NDArray[np.bool_]
@@ -26,35 +24,31 @@ Keys = NDArray[np.uint64]
 MINOR_SHARE = 0.02
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     rows: ShardRows
     labels: Floats
     sizes: NDArray[np.int32]  # rows of each position
     log_weights: Floats
 
 
-class Examples(NamedTuple):
-    objective: Literal["cross_entropy", "softmax", "regression"]
-    training: TrainingSet
-    validation: TrainingSet
-
-
-def select_examples(run: Run, window: Window, kind: ModelKind, value: StoredModel | None) -> Examples:
-    """What the species fits this model to. The per-move model needs the same generation's `value` model."""
-    if kind == "policy" and run.settings.q.enabled:
-        assert value is not None
-        sides = select_rows(window, kind, run.settings, run.seed, Forest.parse(value.text))
-        return Examples(ADVANTAGE_OBJECTIVE, *sides)
-    sides = select_rows(window, kind, run.settings, run.seed)
-    return Examples("cross_entropy" if kind == "value" else "softmax", *sides)
+Examples = tuple[Objective, TrainingSet, TrainingSet]
+"""What a model is fitted to, its training rows and its validation rows."""
 
 
 def select_rows(
-    window: Window, kind: ModelKind, settings: Settings, seed: int, baseline: Forest | None = None
+    window: Window, kind: ModelKind, settings: Settings, seed: int
 ) -> tuple[TrainingSet, TrainingSet]:
-    """The training rows and the validation rows. No game, nor a game and its branch, is on both sides.
+    """The training rows and the validation rows, with the labels that the shards hold."""
+    training, validation = select_parts(window, kind, settings, seed, partial(_take, kind, settings, seed))
+    return _joined(training, kind), _joined(validation, kind)
 
-    With a `baseline`, the moves' labels are returns, and become advantages over that value model.
+
+def select_parts(
+    window: Window, kind: ModelKind, settings: Settings, seed: int, take: Callable[[Slice, Rows, Flags], Part]
+) -> tuple[list[Part], list[Part]]:
+    """What `take` makes of each shard's training positions, and of its validation positions.
+
+    No game, nor a game and its branch, is on both sides.
     """
     # First pass: a random key for each position, from which the limits on positions follow as cut-offs.
     keys_by_batch: dict[int, list[Keys]] = {}
@@ -69,7 +63,7 @@ def select_rows(
     all_families = np.unique(np.concatenate(families))
     held_out = all_families[: max(1, round(len(all_families) * settings.window.validation_share))]
 
-    sides: tuple[list[_Part], list[_Part]] = [], []
+    sides: tuple[list[Part], list[Part]] = [], []
     for piece in window.slices:
         starts, meta, inside = _positions(piece, kind)
         sampled = _position_keys(piece, meta, seed) <= cutoffs[piece.batch]
@@ -77,11 +71,7 @@ def select_rows(
         # A sample is never so small that it leaves nothing to validate on.
         sampled |= validating & ~(validating & sampled & inside).any() & (len(held_out) == 1)
         for parts, wanted in zip(sides, (~validating, validating), strict=True):
-            taken = inside & sampled & wanted
-            if baseline:
-                parts.append(_take_advantages(piece, starts, taken, settings, seed, baseline))
-            else:
-                parts.append(_take(piece, kind, starts, taken, settings, seed))
+            parts.append(take(piece, starts, inside & sampled & wanted))
     if not all(sum(len(part.labels) for part in parts) for parts in sides):
         lacks = "a result" if kind == "value" else "a move to learn from"
         raise GbdtbotsError(
@@ -89,8 +79,7 @@ def select_rows(
             f"games have {lacks}. Add games, or raise window.positions_per_batch "
             "or policy.max_positions if either is set low."
         )
-    training, validation = (_joined(parts, kind, baseline is not None) for parts in sides)
-    return training, validation
+    return sides
 
 
 def _manifest(piece: Slice) -> ShardManifest:
@@ -139,45 +128,22 @@ def _cutoffs(
     }
 
 
-def _take(piece: Slice, kind: ModelKind, starts: Rows, wanted: Flags, settings: Settings, seed: int) -> _Part:
+def _take(kind: ModelKind, settings: Settings, seed: int, piece: Slice, starts: Rows, wanted: Flags) -> Part:
     samples = piece.shard.read(kind)
     labels = np.asarray(samples.labels)
     draws = seeded(seed, piece.batch, piece.shard.tag, "moves").random(len(wanted))
     minor = settings.policy.minor_moves if kind == "policy" else 0
-    rows, sizes, log_weights = _thin(starts, wanted, labels, draws, minor)
+    rows, sizes, log_weights = thin_moves(starts, wanted, labels, draws, minor)
     features = ShardRows(piece.shard.path(kind, "features"), rows, samples.features.shape[1])
     labels = labels[rows]
     if minor and len(rows):
         labels *= np.exp(log_weights)
         labels /= np.add.reduceat(labels, sizes.cumsum() - sizes).repeat(sizes)
-    return _Part(features, labels, sizes, log_weights)
-
-
-def _take_advantages(
-    piece: Slice, starts: Rows, wanted: Flags, settings: Settings, seed: int, baseline: Forest
-) -> _Part:
-    """Most of a return is settled before the move is made, and would drown the little that the move adds.
-
-    A position's first row is the move played, and any others are the unplayed moves of an import.
-    """
-    samples = piece.shard.read("policy")
-    played = np.zeros(len(samples.labels), np.float32)
-    played[starts[:-1]] = 1
-    draws = seeded(seed, piece.batch, piece.shard.tag, "moves").random(len(wanted))
-    rows, sizes, _ = _thin(starts, wanted, played, draws, settings.policy.minor_moves)
-    # The value samples hold the same positions, in the same order.
-    positions = np.asarray(piece.shard.read("value").features)[wanted]
-    values = as_values(baseline.predict(np.ascontiguousarray(positions.T)))
-    advantages = np.asarray(samples.labels)[rows] - values.repeat(sizes).astype(np.float32)
-    unplayed = (settings.q.unplayed_weight / np.maximum(sizes - 1, 1)).repeat(sizes)
-    with np.errstate(divide="ignore"):
-        log_weights = np.log(np.where(played[rows], 1, unplayed), dtype=np.float32)
-    features = ShardRows(piece.shard.path("policy", "features"), rows, samples.features.shape[1])
-    return _Part(features, advantages, sizes, log_weights)
+    return Part(features, labels, sizes, log_weights)
 
 
 @kernel
-def _thin(
+def thin_moves(
     starts: Rows, wanted: Flags, labels: Floats, draws: NDArray[np.float64], minor: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.int32], Floats]:
     """The wanted positions' rows. Of a position's minor moves, evenly spaced ones stand for all."""
@@ -206,12 +172,10 @@ def _thin(
     return rows[:row_count].copy(), sizes[:position_count].copy(), log_weights[:row_count].copy()
 
 
-def _joined(parts: list[_Part], kind: ModelKind, advantages: bool) -> TrainingSet:
+def _joined(parts: list[Part], kind: ModelKind) -> TrainingSet:
     rows, labels = [part.rows for part in parts], np.concatenate([part.labels for part in parts])
     if kind == "value":
         return TrainingSet(rows, ((labels + 1) / 2).astype(np.float32))  # cross-entropy wants a chance
     log_weights = np.concatenate([part.log_weights for part in parts])
-    if advantages:
-        return TrainingSet(rows, labels, weights=np.exp(log_weights))
     groups = np.concatenate([[0], *(part.sizes for part in parts)]).cumsum()
     return TrainingSet(rows, labels, groups, log_weights)

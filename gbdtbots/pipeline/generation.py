@@ -5,9 +5,8 @@ from typing import NamedTuple
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
 from gbdtbots.models.bot import Models
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.players.agent import Limit, Player
-from gbdtbots.players.greedy import GreedyPlayer
-from gbdtbots.players.searching import BotPlayer
 from gbdtbots.search.driver import require_searchable
 from gbdtbots.settings import Settings
 from gbdtbots.store.generations import GenerationFolder
@@ -23,20 +22,13 @@ class Generation(NamedTuple):
     settings: Settings
 
     def player(self, game: Game, limit: Limit) -> Player:
-        untrained = Models(game, plays_by_action_values=self.settings.q.enabled)
-        bot = Models.load(game, self.folder) if self.folder else untrained
-        if bot.plays_by_action_values:
-            return GreedyPlayer(self.name, bot)
-        require_searchable(game, self.name)
-        return BotPlayer(
-            self.name, bot, self.settings.search, limit.or_simulations(self.settings.search.simulations)
-        )
+        bot = Models.load(game, self.folder) if self.folder else Models(game)
+        return learner_for(self.settings, bot).player(self.name, bot, limit)
 
 
 def require_playable(run: Run) -> None:
     """Refuse a game that the run's species cannot play."""
-    if not run.settings.q.enabled:
-        require_searchable(run.game, run.species)
+    learner_for(run.settings).require_playable(run.game, run.species)
 
 
 def default_species(game: Game) -> str:

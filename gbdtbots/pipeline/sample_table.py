@@ -12,10 +12,11 @@ from gbdtbots.errors import UsageError
 from gbdtbots.game import Codes, Feature
 from gbdtbots.models.bot import columns_of
 from gbdtbots.models.units import typical_value
-from gbdtbots.pipeline.samples.building import build_samples, count_games, shard_recipe
-from gbdtbots.pipeline.samples.returns import ReturnLabels
+from gbdtbots.pipeline.learners import learner_for
+from gbdtbots.pipeline.samples.building import count_games, shard_recipe
+from gbdtbots.pipeline.sampling import build_samples
 from gbdtbots.progress import SILENT
-from gbdtbots.store.run import Run
+from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import ModelKind, Samples, shards_of
 from gbdtbots.workers import Workers
 
@@ -67,12 +68,10 @@ def _in_units(feature: Feature, codes: Codes) -> NDArray[Any]:
 
 def _bring_up_to_date(run: Run, batches: Sequence[int]) -> None:
     """Takes the lock only if it must, so that current shards can be read beside a live run."""
+    labellers = learner_for(run.settings).labellers(run, batches, UNTRAINED)
 
     def is_current(batch: int) -> bool:
-        q, imported = run.settings.q, run.batch(batch).generation is None
-        recipe = shard_recipe(
-            run.game, run.settings.samples, ReturnLabels(q, None, imported) if q.enabled else None
-        )
+        recipe = shard_recipe(run.game, labellers[batch])
         return all(shard.fault(recipe) is None for shard in shards_of(run.batch_folder(batch)))
 
     if doubtful := [batch for batch in batches if not is_current(batch)]:

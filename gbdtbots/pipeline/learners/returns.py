@@ -6,27 +6,27 @@ import numpy as np
 
 from gbdtbots.game import Floats, Game, MoveLists
 from gbdtbots.models.bot import Models
-from gbdtbots.pipeline.samples.labels import Labels, MoveLabels, PositionLabels, after_opening, with_policy
+from gbdtbots.pipeline.samples.labels import (
+    Labeller,
+    Labels,
+    MoveLabels,
+    PositionLabels,
+    after_opening,
+    with_policy,
+)
 from gbdtbots.pipeline.samples.positions import Positions, Rows
 from gbdtbots.settings import QSettings
 from gbdtbots.store.replays import Replay
 
 
-@dataclass(frozen=True)
-class ReturnLabels:
-    settings: QSettings
-    target: Models | None = None
-    imported: bool = False
+@dataclass(frozen=True, kw_only=True)
+class ReturnLabels(Labeller):
+    q: QSettings
 
     @property
-    def recipe(self) -> tuple[object, ...]:
-        """All that the labels depend on, beside the replays."""
-        q = self.settings
-        return (
-            q.discount,
-            self.target and (self.target.identity, q.steps),
-            self.imported and q.unplayed_margin,
-        )
+    def recipe(self) -> object:
+        q, target = self.q, self.target and (self.target.identity, self.q.steps)
+        return self.settings.symmetries, (q.discount, target, self.as_recorded and q.unplayed_margin)
 
     def labels(self, game: Game, replays: list[Replay], positions: Positions) -> Labels:
         """A position and the move played in it both get the return that followed.
@@ -37,16 +37,16 @@ class ReturnLabels:
         """
         has_result = np.array([bool(replay.returns) for replay in replays])[positions.games]
         chosen = np.flatnonzero(after_opening(replays, positions) & with_policy(replays) & has_result)
-        returns = discounted_returns(game, replays, positions, chosen, self.settings, self.target)
+        returns = discounted_returns(game, replays, positions, chosen, self.q, self.target)
         moves = MoveLists(np.arange(len(chosen) + 1, dtype=np.int32), positions.played[chosen])
         labels = returns
-        if self.imported and len(chosen):
+        if self.as_recorded and len(chosen):
             legal = game.legal_moves(positions.states.take(chosen))
             owners = legal.owners()
             unplayed = legal.moves != moves.moves[owners]
             order = np.lexsort((unplayed, owners))
             moves = MoveLists(legal.offsets, legal.moves[order])
-            labels = returns[owners] - np.float32(self.settings.unplayed_margin) * unplayed[order]
+            labels = returns[owners] - np.float32(self.q.unplayed_margin) * unplayed[order]
         return PositionLabels(chosen, returns), MoveLabels(chosen, moves, labels)
 
 

@@ -1,0 +1,57 @@
+"""All that the pipeline asks of a way to learn."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from gbdtbots.game import Game
+from gbdtbots.models.bot import Models
+from gbdtbots.pipeline.samples.labels import Labeller
+from gbdtbots.pipeline.samples.selection import Examples, select_rows
+from gbdtbots.pipeline.samples.window import Window
+from gbdtbots.players.agent import Limit, Player
+from gbdtbots.settings import Settings
+from gbdtbots.store.generations import StoredModel
+from gbdtbots.store.records import BatchRecord
+from gbdtbots.store.replays import Replay
+from gbdtbots.store.run import Run
+
+PlayGames = Callable[[list[str], np.random.Generator], list[Replay]]
+"""Plays a game for each id, in a worker."""
+
+
+@dataclass(frozen=True)
+class Learner(ABC):
+    settings: Settings
+    lesson_without_result: ClassVar[str]
+    """What an imported game that has no result teaches."""
+
+    def require_playable(self, game: Game, who: str) -> None:  # noqa: B027
+        """Refuse a game that this learner cannot play."""
+
+    def plan_batch(self, run: Run, batch: int, record: BatchRecord) -> None:  # noqa: B027
+        """Add to a new batch's record what else decides its games."""
+
+    @abstractmethod
+    def player(self, name: str, bot: Models, limit: Limit) -> Player: ...
+
+    @abstractmethod
+    def move_cost(self, limit: Limit) -> int:
+        """Roughly, in simulations. By a clock, results would vary with the machine."""
+
+    @abstractmethod
+    def self_play(self, run: Run, generation: int, record: BatchRecord) -> PlayGames: ...
+
+    @abstractmethod
+    def labellers(self, run: Run, batches: Sequence[int], generation: int) -> dict[int, Labeller]:
+        """Each batch's, for the fit of `generation`."""
+
+    def value_examples(self, window: Window, seed: int) -> Examples:
+        return "cross_entropy", *select_rows(window, "value", self.settings, seed)
+
+    @abstractmethod
+    def move_examples(self, window: Window, seed: int, value: StoredModel) -> Examples:
+        """For the per-move model, which is fitted after the same generation's `value` model."""
