@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gbdtbots.game.protocol import Floats, Game, MoveLists, Moves, States
+from gbdtbots.adapters.probing import ProbedGame
+from gbdtbots.game.protocol import Floats, MoveLists, Moves, States
 
 MARKS = "XOABCDEFGHIJKLMNPQRSTUVWYZ"
 
@@ -30,7 +31,7 @@ def one_word(text: str) -> str:
     return re.sub(r"^(\d+)[.)]", r"\1_", word) or "_"
 
 
-class Adapter(Game):
+class Adapter(ProbedGame):
     compiled = False
 
     @abstractmethod

@@ -12,6 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from gbdtbots import __version__
+from gbdtbots.adapters.collector import YOUNG_OBJECTS
 from gbdtbots.cli.commands import (
     analyze,
     check,
@@ -84,6 +85,7 @@ def _terminate(signal_number: int, frame: FrameType | None) -> NoReturn:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, _terminate)
+    gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes half a second
     try:
         app(arguments, prog_name="gbdtbots")

@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
+from gbdtbots.adapters.collector import YOUNG_OBJECTS
 from gbdtbots.workers.pool import Pool, WorkerLostError, run_packed
 
 IDLE_SECONDS = 3600
@@ -84,6 +85,7 @@ class LocalPool(Pool):
 
 def _start_worker(parent_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # the parent waits for this exit, which a last collection would hold up
     threading.Thread(target=_exit_with_parent, args=(parent_pid,), daemon=True).start()
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import pickle
 import subprocess
@@ -46,6 +47,22 @@ def test_only_a_changed_feature_gets_a_new_version(tmp_path):
     new = load_game(write(tmp_path, RACE.replace("/ 7", "/ 8"))).position_columns
     assert old[0] == new[0]
     assert old[1].version != new[1].version
+
+
+def test_loading_a_game_leaves_the_garbage_collector_alone(tmp_path, request):
+    usual = gc.get_threshold()
+    request.addfinalizer(lambda: gc.set_threshold(*usual))
+    gc.set_threshold(700)
+    load_game(write(tmp_path, RACE))
+    assert gc.get_threshold()[0] == 700
+
+
+def test_the_features_of_a_move_do_not_see_the_limit_on_plies(tmp_path):
+    game = load_game(write(tmp_path, RACE + "    max_plies = 3\n"))
+    state = follow(game, ["1", "1"])[0]
+    codes = game.move_features(state, game.legal_moves(state))
+    column = [column.name for column in game.move_columns].index("after_to_go")
+    assert [game.move_columns[column].threshold(code) for code in codes[column].tolist()] == [7, 6]
 
 
 def test_a_game_is_drawn_at_its_limit(tmp_path):

@@ -1,21 +1,26 @@
 """The features of an OpenSpiel game, all from the tensor that the mover is allowed to see."""
 
-from collections.abc import Iterable
-from math import prod
+import threading
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pyspiel
+from open_spiel.python.observation import make_observation  # type: ignore[import-untyped]
 
 from gbdtbots.adapters.openspiel.tensor_moves import ActionDigits, Landing, LatestActions
 from gbdtbots.adapters.openspiel.tensor_view import LONGEST_UNCUT, Piece, TensorView
+from gbdtbots.adapters.probing import Sequels
 from gbdtbots.game.protocol import Floats, MoveLists, Seats, States
 
 LARGEST_TENSOR = 20_000
 
 
-class Observer:
-    """Reads tensors from OpenSpiel's own buffer, several times as fast as from the lists of its states."""
+class Observer(threading.local):
+    """Reads tensors from OpenSpiel's own buffer, several times as fast as from the lists of its states.
+
+    Threads may share a game, so each gets an observer, and with it a buffer, of its own.
+    """
 
     def __init__(self, game: Any, hidden: bool) -> None:
         kind = game.get_type()
@@ -23,46 +28,51 @@ class Observer:
             not kind.provides_observation_tensor
             or (hidden and game.information_state_tensor_size() <= LARGEST_TENSOR)
         )
-        observer = game.make_observer(pyspiel.IIGObservationType(perfect_recall=self.has_history), {})
-        self._game, self._observer = game, observer
+        self._observation = make_observation(
+            game, pyspiel.IIGObservationType(perfect_recall=self.has_history)
+        )
         self.pieces = []
         self.size = 0
-        for part in pyspiel._Observation(game, observer).tensors_info():
-            self.pieces.append(Piece(part.name, self.size, tuple(part.shape) or (1,)))
-            self.size += prod(part.shape)
+        for name, part in self._observation.dict.items():
+            self.pieces.append(Piece(name, self.size, part.shape or (1,)))
+            self.size += part.size
 
     def read(self, states: list[Any], seats: Iterable[int]) -> Floats:
         """[n, size]"""
-        # A buffer for each call, since threads may share the game.
-        observation = pyspiel._Observation(self._game, self._observer)
         tensors = np.empty((len(states), self.size), np.float32)
         if states:
-            size, observe = self.size, observation.set_from
-            source, target = np.frombuffer(observation, np.float32).data, tensors.reshape(-1).data
+            size, observe = self.size, self._observation.set_from
+            source, target = self._observation.tensor.data, tensors.reshape(-1).data
             for start, state, seat in zip(range(0, tensors.size, size), states, seats, strict=True):
                 observe(state, seat)
                 target[start : start + size] = source
         return tensors
 
 
-def _seats(states: States) -> Seats:
+def current_players(states: States) -> Seats:
     return np.array([state.current_player() for state in states.tolist()], np.int8)
 
 
 class TensorFeatures:
-    def __init__(self, game: Any, observer: Observer, probes: States, looks_ahead: bool) -> None:
-        """`looks_ahead` describes a move by the position after it, which must then hold no secret."""
+    def __init__(
+        self,
+        game: Any,
+        observer: Observer,
+        probes: States,
+        look_ahead: Callable[[States, MoveLists], Sequels] | None,
+    ) -> None:
+        """`look_ahead` describes a move by the position after it, which must then hold no secret."""
         self._observer = observer
-        sample = observer.read(probes.tolist(), _seats(probes).tolist())
+        sample = observer.read(probes.tolist(), current_players(probes).tolist())
         actions = game.num_distinct_actions()
         self._view = TensorView(observer.pieces, sample, game.num_players(), actions)
         self._digits = ActionDigits(actions)
-        self._looks_ahead = looks_ahead
+        self._look_ahead = look_ahead
         self._landing = self._latest = None
         self.position_names = ["seat", "legal_moves", *self._view.names]
         self.move_names = [*self._digits.names]
         shape = observer.pieces[0].shape if len(observer.pieces) == 1 else ()
-        if looks_ahead:
+        if look_ahead:
             self._landing = Landing(shape, sample) if Landing.fits(shape, sample) else None
             # Beside the squares around a move, the whole board in every row costs more than it tells.
             self._after_width = self._view.sums if self._landing else len(self._view.names)
@@ -77,7 +87,7 @@ class TensorFeatures:
 
     def of_positions(self, states: States) -> Floats:
         """[n, position_names]"""
-        seats = _seats(states)
+        seats = current_players(states)
         return self._of_tensors(states, seats, self._observer.read(states.tolist(), seats.tolist()))
 
     def _of_tensors(self, states: States, seats: Seats, tensors: Floats) -> Floats:
@@ -86,16 +96,16 @@ class TensorFeatures:
 
     def of_moves(self, states: States, moves: MoveLists) -> Floats:
         """[total, move_names]"""
-        seats, owners = _seats(states), moves.owners()
+        seats, owners = current_players(states), moves.owners()
         tensors = self._observer.read(states.tolist(), seats.tolist())
         parts = [self._digits.read(moves.moves)]
-        if self._looks_ahead:
-            movers = seats[owners]
-            pairs = zip(states[owners].tolist(), moves.moves.tolist(), strict=True)
-            children = [state.child(move) for state, move in pairs]
-            after = self._observer.read(children, movers.tolist())
+        if self._look_ahead:
+            children, movers, next_movers, results = self._look_ahead(states, moves)
+            replies = [len(child.legal_actions()) for child in children.tolist()]
+            sequels = np.array([movers, next_movers == movers, replies, results], np.float32).T
+            after = self._observer.read(children.tolist(), movers.tolist())
             view, sums = self._view.read(after, movers, self._after_width), self._view.sums
-            parts += [_sequels(children, movers), view]
+            parts += [sequels, view]
             parts.append(view[:, :sums] - self._view.read(tensors, seats, sums)[owners])
             if self._landing:
                 parts.append(self._landing.read(tensors, owners, after, movers))
@@ -104,13 +114,3 @@ class TensorFeatures:
             if self._latest:
                 parts.append(self._latest.read(tensors, owners, moves.moves))
         return np.hstack(parts)
-
-
-def _sequels(children: list[Any], movers: Seats) -> Floats:
-    """[total, 4]: the seat, whether it moves again, how many moves come next, and its result."""
-    next_movers = np.array([child.current_player() for child in children], np.int8)
-    replies = np.array([len(child.legal_actions()) for child in children], np.float32)
-    results = np.zeros(len(children), np.float32)
-    for index in np.flatnonzero(next_movers == int(pyspiel.PlayerId.TERMINAL)):
-        results[index] = children[index].player_return(int(movers[index]))
-    return np.column_stack([movers, next_movers == movers, replies, results])

@@ -4,18 +4,16 @@ import hashlib
 from collections import Counter
 from functools import cache
 from importlib.metadata import version
-from random import Random
 from typing import Any
 
 import numpy as np
 import pyspiel
 
-from gbdtbots.adapters.binning import Bins
 from gbdtbots.adapters.objects import Adapter, as_move_lists, as_states, one_word
-from gbdtbots.adapters.openspiel.features import LARGEST_TENSOR, Observer, TensorFeatures
+from gbdtbots.adapters.openspiel.features import LARGEST_TENSOR, Observer, TensorFeatures, current_players
 from gbdtbots.adapters.openspiel.names import first_line, open_game, read_name, refusal
 from gbdtbots.errors import GbdtbotsError
-from gbdtbots.game.protocol import OVER, Codes, Floats, MoveLists, Moves, Seats, States
+from gbdtbots.game.protocol import OVER, Floats, MoveLists, Moves, Seats, States
 
 LONGEST_GAME = 5000
 MOST_LEGAL_MOVES = 5000
@@ -64,13 +62,12 @@ class OpenSpielGame(Adapter):
             raise refusal(
                 name, f"its tensor has {observer.size} cells, and 1 to {LARGEST_TENSOR} are supported"
             )
-        probes, moves = self._probe()
-        looks_ahead = not (self.has_chance or self.has_hidden_information)
-        self._features = features = TensorFeatures(game, observer, probes, looks_ahead)
-        self._position_bins = Bins(features.position_names, features.of_positions(probes))
-        self._move_bins = Bins(features.move_names, features.of_moves(probes, moves))
-        self.position_columns = self._position_bins.columns
-        self.move_columns = self._move_bins.columns
+        probes, moves = self._probe(PROBE_GAMES, PROBE_PLIES)
+        if not len(probes):
+            raise refusal(name, "no seat ever moves")
+        look_ahead = None if self.has_chance or self.has_hidden_information else self._look_ahead
+        self._features = TensorFeatures(game, observer, probes, look_ahead)
+        self._fit_bins(self._features.position_names, self._features.move_names, probes, moves)
 
     def _read_utilities(self) -> None:
         low, high = self._game.min_utility(), self._game.max_utility()
@@ -82,36 +79,23 @@ class OpenSpielGame(Adapter):
             raise refusal(self.name, f"its returns, from {low} to {high}, have no usable range")
         self.return_range = low, high
 
-    def _probe(self) -> tuple[States, MoveLists]:
-        """The positions of seeded random games in which a seat moves, each with the move that it made."""
-        random = Random(0)
-        states, moves, plies = [], [], 0
-        for _ in range(PROBE_GAMES):
-            state = self._game.new_initial_state()
-            while not state.is_terminal():
-                if state.move_number() >= self.max_plies:
-                    raise refusal(self.name, f"random games last longer than {self.max_plies} plies")
-                legal = state.legal_actions()
-                if not 0 < len(legal) <= MOST_LEGAL_MOVES:
-                    limit = f"1 to {MOST_LEGAL_MOVES} are supported"
-                    raise refusal(self.name, f"a position has {len(legal)} legal moves, and {limit}")
-                move = legal[int(random.random() * len(legal))]
-                if not state.is_chance_node():
-                    states.append(state)
-                    moves.append([move])
-                elif not self.has_chance:
-                    raise refusal(self.name, "it has chance events that it does not declare")
-                self._text(state, move)
-                state = state.child(move)
-                plies += 1
-            low, high = self.return_range
-            if not all(low - 1e-6 <= result <= high + 1e-6 for result in state.returns()):
-                raise refusal(self.name, f"it gives returns outside its own range of {low} to {high}")
-            if plies >= PROBE_PLIES:
-                break
-        if not states:
-            raise refusal(self.name, "no seat ever moves")
-        return as_states(states), as_move_lists(moves)
+    def _probe_step(self, state: States, move: Moves) -> States:
+        if state[0].is_chance_node() and not self.has_chance:
+            raise refusal(self.name, "it has chance events that it does not declare")
+        self._text(state[0], int(move[0]))
+        child, (low, high) = self.apply(state, move), self.return_range
+        if self.ending(child):
+            raise refusal(self.name, f"random games last longer than {self.max_plies} plies")
+        if child[0].is_terminal() and not all(low - 1e-6 <= won <= high + 1e-6 for won in child[0].returns()):
+            raise refusal(self.name, f"it gives returns outside its own range of {low} to {high}")
+        return child
+
+    def _probe_choices(self, state: States) -> list[int]:
+        legal = super()._probe_choices(state)
+        if not 0 < len(legal) <= MOST_LEGAL_MOVES:
+            limit = f"1 to {MOST_LEGAL_MOVES} are supported"
+            raise refusal(self.name, f"a position has {len(legal)} legal moves, and {limit}")
+        return legal
 
     # Rules
 
@@ -153,11 +137,16 @@ class OpenSpielGame(Adapter):
 
     # Knowledge
 
-    def position_features(self, states: States) -> Codes:
-        return self._position_bins.encode(self._features.of_positions(states))
+    def _numbers_of_positions(self, states: States) -> Floats:
+        return self._features.of_positions(states)
 
-    def move_features(self, states: States, moves: MoveLists) -> Codes:
-        return self._move_bins.encode(self._features.of_moves(states, moves))
+    def _numbers_of_moves(self, states: States, moves: MoveLists) -> Floats:
+        return self._features.of_moves(states, moves)
+
+    def _next_movers(self, children: States) -> Seats:
+        """Features do not see the limit on plies."""
+        movers = current_players(children)
+        return np.where(movers == TERMINAL, OVER, movers)
 
     # Notation and display
 

@@ -1,0 +1,81 @@
+"""What every adapter does to get features from rules: probe them by random play, and look one move ahead."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+
+from gbdtbots.adapters.binning import Bins, Numbers
+from gbdtbots.game.protocol import CHANCE, OVER, Codes, Floats, Game, MoveLists, Moves, Seats, States
+
+Sequels = tuple[States, Seats, Seats, Floats]
+"""For each move: the child, the seat that moved, the next mover, and that seat's result, or 0."""
+
+
+def pick(random: Random, choices: Sequence[int]) -> int:
+    """Unlike `Random.choice`, this is the same in every version of Python."""
+    return choices[int(random.random() * len(choices))]
+
+
+class ProbedGame(Game):
+    """A game whose features are any numbers. Their bins and versions come from seeded random games.
+
+    Stored models depend on the positions of those games, so an adapter must never change how it picks them.
+    """
+
+    @abstractmethod
+    def _numbers_of_positions(self, states: States) -> Numbers:
+        """[n, position_columns]"""
+
+    @abstractmethod
+    def _numbers_of_moves(self, states: States, moves: MoveLists) -> Numbers:
+        """[total, move_columns]"""
+
+    def position_features(self, states: States) -> Codes:
+        return self._position_bins.encode(self._numbers_of_positions(states))
+
+    def move_features(self, states: States, moves: MoveLists) -> Codes:
+        return self._move_bins.encode(self._numbers_of_moves(states, moves))
+
+    def _fit_bins(
+        self, position_names: Sequence[str], move_names: Sequence[str], probes: States, moves: MoveLists
+    ) -> None:
+        self._position_bins = Bins(position_names, self._numbers_of_positions(probes))
+        self._move_bins = Bins(move_names, self._numbers_of_moves(probes, moves))
+        self.position_columns, self.move_columns = self._position_bins.columns, self._move_bins.columns
+
+    def _probe(self, most_games: int, enough_plies: int) -> tuple[States, MoveLists]:
+        """The positions in which a seat moves, if there are any, each with the move that it made."""
+        random = Random(0)
+        states, moves, plies = [self.start(0)], [], 0
+        for _ in range(most_games):
+            state = self.start(1)
+            while (mover := self.movers(state)[0]) != OVER:
+                move = pick(random, self._probe_choices(state))
+                if mover != CHANCE:
+                    states.append(state)
+                    moves.append([move])
+                state = self._probe_step(state, np.array([move], np.int32))
+                plies += 1
+            if plies >= enough_plies:
+                break
+        return np.concatenate(states), MoveLists.of(moves)
+
+    def _probe_choices(self, state: States) -> list[int]:
+        return list(self.legal_moves(state).moves.tolist())
+
+    def _probe_step(self, state: States, move: Moves) -> States:
+        """An adapter checks the rules here, so that their faults show when the game is loaded."""
+        return self.apply(state, move)
+
+    def _look_ahead(self, states: States, moves: MoveLists) -> Sequels:
+        owners = moves.owners()
+        children, seats = self.apply(states[owners], moves.moves), self.movers(states)[owners]
+        next_movers, results = self._next_movers(children), np.zeros(len(children), np.float32)
+        if len(over := np.flatnonzero(next_movers == OVER)):
+            results[over] = self.returns(children[over])[np.arange(len(over)), seats[over]]
+        return children, seats, next_movers, results
+
+    def _next_movers(self, children: States) -> Seats:
+        return self.movers(children)
