@@ -1,16 +1,15 @@
-"""A Dask cluster, through joblib's back end."""
+"""The workers of a Dask cluster."""
 
 import platform
 import re
 import time
-from concurrent.futures import CancelledError, Future
+import traceback
+from concurrent.futures import Future
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
-import joblib
 import numpy as np
 import xxhash
 
@@ -63,11 +62,7 @@ class ClusterPool(Pool):
         except BaseException:
             self._client.close()
             raise
-        # Its futures are used directly: `joblib.Parallel` would gather results faster than they can be
-        # written, and waits for ever for a task that Dask has given up on.
-        with joblib.parallel_config(backend="dask", client=self._client):
-            self._backend = joblib.parallel.get_active_backend()[0]
-        self._backend.start_call()
+        self._executor = self._client.get_executor(pure=False)
 
     def _admit_workers(self) -> None:
         self._threads, self._counted, self._last_worker = 0, 0.0, time.monotonic()
@@ -99,28 +94,30 @@ class ClusterPool(Pool):
         return max(1, min(self._threads + 1 + self._threads // 4, affordable))
 
     def submit(self, task: bytes) -> Future[Any]:
-        call = partial(_run_if_same, installation(), task)
-        future: Future[Any] = self._backend.submit(SimpleNamespace(items=[(call, (), {})]), lambda _: None)
+        try:
+            future: Future[Any] = self._executor.submit(partial(_run_if_same, installation(), task))
+        except Exception:
+            self._count_threads()  # which reports a lost scheduler
+            raise
         return future
 
     def result(self, future: Future[Any]) -> bytes:
+        if future.cancelled():
+            raise self._lost()
         if error := future.exception():  # Dask's own verdict; what a task raises comes as its result
             raise GbdtbotsError(
                 f"The cluster gave up on a task: {type(error).__name__}. If workers died, give them more "
                 f"memory or lower self_play.chunk_games. Otherwise: {_SAME_INSTALL} Finished work is kept."
             )
-        if isinstance(future.result(), CancelledError):
-            raise self._lost()
-        packed: bytes = self._backend.retrieve_result_callback(future.result())[0]
-        return packed
+        if isinstance(outcome := future.result(), BaseException):
+            raise outcome
+        return bytes(outcome)
 
     def check(self) -> None:
         if not self._count_threads() and time.monotonic() - self._last_worker > NO_WORKER_SECONDS:
             raise self._no_workers()
 
     def close(self) -> None:
-        self._backend.stop_call()
-        self._backend.abort_everything()
         self._client.close()
 
     def _no_workers(self) -> GbdtbotsError:
@@ -136,10 +133,13 @@ class ClusterPool(Pool):
         )
 
 
-def _run_if_same(wanted: str, task: bytes) -> bytes:
-    """A worker that joined late has not been asked yet."""
-    _require_same(f"A worker on {platform.node()}", installation(), wanted)
-    return run_packed(task)
+def _run_if_same(wanted: str, task: bytes) -> bytes | BaseException:
+    try:
+        _require_same(f"A worker on {platform.node()}", installation(), wanted)  # it may have joined late
+        return run_packed(task)
+    except BaseException as error:
+        error.add_note(traceback.format_exc())  # a traceback does not travel
+        return error
 
 
 def _require_same(worker: str, theirs: str, ours: str) -> None:

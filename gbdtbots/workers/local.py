@@ -1,4 +1,7 @@
-"""Worker processes on this machine. They are loky's, because a process forked after a fit hangs in OpenMP."""
+"""Worker processes on this machine. They are loky's, because a process forked after a fit hangs in OpenMP.
+
+This is the one module that uses loky's private parts. No public call ends its wait for half a result.
+"""
 
 import atexit
 import gc

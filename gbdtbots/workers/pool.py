@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from joblib.externals.loky.backend.reduction import dumps
+import cloudpickle  # type: ignore[import-untyped]
 
 _unpacking = threading.Lock()
 
@@ -41,7 +41,7 @@ class Pool(ABC):
 
 def pack(value: Any) -> bytes:
     """Done here and not in a pool's own threads, where a failure would look like a dead worker."""
-    return bytes(dumps(value))
+    return bytes(cloudpickle.dumps(value))
 
 
 def run_packed(task: bytes) -> bytes:

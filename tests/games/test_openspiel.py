@@ -1,5 +1,9 @@
 import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+import numpy as np
 import pytest
 
 from gbdtbots.errors import UsageError
@@ -45,3 +49,13 @@ def test_the_mover_sees_its_own_card_alone():
         return [part.tolist() for part in codes], game.text_board(state)
 
     assert view(0, 1) == view(0, 2) != view(1, 2)
+
+
+def test_threads_that_share_a_game_get_their_own_positions_features(request):
+    game = load_game("openspiel:tic_tac_toe")
+    batches = [game.apply(game.start(500), np.full(500, move, np.int32)) for move in range(9)]
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-6)
+    with ThreadPoolExecutor(3) as threads:
+        together = list(threads.map(game.position_features, batches))
+    assert np.array_equal(together, list(map(game.position_features, batches)))

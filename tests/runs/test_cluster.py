@@ -126,6 +126,14 @@ def test_an_unreachable_scheduler_is_refused(cli, data_dir, monkeypatch):
     assert not data_dir.exists()
 
 
+def test_a_tasks_own_error_arrives_with_the_place_that_raised_it(dask):
+    def divide():
+        return 1 / 0
+
+    with closing(Workers(1, dask.address)) as workers, pytest.raises(ZeroDivisionError, match="in divide"):
+        list(workers.run([1], lambda key: divide))
+
+
 def test_large_results_are_fetched_a_few_at_a_time(dask, monkeypatch):
     monkeypatch.setattr(cluster, "RESULT_BUDGET", 2_500_000)
     monkeypatch.setattr(cluster, "FIRST_WAVE", 1)
