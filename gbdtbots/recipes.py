@@ -10,6 +10,7 @@ from typing import Any
 
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
+from gbdtbots.game.groups import has_patterns
 from gbdtbots.pace import pace_of
 from gbdtbots.settings import Settings, dotted
 
@@ -30,7 +31,8 @@ class Species:
         for path, content in self.files:
             general = {key: content[key] for key in content.keys() - {"description", "extends", *TABLES}}
             per_game = content.get("games", {})
-            tables = [general, content.get(pace_of(game).species_table or "", {})]
+            tables = [general, content.get("patterns", {}) if has_patterns(game) else {}]
+            tables += [content.get(pace_of(game).species_table or "", {})]
             tables += [per_game.get(name.lower(), {}) for name in (game.name.partition(":")[0], game.name)]
             for table in tables:
                 values.update(dotted(table))
@@ -41,7 +43,7 @@ class Species:
         return Settings.from_keys(self.keys(game) | (overrides or {}), "given with --set")
 
 
-TABLES = ("games", "interpreted")
+TABLES = ("games", "interpreted", "patterns")
 
 
 def species_folder() -> Path:
@@ -104,10 +106,11 @@ def _read(path: Path) -> dict[str, Any]:
         if not isinstance(content.get(key, ""), str):
             raise UsageError(f'In {path}, `{key}` must be text, as in {key} = "gbdt".')
     games = content.get("games", {})
-    tables = [content.get("interpreted", {}), *(games.values() if isinstance(games, dict) else [games])]
+    tables = [content.get("interpreted", {}), content.get("patterns", {})]
+    tables += [*(games.values() if isinstance(games, dict) else [games])]
     if not all(isinstance(table, dict) for table in tables):
         raise UsageError(
-            f"In {path}, [interpreted] and each [games.NAME] must be a table of settings. "
+            f"In {path}, [interpreted], [patterns] and each [games.NAME] must be a table of settings. "
             "The number of games is `games` under [self_play]."
         )
     for table in tables:  # a slip in another game's table should not wait for that game

@@ -82,6 +82,16 @@ class SampleSettings(Section):
     """Rows for at most this many symmetric copies of a position."""
 
 
+class FeatureSettings(Section):
+    use: Annotated[tuple[Literal["cells", "tables", "geometry"], ...], BeforeValidator(_listed)] = (
+        "tables",
+        "geometry",
+    )
+    """What the trees get beside a game's own features. Where there are no tables, they get the cells."""
+    drop_unused: bool = True
+    """Leave out the groups of features that gain too little for the time that they take."""
+
+
 class WindowSettings(Section):
     max_games: Count = 100_000
     """Learn from at most this many of the newest games."""
@@ -181,6 +191,7 @@ class Settings(Section):
     search: SearchSettings = SearchSettings()
     self_play: SelfPlaySettings = SelfPlaySettings()
     samples: SampleSettings = SampleSettings()
+    features: FeatureSettings = FeatureSettings()
     window: WindowSettings = WindowSettings()
     value: ModelSettings = ModelSettings()
     policy: PolicySettings = PolicySettings()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game.board import Board, Shape, Target
 from gbdtbots.game.features import Feature
+from gbdtbots.game.grid import EMPTY, OFF_BOARD, PASS, Grid
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import (
     CHANCE,
@@ -19,20 +20,26 @@ from gbdtbots.game.protocol import (
     Solution,
     States,
 )
+from gbdtbots.game.rules import Rules
 from gbdtbots.kernels.compiling import count_bits, kernel, lowest_bit
 
 __all__ = [
     "CHANCE",
+    "EMPTY",
+    "OFF_BOARD",
     "OVER",
+    "PASS",
     "Board",
     "Codes",
     "Feature",
     "Floats",
     "Game",
+    "Grid",
     "IllegalMoveError",
     "MoveLists",
     "Moves",
     "Position",
+    "Rules",
     "Seats",
     "Shape",
     "Solution",

@@ -8,20 +8,21 @@ from typing import Literal
 class Shape:
     """Fills a box whose top left corner is (x, y). A square of the board is about one unit wide."""
 
-    kind: Literal["square", "hole", "piece", "bar", "label"]
-    """An empty square, an empty round cell, a round piece, a wall or line, or text alone."""
+    kind: Literal["square", "hexagon", "hole", "piece", "bar", "label"]
+    """An empty square, an empty hexagon with a corner at the top, an empty round cell, a round piece,
+    a wall or line, or text alone."""
     x: float
     y: float
     width: float = 1.0
     height: float = 1.0
     seat: int | None = None
-    """Whose colour it takes. A square is only tinted."""
+    """Whose colour it takes. A square or a hexagon is only tinted."""
     text: str = ""
 
 
 @dataclass(frozen=True)
 class Target:
-    """The box to click for one legal move. Targets do not overlap."""
+    """The box to click for one legal move. Targets do not overlap, unless their sources differ."""
 
     move: str
     x: float
@@ -30,6 +31,8 @@ class Target:
     height: float
     preview: Shape
     """What the move would put on the board."""
+    source: Shape | None = None
+    """The piece to click first, for a move that takes one from elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -39,5 +42,6 @@ class Board:
     shapes: tuple[Shape, ...]
     """Painted in this order."""
     targets: tuple[Target, ...] = ()
+    """A legal move without a target, such as a pass, is offered as a button."""
     captions: tuple[str, ...] = ()
     """A few words about each seat, such as its stock of walls."""
