@@ -1,5 +1,6 @@
 """One of a run's generations as a player."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from gbdtbots.errors import UsageError
@@ -31,7 +32,7 @@ def require_playable(run: Run) -> None:
     learner_for(run.settings).require_playable(run.game, run.species)
 
 
-def default_species(game: Game) -> str:
+def default_species(game: Game, data_dir: Path | str | None = None) -> str:
     try:
         require_searchable(game, "gbdt")
     except UsageError:

@@ -59,6 +59,8 @@ class Analysis:
     principal_variation: list[str]
     moves: list[MoveAnalysis]
     """Every legal move, the best first."""
+    seat_values: list[float | None] = field(default_factory=list)
+    """From -1 to 1, for each seat. None where a bot without a search knows only the mover's."""
 
 
 @dataclass(frozen=True)

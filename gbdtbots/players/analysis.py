@@ -37,4 +37,5 @@ def analyze(
 
 
 def _finished(game: Game, state: States) -> Analysis:
-    return Analysis(None, float(game.solve(state).values[0]), True, 0, [], [])
+    results = game.scaled(game.returns(state))[0].tolist()
+    return Analysis(None, float(game.solve(state).values[0]), True, 0, [], [], results)

@@ -144,7 +144,8 @@ class SearchAgent(Agent):
             line += game.move_texts(state, np.array([move], np.int32))
             state = game.apply(state, np.array([move], np.int32))
         value, proven = float(found.root_values[at]), bool(found.proven[at])
-        return Analysis(texts[0], value, proven, simulations, line, moves)
+        seat_values: list[float | None] = [value, -value][:: 1 - 2 * game.movers(turn.states)[at]]  # type: ignore[assignment]
+        return Analysis(texts[0], value, proven, simulations, line, moves, seat_values)
 
 
 class ExploringAgent(SearchAgent):
