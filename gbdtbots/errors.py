@@ -20,6 +20,10 @@ class IllegalMoveError(UsageError):
     """A move that cannot be read, or that the rules forbid."""
 
 
+class ResignedError(GbdtbotsError):
+    """An outside engine gave up its game. A match counts that as its loss."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> UsageError:
     """The error for a name that is not among `known`, with the nearest one when it looks like a typo."""
     choices = sorted(known)

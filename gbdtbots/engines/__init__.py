@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def names_engine(name: str) -> bool:
-    return name.lower().startswith(("uci:", "qtp:", "qtp+"))
+    return name.lower().startswith(("uci:", "gtp:", "qtp:", "qtp+"))
 
 
 def engine_player(game: "Game", name: str, limit: "Limit") -> "Player":

@@ -7,14 +7,15 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
 from gbdtbots.arena.line import Line
+from gbdtbots.engines.dialects import COLOURS, PASS, RESIGN, find_dialect
 from gbdtbots.engines.lines import printable
 from gbdtbots.engines.process import TIMEOUT_VARIABLE, EngineProcess, MisbehaviourError
-from gbdtbots.engines.qtp_lookup import find_qtp
-from gbdtbots.errors import GbdtbotsError, IllegalMoveError, UsageError, unknown
+from gbdtbots.errors import GbdtbotsError, IllegalMoveError, ResignedError, UsageError, unknown
 from gbdtbots.game import Game
 from gbdtbots.game.notation import read_move
 from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Tables, Turn
@@ -25,6 +26,7 @@ MAX_TIMEOUT_SECONDS = 86_400
 LOADING_FACTOR = 4
 """An engine may load or compile when it is told to get ready."""
 SLOWEST_NODES_A_SECOND = 1000
+OPTION = re.compile(r"([^=/\\\r\n]+)=([^\r\n]*)")
 
 
 @dataclass(frozen=True)
@@ -34,24 +36,29 @@ class EnginePlayer(Player):
     command: tuple[str, ...]
     limit: Limit
     timeout: float
+    options: tuple[tuple[str, str], ...] = ()
+    """The NAME=VALUE words before the program."""
 
     @classmethod
     def named(cls, game: Game, name: str, limit: Limit) -> "EnginePlayer":
         """Nothing is started or looked for yet: on a cluster, only the workers need have the program."""
         protocol, _, line = name.partition(":")
         protocol = protocol.lower()
-        if protocol != UCI and protocol not in (dialects := find_qtp(game).DIALECTS):
-            raise unknown("engine protocol", protocol, [UCI, *dialects])
+        if protocol != UCI:
+            find_dialect(game, protocol)
         try:
-            command = tuple(shlex.split(line))
+            words = split_command(line, windows=os.name == "nt")
         except ValueError as error:
             raise UsageError(f"Cannot read the command of the player {name}: {error}. Mend it.") from None
-        if not command:
+        options = tuple(
+            (found[1], found[2]) for found in takewhile(bool, map(OPTION.fullmatch, words)) if found
+        )
+        if not (command := tuple(words[len(options) :])):
             raise UsageError(f"The player {name} names no program. Write '{protocol}:./engine ARGUMENTS'.")
-        return cls(name, protocol, command, limit, _timeout())
+        return cls(name, protocol, command, limit, _timeout(), options)
 
     def agent(self, game: Game, tables: int, rng: np.random.Generator) -> Agent:
-        return (_UciAgent if self.protocol == UCI else _QtpAgent)(game, self)
+        return (_UciAgent if self.protocol == UCI else _GtpAgent)(game, self)
 
     @property
     def one_game_at_a_time(self) -> bool:
@@ -62,6 +69,13 @@ class EnginePlayer(Player):
         """How long a move may take before the engine counts as hung."""
         thinking = (self.limit.move_time_ms or 0) / 1000
         return self.timeout + 2 * thinking + (self.limit.simulations or 0) / SLOWEST_NODES_A_SECOND
+
+
+def split_command(line: str, *, windows: bool) -> list[str]:
+    """By a shell's rules of quoting. On Windows a backslash belongs to a path, and escapes nothing."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if windows else "\\"
+    return list(lexer)
 
 
 def _timeout() -> float:
@@ -106,7 +120,7 @@ class _EngineAgent(Agent):
 
     def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
         if (limit := go.one_limit(self._own_limit)) != self.player.limit:
-            # QTP sets its clock when a game begins.
+            # GTP sets its clock when a game begins.
             self.player, self._begun = replace(self.player, limit=limit), False
         with self._blamed():
             return Choices(np.array([self._move_after(history) for history in turn.histories], np.int32))
@@ -129,6 +143,8 @@ class _EngineAgent(Agent):
         for move in history[len(line.moves) :]:
             line.push(move)
         written, text = self.request_move(list(zip(line.movers, line.texts, strict=False)), line.mover)
+        if written.lower() == RESIGN:
+            raise ResignedError(f"The engine {self.player.name} resigns.")
         try:
             line.push(read_move(self.game, line.state, printable(text, 40)))
         except IllegalMoveError as error:
@@ -139,6 +155,9 @@ class _EngineAgent(Agent):
     def _blamed(self) -> Iterator[None]:
         try:
             yield
+        except ResignedError:
+            self._begun = False
+            raise
         except BaseException as error:
             self.close()
             if not isinstance(error, MisbehaviourError):
@@ -152,8 +171,21 @@ class _EngineAgent(Agent):
 
 
 class _UciAgent(_EngineAgent):
+    OFFER = re.compile(r"option name (.+?) type (.*)")
+
     def greet(self) -> None:
-        self._await("uciok", "uci", seconds=self.player.timeout)
+        with self.process.exchange("uci", seconds=self.player.timeout) as lines:
+            greeting = takewhile(lambda line: line.split()[:1] != ["uciok"], lines)
+            offered = {found[1].lower(): found[2] for found in map(self.OFFER.match, greeting) if found}
+        # An engine ignores what it does not know, and would play with other settings than were asked.
+        for name, value in self.player.options:
+            if name.lower() not in offered:
+                raise unknown(f"option of {self.player.command[0]}", name, map(printable, offered))
+            choices = offered[name.lower()].lower().split(" var ")[1:]
+            if choices and value.lower() not in choices:
+                raise unknown(f"value of {name}", value, map(printable, choices))
+            setting = f"setoption name {name} value {value}".removesuffix(" value ")
+            self._await("readyok", setting, "isready", seconds=LOADING_FACTOR * self.player.timeout)
 
     def new_game(self) -> None:
         self._await("readyok", "ucinewgame", "isready", seconds=LOADING_FACTOR * self.player.timeout)
@@ -176,25 +208,30 @@ class _UciAgent(_EngineAgent):
             return next(words[1:] for words in map(str.split, lines) if words[:1] == [keyword])
 
 
-class _QtpAgent(_EngineAgent):
+class _GtpAgent(_EngineAgent):
     REPLY = re.compile(r"([=?])(?![-=?])\s*(.*)")
     """A banner such as ===== is no reply."""
 
     def greet(self) -> None:
-        self._dialect = find_qtp(self.game).DIALECTS[self.player.protocol]
+        self._dialect = find_dialect(self.game, self.player.protocol)
         self._call("name", self.player.timeout, optional=True)
 
     def new_game(self) -> None:
         self._told = 0
-        for command in self._dialect.new_game:
+        commands = ["clear_board", *self._dialect.rules, *map(" ".join, self.player.options)]
+        if self._dialect.size:
+            columns, rows = self._dialect.size
+            commands.insert(0, f"boardsize {columns}" + f" {rows}" * (rows != columns))
+        for command in commands:
             self._call(command, LOADING_FACTOR * self.player.timeout)
         if (move_time := self.player.limit.move_time_ms) and (clock := self._dialect.set_clock(move_time)):
             self._call(clock, self.player.timeout, optional=True)
 
     def request_move(self, moves: list[tuple[int, str]], seat: int) -> tuple[str, str]:
-        for move in moves[self._told :]:
-            self._call(self._dialect.tell(*move), self.player.timeout)
-        written = self._call(self._dialect.ask(seat), self.player.move_seconds)
+        for mover, move in moves[self._told :]:
+            # Some engines make a forced pass by themselves, and refuse to be told of it.
+            self._call(self._dialect.tell(COLOURS[mover], move), self.player.timeout, optional=move == PASS)
+        written = self._call(f"genmove {COLOURS[seat]}", self.player.move_seconds)
         self._told = len(moves) + 1
         return written, self._dialect.read(written) or written
 

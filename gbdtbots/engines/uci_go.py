@@ -1,35 +1,41 @@
-"""The arguments of the UCI-like protocol's `go`."""
+"""The arguments of UCI's `go`. A GUI waits for a move whatever it sent, so none is refused."""
 
 import re
+from collections.abc import Callable
 
-from gbdtbots.errors import UsageError
+from gbdtbots.engines.clock import share_of_clock
 from gbdtbots.players.agent import MAX_MOVE_TIME_MS, Go
 from gbdtbots.settings import MAX_SIMULATIONS
 
 CLOCKS = {0: ("wtime", "winc"), 1: ("btime", "binc")}
-MOVES_TO_GO = 25
+SIMULATIONS_A_PLY = 500
+"""What `depth` stands for in a search that has none."""
 HIGHEST = {
     "nodes": MAX_SIMULATIONS,
+    "depth": MAX_SIMULATIONS // SIMULATIONS_A_PLY,
     **dict.fromkeys(("movetime", *CLOCKS[0], *CLOCKS[1], "movestogo"), MAX_MOVE_TIME_MS),
 }
 
 
-def read_go(words: list[str], mover: int) -> Go:
+def read_go(words: list[str], mover: int, complain: Callable[[str], None] = lambda text: None) -> Go:
+    """A number out of range counts as the nearest one within it. `complain` hears of what was skipped."""
     given: dict[str, int] = {}
-    lowered = [word.lower() for word in words]
-    rest = (word for word in lowered if word != "infinite")
-    for key in rest:
-        if key not in HIGHEST:
-            raise UsageError(f"go has no '{key[:40]}'. Write: go [movetime MS] [nodes N], or go infinite")
-        number = next(rest, "")
-        if not re.fullmatch(r"[0-9]{1,12}", number) or int(number) > HIGHEST[key]:
-            raise UsageError(f"{key} needs a whole number from 0 to {HIGHEST[key]}")
-        given[key] = int(number)
-    if "infinite" in lowered:
+    skipped = []
+    rest = [word.lower() for word in reversed(words) if word.lower() != "ponder"]
+    infinite = "infinite" in rest
+    while rest:
+        key = rest.pop()
+        if key in HIGHEST and rest and re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?", rest[-1]):
+            given[key] = int(min(max(float(rest.pop()), 0), HIGHEST[key]))
+        elif key != "infinite":
+            skipped.append(key)
+    if skipped:
+        complain(f"go ignores '{' '.join(skipped)[:80]}'. Write: go [movetime MS] [nodes N], or go infinite")
+    if infinite:
         return Go(infinite=True)
     times = [given["movetime"]] if "movetime" in given else []
     clock, increment = CLOCKS.get(mover, ("", ""))
     if clock in given:
-        share = given[clock] // (given.get("movestogo") or MOVES_TO_GO) + given.get(increment, 0)
-        times.append(min(share, given[clock] // 2))
-    return Go(max(given["nodes"], 1) if "nodes" in given else None, max(min(times), 1) if times else None)
+        times.append(share_of_clock(given[clock], given.get(increment, 0), given.get("movestogo", 0)))
+    counts = [given[key] * each for key, each in (("nodes", 1), ("depth", SIMULATIONS_A_PLY)) if key in given]
+    return Go(max(min(counts), 1) if counts else None, max(min(times), 1) if times else None)

@@ -25,6 +25,8 @@ class UciServer:
         self._variation = Variation(self._game)
         self._new_game = False
         self._request = Go()
+        self._pondering: Go | None = None
+        """The search on the opponent's time, until `ponderhit` or `stop`."""
         self._search: threading.Thread | None = None
         self._commands: dict[str, Callable[[list[str]], None]] = {
             "uci": self._uci,
@@ -32,7 +34,11 @@ class UciServer:
             "ucinewgame": self._ucinewgame,
             "position": self._position,
             "go": self._go,
-            "stop": lambda words: self._request.stop.set(),
+            "stop": self._stop,
+            "ponderhit": self._ponderhit,
+            "setoption": self._setoption,
+            "debug": lambda words: None,
+            "register": lambda words: None,
         }
 
     def serve(self, lines: Iterable[str | None]) -> None:
@@ -44,18 +50,21 @@ class UciServer:
                 elif words := line.split():
                     if words[0].lower() == "quit":
                         return
-                    self._obey(words[0], words[1:])
+                    self._obey(words)
             self._finish_search()
         finally:
-            self._request.stop.set()
+            self._stop([])
             if self._search:
                 self._search.join(QUIT_SECONDS)
 
-    def _obey(self, command: str, words: list[str]) -> None:
+    def _obey(self, words: list[str]) -> None:
+        """UCI asks that unknown words before a command be skipped."""
         try:
-            if command.lower() not in self._commands:
-                raise unknown("command", command[:40], [*self._commands, "quit"])
-            self._commands[command.lower()](words)
+            for place, word in enumerate(words):
+                if word.lower() in self._commands:
+                    self._commands[word.lower()](words[place + 1 :])
+                    return
+            raise unknown("command", words[0][:40], [*self._commands, "quit"])
         except GbdtbotsError as error:
             self._error(str(error))
 
@@ -63,8 +72,11 @@ class UciServer:
         self._say(f"info string error {printable(text, 2000)}")
 
     def _uci(self, words: list[str]) -> None:
-        player = printable(self._thinker.player.name)
-        self._say(f"id name {ENGINE_NAME} {player}\nid author gbdtbots\nuciok")
+        self._say(f"id name {ENGINE_NAME} {printable(self._thinker.player.name)}\nid author gbdtbots")
+        self._say("option name Ponder type check default false\nuciok")
+
+    def _setoption(self, words: list[str]) -> None:
+        """A GUI sets options such as Hash whether or not they were offered."""
 
     def _isready(self, words: list[str]) -> None:
         try:
@@ -90,7 +102,7 @@ class UciServer:
     def _go(self, words: list[str]) -> None:
         turn = Turn.alone(self._variation.state, self._variation.moves)
         mover = int(self._game.movers(turn.states)[0])
-        request = replace(read_go(words, mover), report=self._report)
+        request = replace(read_go(words, mover, self._error), report=self._report)
         self._finish_search()
         if mover == CHANCE:
             self._error("Chance is to move. Add its outcome to the position's moves.")
@@ -100,19 +112,35 @@ class UciServer:
         if self._new_game:
             self._thinker.forget()
         self._new_game, self._request = False, request
-        self._search = threading.Thread(target=self._answer, args=(turn, request), daemon=True)
+        if "ponder" in map(str.lower, words):
+            self._pondering = Go(infinite=True, report=self._report)
+        self._search = threading.Thread(
+            target=self._answer, args=(turn, request, self._pondering), daemon=True
+        )
         self._search.start()
 
+    def _ponderhit(self, words: list[str]) -> None:
+        if self._pondering:
+            self._pondering.stop.set()
+        self._pondering = None
+
+    def _stop(self, words: list[str]) -> None:
+        self._request.stop.set()
+        self._ponderhit([])
+
     def _finish_search(self) -> None:
-        if self._request.infinite:
-            self._request.stop.set()  # no stop can be read while this waits
+        if self._request.infinite or self._pondering:
+            self._stop([])  # no stop can be read while this waits
         if self._search:
             self._search.join()
 
-    def _answer(self, turn: Turn, request: Go) -> None:
+    def _answer(self, turn: Turn, request: Go, pondering: Go | None) -> None:
         best = NO_MOVE
         with suppress(BrokenPipeError):  # the reader has gone, and the input will end too
             try:
+                if pondering:  # the search that follows keeps this one's tree
+                    self._thinker.think(turn, pondering)
+                    pondering.stop.wait()
                 best = self._game.move_texts(turn.states, self._thinker.think(turn, request).moves)[0]
                 if request.infinite:
                     request.stop.wait()

@@ -69,7 +69,7 @@ def test_the_listed_commands_are_known(replies):
         "list_commands", "known_command undo", "known_command x", "quit", "name"
     )
     expected = "name known_command list_commands boardsize walls clear_board playmove playwall genmove undo"
-    assert set(listed.split()) == {"=", *expected.split(), "winner", "showboard", "quit"}
+    assert set(listed.split()) >= {"=", *expected.split(), "winner", "showboard", "quit"}
     assert (known, not_known, done) == ("= true", "= false", "=")
 
 
@@ -169,7 +169,6 @@ def test_the_referee_tells_only_the_moves_that_an_engine_lacks(tmp_path, dialect
     ("answer", "fault"),
     [
         ("= E5", "illegal move 'E5'"),
-        ("= resign", "illegal move 'resign'"),
         ("? no", "refused 'genmove white'"),
     ],
 )

@@ -121,10 +121,6 @@ def test_the_tree_is_kept_while_the_game_goes_on():
         (b"position fen 8/8", "position startpos"),
         (b"position startpos moves 1 2 1 2 1 3 9", "Move 7: '9'"),
         (b"position startpos moves 1 2 1 2 1 3 1 1", "after the end"),
-        (b"go nodes", "whole number"),
-        (b"go movetime -5", "whole number"),
-        (b"go nodes " + b"9" * 5000, "whole number"),
-        (b"go fast", "go has no 'fast'"),
         (b"go " * 200_000, "over 100,000 characters"),
     ],
     ids=lambda value: str(value[:20]),
@@ -136,6 +132,37 @@ def test_a_bad_line_gets_one_error_and_changes_nothing(talk, line, cause):
     assert error.startswith("info string error ")
     assert cause in error
     assert best == "bestmove 1"
+
+
+@pytest.mark.parametrize(
+    ("go", "complaint"),
+    [
+        ("go depth 3", ""),
+        ("go ponder wtime 1000 btime 1000", ""),
+        ("go wtime -40 btime -5 winc 0", ""),
+        ("go movetime -5", ""),
+        ("go nodes " + "9" * 5000, ""),
+        ("joho go nodes 50", ""),
+        ("setoption name Hash value 64\ndebug on\nponderhit\ngo", ""),
+        ("go nodes", "go ignores 'nodes'"),
+        ("go fast nodes 50", "go ignores 'fast'"),
+        ("go mate 2", "go ignores 'mate 2'"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_whatever_a_gui_sends_with_go_it_gets_a_move(talk, go, complaint):
+    output = talk(f"{WIN_IN_COLUMN_1}\n{go}\n", "connect_four", "gbdt-1").out
+    assert best_moves(output) == ["1"]
+    assert complaint in output
+    assert ("error" in output) == bool(complaint)
+
+
+def test_pondering_holds_its_move_and_then_keeps_to_the_limit(converse):
+    engine = converse("connect_four", "gbdt-1")
+    assert figure(engine.until("info", "go ponder nodes 50")[-1], "nodes") > 50
+    assert figure(engine.until("bestmove", "ponderhit")[-2], "nodes") == 50
+    engine.until("info", "go ponder nodes 99999999")
+    engine.until("bestmove", "stop")
 
 
 def test_a_script_as_windows_saves_it_reads_the_same(talk):

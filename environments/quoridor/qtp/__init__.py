@@ -4,6 +4,5 @@ It is a folder of its own so that a change here leaves the game's fingerprint an
 """
 
 from gbdtbots.environments.quoridor.qtp.dialects import DIALECTS
-from gbdtbots.environments.quoridor.qtp.responder import Responder
 
-__all__ = ["DIALECTS", "Responder"]
+__all__ = ["DIALECTS"]

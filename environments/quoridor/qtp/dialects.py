@@ -1,10 +1,12 @@
 """How QTP spells moves, and what a referee says to an engine. A `move` here is in modern notation."""
 
 import re
+from collections.abc import Callable
 
+from gbdtbots.environments.quoridor.qtp.responder import Responder
 from gbdtbots.environments.quoridor.state import SIZE, STOCK
+from gbdtbots.game import Game, States
 
-COLOURS = ("black", "white")
 ORIENTATIONS = {"h": "horizontal", "v": "vertical"}
 ZQUORIDOR_DEPTH = 40
 """Its own default, which leaves the limit to the clock."""
@@ -13,7 +15,8 @@ ZQUORIDOR_DEPTH = 40
 class Standard:
     """Rows count from the other side, so the square that names a wall is the upper left of its four."""
 
-    new_game = (f"boardsize {SIZE}", "clear_board", f"walls {STOCK}")
+    size = (SIZE, SIZE)
+    rules = (f"walls {STOCK}",)
     wall_rows = SIZE + 1
     """A wall's row here and its row in modern notation add up to this."""
 
@@ -26,14 +29,23 @@ class Standard:
         found = re.fullmatch(r"([a-z])([0-9]{1,2})\s*(h|v|horizontal|vertical|)", text.strip().lower())
         return found and f"{found[1]}{self._other_row(int(found[2]), found[3])}{found[3][:1]}"
 
-    def tell(self, seat: int, move: str) -> str:
-        return f"{'playwall' if move[2:] else 'playmove'} {COLOURS[seat]} {self.write(move)}"
-
-    def ask(self, seat: int) -> str:
-        return f"genmove {COLOURS[seat]}"
+    def tell(self, colour: str, move: str) -> str:
+        return f"{'playwall' if move[2:] else 'playmove'} {colour} {self.write(move)}"
 
     def set_clock(self, move_time_ms: int) -> str | None:
         return None
+
+    def why_illegal(self, game: Game, state: States, move: str) -> str:
+        if (number := int(game.find_moves(state, [move])[0])) < 0:
+            return "it lies off the board"
+        return re.sub(
+            r"\b[a-i][1-9][hv]?\b", lambda named: self.write(named[0]), game.why_illegal(state, number)
+        )
+
+    def commands(
+        self, game: Game, state: Callable[[], States], play: Callable[[list[str]], str]
+    ) -> dict[str, Callable[[list[str]], str]]:
+        return Responder(game, state, play).commands
 
     def _other_row(self, row: int, kind: str) -> int:
         return (self.wall_rows if kind else SIZE + 1) - row
@@ -51,5 +63,4 @@ class Zquoridor(Standard):
         return f"level {ZQUORIDOR_DEPTH} {move_time_ms}"
 
 
-STANDARD = Standard()
-DIALECTS = {"qtp": STANDARD, "qtp+zquoridor": Zquoridor()}
+DIALECTS = {"qtp": Standard(), "qtp+zquoridor": Zquoridor()}

@@ -15,6 +15,7 @@ from gbdtbots.cli import options
 
 class Protocol(StrEnum):
     UCI = "uci"
+    GTP = "gtp"
     QTP = "qtp"
 
 
@@ -22,7 +23,11 @@ def engine(
     env: options.Env,
     player: options.Player,
     protocol: Annotated[
-        Protocol, Option(case_sensitive=False, help="uci serves every game; qtp is Quoridor's.")
+        Protocol,
+        Option(
+            case_sensitive=False,
+            help="uci serves every game, gtp board games such as Hex and Othello, and qtp Quoridor.",
+        ),
     ] = Protocol.UCI,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
@@ -30,9 +35,9 @@ def engine(
     data_dir: options.DataDir = None,
 ) -> None:
     """Speak an engine protocol on standard input and output."""
+    from gbdtbots.engines.dialects import find_dialect, is_built_in_with_qtp
+    from gbdtbots.engines.gtp_server import answer_opening_name, serve_gtp
     from gbdtbots.engines.lines import read_lines
-    from gbdtbots.engines.qtp_lookup import find_qtp, is_built_in_with_qtp
-    from gbdtbots.engines.qtp_server import answer_opening_name, serve_qtp
 
     output, saying = typer.get_text_stream("stdout", encoding="utf-8", errors="replace"), threading.Lock()
 
@@ -53,12 +58,12 @@ def engine(
 
     with redirect_stdout(sys.stderr):  # what a user's game prints must not be taken for a reply
         game, own_limit = load_game(env), Limit(simulations, move_time)
-        if protocol is Protocol.QTP:
-            find_qtp(game)
+        if protocol is not Protocol.UCI:
+            find_dialect(game, protocol)
         thinker = Thinker(game, load_player(game, player, own_limit, data_dir), seed)
         gc.freeze()  # a collection that went through every imported object would overrun a short move
         with closing(thinker):
-            if protocol is Protocol.QTP:
-                serve_qtp(thinker, lines, say)
-            else:
+            if protocol is Protocol.UCI:
                 UciServer(thinker, say).serve(lines)
+            else:
+                serve_gtp(thinker, protocol, lines, say)

@@ -1,11 +1,12 @@
-"""QTP's framing and the commands that need no game. It imports nothing heavy, so `name` comes at once."""
+"""GTP's framing and the commands that need no game. It imports nothing heavy, so `name` comes at once."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
+from gbdtbots import __version__
+from gbdtbots.engines.dialects import GTP, Commands
 from gbdtbots.engines.lines import ENGINE_NAME, TOO_LONG, Say, printable
-from gbdtbots.engines.qtp_lookup import find_qtp
 from gbdtbots.errors import GbdtbotsError, UsageError
 
 if TYPE_CHECKING:
@@ -16,39 +17,43 @@ def answer_opening_name(lines: Iterator[str | None], say: Say) -> Iterator[str |
     """Wait for the first command and answer it if it is `name`. Returns the lines that are still to serve."""
     first = list(islice((line for line in lines if line is None or _words(line)), 1))
     if first and first[0] and _words(first[0])[0] == "name":
-        say(_success(ENGINE_NAME))
+        say(f"= {ENGINE_NAME}\n")
         return lines
     return chain(first, lines)
 
 
-def serve_qtp(thinker: "Thinker", lines: Iterable[str | None], say: Say) -> None:
-    commands: dict[str, Callable[[list[str]], str]] = {
-        "name": lambda words: ENGINE_NAME,
+def serve_gtp(thinker: "Thinker", protocol: str, lines: Iterable[str | None], say: Say) -> None:
+    from gbdtbots.engines.gtp_game import GtpGame
+
+    commands: Commands = {
+        "protocol_version": lambda words: "2",
+        "name": lambda words: "gbdtbots" if protocol == GTP else ENGINE_NAME,
+        "version": lambda words: __version__,
         "known_command": lambda words: str(" ".join(words) in commands).lower(),
         "list_commands": lambda words: "\n".join(commands),
-        **find_qtp(thinker.game).Responder(thinker.game, thinker.choose).commands,
+        **GtpGame(thinker, protocol).commands,
         "quit": lambda words: "",
     }
     for line in lines:
         if line is None:
             say(f"? syntax error: {TOO_LONG}\n")
         elif words := _words(line):
+            number = words.pop(0) if words[0].isdecimal() else ""
+            command, *arguments = words or [""]
             try:
-                if words[0] not in commands:
+                if command not in commands:
                     raise UsageError("unknown command")
-                say(_success(commands[words[0]](words[1:])))
+                reply = f"={number} {commands[command](arguments)}"
+                # HexGui takes a reply without the space for a fault.
+                say(f"{reply if protocol == GTP else reply.removesuffix(' ')}\n")
             except GbdtbotsError as error:
-                say(f"? {printable(str(error), 2000)}\n")
-            if words[0] == "quit":
+                say(f"?{number} {printable(str(error), 2000)}\n")
+            if command == "quit":
                 return
-            if words[0] == "clear_board":  # a referee times each reply, so the loading is spread over several
+            if command == "clear_board":  # a referee times each reply, so the loading is spread over several
                 thinker.warm_up()
                 thinker.forget()
 
 
 def _words(line: str) -> list[str]:
     return line.partition("#")[0].lower().split()
-
-
-def _success(result: str) -> str:
-    return f"= {result}\n" if result else "=\n"
