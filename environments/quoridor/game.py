@@ -4,7 +4,7 @@ import numpy as np
 
 from gbdtbots.environments.quoridor.drawing import MARKS, board_shapes, board_text
 from gbdtbots.environments.quoridor.move_features import MOVE_COLUMNS, blank_table, write_move_features
-from gbdtbots.environments.quoridor.notation import MOVE_NAMES, why_not_square, why_not_wall
+from gbdtbots.environments.quoridor.notation import MOVE_NAMES, kind_last, why_not_square, why_not_wall
 from gbdtbots.environments.quoridor.position_features import POSITION_COLUMNS, write_position_features
 from gbdtbots.environments.quoridor.race import solve_states
 from gbdtbots.environments.quoridor.routes import TABLES
@@ -96,6 +96,9 @@ class Quoridor(Game):
 
     def transform_moves(self, states: States, moves: Moves, symmetry: int) -> Moves:
         return MIRRORED_MOVES[moves] if symmetry else moves
+
+    def split_moves(self, line: str) -> list[str]:
+        return super().split_moves(kind_last(line))
 
     def why_illegal(self, state: States, move: int) -> str:
         if move in self._legal(state):

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game import CHANCE, Game, States
-from gbdtbots.game.notation import follow
+from gbdtbots.game.notation import read_line
 
 MAX_LINE = 100_000
-START = "startpos"
 
 
 class ListedPosition(NamedTuple):
@@ -21,8 +20,7 @@ class ListedPosition(NamedTuple):
 
 
 def read_position(game: Game, text: str) -> States:
-    moves = game.split_moves(text)
-    return follow(game, moves[1:] if moves and moves[0].lower() == START else moves)[0]
+    return read_line(game, text)[0]
 
 
 def read_positions(game: Game, source: str) -> list[ListedPosition]:

@@ -7,9 +7,16 @@ import numpy as np
 
 from gbdtbots.errors import IllegalMoveError
 from gbdtbots.game.protocol import OVER, Game, States
+from gbdtbots.game.transcript import NO_MOVE, Transcript
+from gbdtbots.game.words import split_line
 
 MOVES_LISTED = 12
 LONGEST_QUOTE = 40
+
+
+class BadLineError(IllegalMoveError):
+    moves: tuple[str, ...] = ()
+    """Those of the line that were read before the bad one, in the game's own spelling."""
 
 
 def legal_texts(game: Game, state: States) -> dict[str, int]:
@@ -80,6 +87,29 @@ class Variation:
                 self.cut(before)
                 raise IllegalMoveError(f"Move {number}: {error}") from None
 
+    def read_line(self, line: str | Iterable[str]) -> Transcript:
+        """Make all the moves of a line as people write it or, if one is illegal, none.
+
+        Forced passes may be left out, and so may spaces. Colours, marks, comments, variations and a result
+        may stand among the moves. A list is taken as the line's words.
+        """
+        words = split_line(self.game, line) if isinstance(line, str) else list(line)
+        transcript, before = Transcript(self.game, words), len(self.moves)
+        while len(words) > (ply := len(self.moves) - before):
+            move = transcript.next_move(self.state, legal_texts(self.game, self.state), ply)
+            if len(words) == ply:
+                break
+            try:
+                if transcript.fault:
+                    raise IllegalMoveError(transcript.fault)
+                self.push(self.read(words[ply]) if move == NO_MOVE else move, words[ply])
+            except IllegalMoveError as error:
+                self.cut(before)
+                bad = BadLineError(f"Move {before + ply + 1}: {error}")
+                bad.moves = tuple(words[:ply])
+                raise bad from None
+        return transcript
+
     def cut(self, plies: int) -> None:
         """Keep only the first moves."""
         del self.states[plies + 1 :], self.moves[plies:]
@@ -89,4 +119,11 @@ def follow(game: Game, texts: Iterable[str]) -> tuple[States, list[int]]:
     """The state after these moves from the start, and their numbers."""
     variation = Variation(game)
     variation.extend(texts)
+    return variation.state, variation.moves
+
+
+def read_line(game: Game, line: str | Iterable[str]) -> tuple[States, list[int]]:
+    """Like `follow`, for a line as people write it: see `Variation.read_line`."""
+    variation = Variation(game)
+    variation.read_line(line)
     return variation.state, variation.moves

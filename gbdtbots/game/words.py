@@ -1,0 +1,109 @@
+"""A line of moves cut into words, and what a word may stand for. Nothing here needs a position."""
+
+import re
+from functools import lru_cache
+
+from gbdtbots.game.protocol import Game
+
+DRAW = -1
+"""In place of the winner's seat."""
+SCORES = {"1-0": 0, "0-1": 1, "1/2-1/2": DRAW, "½-½": DRAW, "*": None}
+COLOURS = ("white", "black", "red", "yellow", "blue")
+PASSES = ("pass", "pa", "ps", "--")
+RESIGNATIONS = ("resign", "resigns", "resigned", "forfeit", "forfeits")
+
+_COMMENT = re.compile(r"\{[^{}]*\}|(?<![^\s,;])#.*")
+_GAP = re.compile(r"[\s,;]")
+_PAIR = re.compile(r"(?<=[(\[])\s*(\d+)\s*,\s*(\d+)\s*(?=[)\]])")
+_QUOTED = re.compile(r"(?<![^\s,;])'([^\s,;']*)'(?![^\s,;])")
+_CLOCK = re.compile(r"\[%[^\[\]]*\]")
+_DASHES = str.maketrans({"–": "-", "—": "-", "−": "-", "…": "...", '"': " ", "“": " ", "”": " "})
+
+
+def split_line(game: Game, text: str) -> list[str]:
+    """Without comments, variations and move numbers. A word that could be a move is left as it is."""
+    return game.split_moves(bare_text(text))
+
+
+def bare_text(text: str) -> str:
+    """A move holds no space or comma, so brackets that do are no part of one."""
+    if text.isalnum():
+        return text
+    text = _COMMENT.sub(lambda found: " " if _is_aside(found[0]) else found[0], text).strip()
+    if _is_list(text):
+        text = text[1:-1]
+    text = _QUOTED.sub(r"\1", _CLOCK.sub(" ", text).translate(_DASHES))
+    # The 0. of a half would pass for a move number, and a pair of coordinates for a variation.
+    text = _PAIR.sub(r"\1_\2", re.sub(r"(?<![^\s,;-])0\.50*(?![^\s,;-])", "½", text))
+    return _without_variations(text) if "(" in text else text
+
+
+def _is_list(text: str) -> bool:
+    """As Python or JSON prints one."""
+    if text[:1] + text[-1:] not in ("[]", "()") or not re.search(r"[\s,;'\"]|^..$", text):
+        return False
+    return text.find(text[0], 1) < text.find(text[-1])
+
+
+def _is_aside(text: str) -> bool:
+    return text.startswith("#") or bool(_GAP.search(text))
+
+
+def _without_variations(text: str) -> str:
+    kept, depth, opened, start = [], 0, 0, 0
+    for bracket in re.finditer(r"[()]", text):
+        if bracket[0] == "(":
+            opened, depth = opened if depth else bracket.start(), depth + 1
+        elif depth:
+            depth -= 1
+            if not depth and opened and _GAP.search(text, opened, bracket.start()):
+                kept.append(text[start:opened])
+                start = bracket.end()
+    return " ".join([*kept, text[start:]])
+
+
+def without_marks(word: str) -> str:
+    """Without ?! marks, $1 glyphs and one-word asides, which may leave nothing."""
+    word = re.sub(r"\{[^{}]*\}|\((?![\d_]{3,}\))[^()]*\)|\$\d+", "", word)
+    return word.rstrip("!?‼⁇⁉⁈").strip(".")
+
+
+@lru_cache(maxsize=4096)
+def loose(word: str) -> str:
+    """The same for `b4xc5+`, `B4-C5` and `b4c5*`."""
+    word = re.sub(r"(?:^[-+]|(?<=\d)[-+x:])(?=[a-z]\d)|^[bw]_", "", word.lower().translate(_DASHES))
+    word = re.sub(r"(?<=[a-z]\d)[*+#]+$|^[(\[](?=\d+_\d+.$)", "", word)
+    return re.sub(r"(?<=\d)[x:](?=\d)", "-", re.sub(r"^(\d+_\d+)[)\]]$", r"\1", word))
+
+
+def colour_of(word: str) -> str:
+    """`b`, `B:` and `Black` are all black. Empty for any other word."""
+    word = word.lower().rstrip(":")
+    return {"b": "black", "w": "white", "r": "red", "y": "yellow"}.get(
+        word, word * (word in (*COLOURS, *"xo"))
+    )
+
+
+def winner_by_score(word: str) -> int | None:
+    """The seat with more points in `2-0` or `33-31`, DRAW, or None if this is no score."""
+    found = re.fullmatch(r"(\d{1,3})[-:](\d{1,3})", word)
+    if not found or not (points := (int(found[1]), int(found[2]))) > (0, 0):
+        return None
+    return DRAW if points[0] == points[1] else int(points[1] > points[0])
+
+
+def unglued(word: str, names: tuple[str, ...]) -> list[str]:
+    """`f5f6e6` as three words, if all of it is made of pieces that are shaped like `names`."""
+    if len(word) > 2 and word.isdecimal() and all(len(name) == 1 for name in names):
+        return list(word)
+    text = loose(word)
+    pieces = _piece(names).findall(text)
+    return pieces if len(pieces) > 1 and "".join(pieces) == text else [word]
+
+
+@lru_cache(maxsize=64)
+def _piece(names: tuple[str, ...]) -> re.Pattern[str]:
+    cells = (name for name in map(loose, names) if re.fullmatch(r"(?:[a-z]\d+)+[a-z]?", name))
+    shapes = {re.sub(r"\d+", r"\\d{1,2}", re.sub("[a-z]", "[a-z]", name)) for name in cells}
+    choices = [*sorted(shapes, key=len, reverse=True), *PASSES, "resigns?", "swap"]
+    return re.compile(rf"(?:{'|'.join(choices)})(?!\d)[!?*]*")
