@@ -163,7 +163,7 @@ def train_bot(
 def load_bot(environment: str | Path, player: str | None = None, *, data_dir: DataDir = None) -> Bot:
     """`player` is a name such as `gbdt-6` or `pretrained`. The default is the default species' champion."""
     game = _game(environment)
-    return Bot(game, find_generation(game, player or f"{default_species(game)}-best", data_dir))
+    return Bot(game, find_generation(game, player or f"{default_species(game, data_dir)}-best", data_dir))
 
 
 def analyze(
@@ -261,7 +261,7 @@ def _game(environment: str | Path) -> Game:
 
 def _stored_run(environment: str | Path, species: str | Path | None, data_dir: DataDir) -> Run:
     game = _game(environment)
-    run = Run.open(game, str(species or default_species(game)), data_dir)
+    run = Run.open(game, str(species or default_species(game, data_dir)), data_dir)
     if not run.folder.exists():
         raise UsageError(f"There is no run in {run.folder}. Check data_dir, or start one with train_bot.")
     return run

@@ -13,7 +13,12 @@ Env = Annotated[
     ),
 ]
 Species = Annotated[str, Argument(metavar="SPECIES", help="A recipe: gbdt, or the path of a TOML file.")]
-Player = Annotated[str, Argument(metavar="PLAYER", help="gbdt-6, gbdt-best, pretrained, random ...")]
+Player = Annotated[
+    str,
+    Argument(
+        metavar="PLAYER", help="gbdt-6, gbdt-best, pretrained, pretrained@3 (a level from 1 to 8), random ..."
+    ),
+]
 DataDir = Annotated[
     Path | None, Option("--data-dir", help="Where runs live. Default: $GBDTBOTS_DATA, or ./data.")
 ]

@@ -9,6 +9,7 @@ from gbdtbots.game import Game
 from gbdtbots.pipeline.generation import Generation, default_species, generation_of, require_playable
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.baselines import BASELINES
+from gbdtbots.players.levels import LEVELS, LevelPlayer
 from gbdtbots.recipes import species_folder, species_names
 from gbdtbots.settings import Settings
 from gbdtbots.store.generations import GenerationFolder
@@ -23,21 +24,47 @@ def load_player(game: Game, name: str, limit: Limit, data_dir: Path | str | None
         return engine_player(game, name, limit)
     if name.lower() in BASELINES:
         return BASELINES[name.lower()](game, limit)
-    return find_generation(game, name, data_dir).player(game, limit)
+    return player_of(game, find_generation(game, name, data_dir), split_level(name)[1], limit)
+
+
+def player_of(game: Game, generation: Generation, level: int | None, limit: Limit) -> Player:
+    """A level has its own limit."""
+    if level is None:
+        return generation.player(game, limit)
+    bot = generation.player(game, Limit(LEVELS[level].simulations))
+    return LevelPlayer(with_level(generation.name, level), bot, LEVELS[level])
+
+
+def split_level(name: str) -> tuple[str, int | None]:
+    """`pretrained@3` is `pretrained` at level 3."""
+    found = re.fullmatch(r"(.+?)\s*@\s*([-+\w]*)", name)
+    if not found or names_engine(name):
+        return name, None
+    if found[2] not in map(str, LEVELS):
+        raise UsageError(
+            f"There is no level '{found[2]}'. Write {with_level(found[1], min(LEVELS))} for the easiest, "
+            f"up to {with_level(found[1], max(LEVELS))}."
+        )
+    return found[1], int(found[2])
+
+
+def with_level(name: str, level: int | None) -> str:
+    return name if level is None else f"{name}@{level}"
 
 
 def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -> Generation:
-    """`gbdt-6`, `gbdt-best` or `pretrained`."""
+    """`gbdt-6`, `gbdt-best` or `pretrained`, at whatever level."""
+    name = split_level(name)[0]
     if name.lower() == PRETRAINED:
-        return _pretrained(game)
+        return _pretrained(game, data_dir)
     if name.lower() in BASELINES:
         raise UsageError(
-            f"{name} has no models. Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}."
+            f"{name} has no models and no levels. Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}."
         )
     if name.lower() == HUMAN:
         raise UsageError(
             f"A human can play in the terminal or the browser only. Use `gbdtbots play {game.source} human "
-            f"{default_species(game)}-best`, or `gbdtbots serve`."
+            f"{default_species(game, data_dir)}-best`, or `gbdtbots serve`."
         )
     found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
     if not found or found[1] not in known_species(game, data_dir):
@@ -71,7 +98,7 @@ def player_names(game: Game, data_dir: Path | str | None = None) -> list[str]:
             run = Run.open(game, species, data_dir)
         except UsageError:
             continue  # the run of another game, whose name begins like this one's
-        if run.folder.exists() or species == default_species(game):
+        if run.folder.exists() or species == default_species(game, data_dir):
             names += [*map(run.player_name, run.generations()), *([f"{species}-best"] * run.folder.exists())]
     return names
 
@@ -80,10 +107,10 @@ def pretrained_folder(game: Game) -> Path:
     return species_folder() / PRETRAINED / game_slug(game)
 
 
-def _pretrained(game: Game) -> Generation:
+def _pretrained(game: Game, data_dir: Path | str | None) -> Generation:
     models = sorted(pretrained_folder(game).glob("value_model_[0-9]*.txt"))
     if not models:
-        species = default_species(game)
+        species = default_species(game, data_dir)
         raise UsageError(
             f"No pretrained bot ships for {game.name}. Train one, then name it {species}-best: "
             f"gbdtbots train {game.source} {species} 6"

@@ -17,7 +17,7 @@ from gbdtbots.game import CHANCE, OVER, Game
 from gbdtbots.game.notation import legal_texts
 from gbdtbots.players.agent import Agent, Limit, Player
 from gbdtbots.players.analysis import analyze
-from gbdtbots.roster.names import load_player
+from gbdtbots.roster.names import load_player, split_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.seeds import seeded
 from gbdtbots.store.replays import Replay
@@ -59,7 +59,8 @@ class Adviser:
     @cached_property
     def player(self) -> Player:
         bots = analysts(opponents(self.game, self.data_dir))
-        name = next((name for name in self.seated if name in bots), bots[0])
+        at_full_strength = (split_level(name)[0] for name in self.seated)
+        name = next((name for name in at_full_strength if name in bots), bots[0])
         return load_player(self.game, name, self.limit, self.data_dir)
 
 
