@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,11 @@ class Species:
                 values.update(dotted(table))
             Settings.from_keys(values, f"in {path}")
         return values
+
+    def own_keys(self, game: Game) -> dict[str, Any]:
+        """What the user's files say, without the built-in species that they extend."""
+        own = tuple(file for file in self.files if file[0].parent != species_folder())
+        return replace(self, files=own).keys(game)
 
     def settings(self, game: Game, overrides: dict[str, Any] | None = None) -> Settings:
         return Settings.from_keys(self.keys(game) | (overrides or {}), "given with --set")

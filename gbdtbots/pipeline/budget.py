@@ -17,14 +17,21 @@ class OutOfBudgetError(Exception):
 class TimeBudget(Progress):
     """Passes progress on, and stops the work that reports it once the time is up."""
 
-    def __init__(self, minutes: float | None, progress: Progress) -> None:
+    def __init__(self, minutes: float | None, progress: Progress, planned: bool = False) -> None:
+        """Work that was `planned` to end on time may run a little over, rather than be left unfinished."""
         self._minutes = math.inf if minutes is None else minutes
         self._deadline = time.monotonic() + 60 * self._minutes
         self._progress = progress
         self._last_generation = 0.0
+        self._planned = planned
+        self._grace = max(30, 0.03 * 60 * self._minutes) if planned else 0
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
 
     def _require(self, seconds: float) -> None:
-        if time.monotonic() + seconds > self._deadline:
+        if seconds > self.seconds_left + self._grace:
             raise OutOfBudgetError(
                 f"it does not fit in --minutes {self._minutes:g}. The same command carries on"
             )
@@ -32,7 +39,7 @@ class TimeBudget(Progress):
     @contextmanager
     def generation(self) -> Iterator[None]:
         """Begins only if there is time for one that takes as long as the last."""
-        if self._last_generation:
+        if self._last_generation and not self._planned:
             self._require(self._last_generation)
         started = time.monotonic()
         yield

@@ -1,8 +1,14 @@
 """Bring a run up to a generation, as `make` would."""
 
+import math
+import time
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
+from itertools import chain, count
+from typing import Any
 
 from gbdtbots.errors import UsageError
 from gbdtbots.models.bot import Models, first_that_loads
@@ -23,12 +29,14 @@ from gbdtbots.pipeline.request import (
 from gbdtbots.pipeline.samples.building import count_games
 from gbdtbots.pipeline.samples.window import Window, find_window
 from gbdtbots.pipeline.sampling import build_samples
+from gbdtbots.pipeline.schedule import decide
 from gbdtbots.pipeline.self_play import (
     begin_batch,
     check_unfinished_replays,
     finish_batch,
     require_within_limits,
 )
+from gbdtbots.pipeline.situation import situation_of
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.records import BatchRecord, GenerationPlan
@@ -41,27 +49,28 @@ __all__ = ["TrainRequest", "add_batch", "adopt_settings", "train", "update_sampl
 
 def train(run: Run, request: TrainRequest, workers: Workers, progress: Progress) -> list[int]:
     """Returns the generations that it finished. A budget may stop it short of the one asked for."""
-    trainer = _Trainer(run, request, workers, progress, TimeBudget(request.minutes, progress))
+    budget = TimeBudget(request.minutes, progress, planned=request.generation is None)
+    trainer = _Trainer(run, request, workers, progress, budget)
     if not run.folder.exists():
         trainer.check()  # taking the lock would leave a folder behind
     with run.writing():
         trainer.check()
         adopt_settings(run, progress)
         finished, due = finished_and_due(run, request)
-        if finished:
+        if finished and request.generation:
             first, last = finished[0], finished[-1]
             span = f"Generation {first} is" if first == last else f"Generations {first} to {last} are"
             progress.note(f"{span} already finished: skipped.")
         if not due and request.generation != UNTRAINED:
-            trainer.review(request.generation)
+            trainer.review(request.target(run))
         elif due and needs_batch(run, request, due[0]):
             # A replay that the rules reject shows only when it is parsed, and should show before new games.
-            window = find_window(run, head_batch(run, request, due[0]))
+            window = find_window(run.under(run.plan(due[0] - 1)), head_batch(run, request, due[0]))
             build_samples(run, window.batches, workers, progress, generation=due[0])
         trained = []
-        for generation in due:
+        for generation, sizes in trainer.agenda(due):
             try:
-                trainer.advance(generation)
+                trainer.advance(generation, sizes)
             except OutOfBudgetError as reason:
                 progress.note(f"Stopped before generation {generation}: {reason}.")
                 break
@@ -89,8 +98,7 @@ def update_samples(run: Run, force: bool, workers: Workers, progress: Progress) 
     require_within_limits(run)
     if not run.batches():
         raise UsageError(
-            f"{run.folder} has no replays. Check --data-dir, or play some: "
-            f"gbdtbots selfplay {run.game.source} {run.species}"
+            f"{run.folder} has no replays. Check --data-dir, or play some: {run.command('selfplay')}"
         )
     with run.writing():
         shards = [shard for batch in run.batches() for shard in shards_of(run.batch_folder(batch))]
@@ -105,6 +113,10 @@ def adopt_settings(run: Run, progress: Progress) -> None:
         progress.note(f"Changed for new work: {', '.join(changes)}.")
 
 
+def _clock(seconds: float) -> str:
+    return str(timedelta(seconds=max(round(seconds), 0)))
+
+
 @dataclass
 class _Trainer:
     run: Run
@@ -113,14 +125,38 @@ class _Trainer:
     progress: Progress
     budget: TimeBudget
     """Progress for the stages that may be cut short. A fit and its gate never are."""
+    clocked: dict[int, float] = field(default_factory=dict)
+    """The seconds that each generation took, measuring aside."""
 
-    def advance(self, generation: int) -> None:
+    def agenda(self, due: list[int]) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each generation to make, with the settings that the growth rule gives it."""
+        if self.request.generation is not None:
+            yield from ((generation, {}) for generation in due)
+            return
+        for generation in chain(due, count(due[-1] + 1)):
+            left = self.budget.seconds_left
+            if plan := self.run.plan(generation):
+                sizes = plan.settings
+            else:
+                sizes, seconds, fits = decide(situation_of(self.run, self.workers.count, left, self.clocked))
+                if not fits:
+                    if not self.clocked and seconds:
+                        self.progress.note(
+                            f"A generation of this run needs at least --minutes {math.ceil(seconds / 60)}."
+                        )
+                    return
+            self.progress.note(f"Generation {generation}, with {_clock(left)} left.")
+            yield generation, sizes
+
+    def advance(self, generation: int, sizes: dict[str, Any]) -> None:
         """Produce one generation. A stage whose output exists returns at once."""
         run, request, workers = self.run, self.request, self.workers
         if request.self_play and not run.plan(generation):
             require_hope(run, generation)
         with self.budget.generation():
-            plan = self._plan(generation)
+            started = time.monotonic()
+            plan = self._plan(generation, sizes)
+            run = run.under(plan)
             window = None
             if needs_fit(run, request, generation):
                 self._play(plan.head_batch)
@@ -131,9 +167,10 @@ class _Trainer:
                 )
             with self._playing_for(generation + 1):
                 if window:
-                    self._fit(generation, window)
-                self._gate(generation, plan)
-                measure_run(run, workers, self.progress)
+                    self._fit(run, generation, window)
+                self._gate(run, generation, plan)
+                self.clocked[generation] = time.monotonic() - started
+                measure_run(self.run, workers, self.progress)
 
     def check(self) -> None:
         check_request(self.run, self.request)
@@ -143,7 +180,7 @@ class _Trainer:
     def review(self, generation: int) -> None:
         """Mend a finished generation's shards, and say if a refit would learn from other games."""
         info = self.run.generation(generation).info("value")
-        window = find_window(self.run, info.head_batch)
+        window = find_window(self.run.under(self.run.plan(generation)), info.head_batch)
         build_samples(self.run, window.batches, self.workers, self.progress, generation=generation)
         if window.games != info.games:
             self.progress.note(
@@ -157,24 +194,26 @@ class _Trainer:
         self.progress.note(f"Fitting on {device.description}.")
         return device
 
-    def _plan(self, generation: int) -> GenerationPlan:
+    def _plan(self, generation: int, sizes: dict[str, Any]) -> GenerationPlan:
         """What the generation learns from and whom it meets, on disk before any of its work."""
         run, stored = self.run, self.run.plan(generation)
-        self._begin_batch(generation)
         plan = GenerationPlan(
-            head_batch=head_batch(run, self.request, generation),
+            head_batch=0,
             opponent=stored.opponent if stored else self._champion_before(generation),
             gate_seed=stored.gate_seed if stored else derive_seed(run.seed, "gate", generation) >> 16,
+            settings=stored.settings if stored else sizes,
         )
+        self._begin_batch(run.under(plan), generation)
+        plan.head_batch = head_batch(run, self.request, generation)
         if plan != stored:
             run.save_plan(generation, plan)
         return plan
 
-    def _begin_batch(self, generation: int) -> None:
+    def _begin_batch(self, run: Run, generation: int) -> None:
         if needs_batch(self.run, self.request, generation):
             # With overlap, the last gate never counts, even where it happens to be known already.
             player = self._champion_before(generation - self.request.overlap)
-            begin_batch(self.run, self.run.next_batch(), player)
+            begin_batch(run, run.next_batch(), player)
 
     def _champion_before(self, generation: int) -> int:
         return first_that_loads(
@@ -188,9 +227,9 @@ class _Trainer:
 
     def _playing_for(self, generation: int) -> AbstractContextManager[None]:
         """With overlap, the workers play that generation's batch while the block runs."""
-        if not self.request.overlap or self.workers.in_process or generation > self.request.generation:
+        if not self.request.overlap or self.workers.in_process or generation > self.request.target(self.run):
             return nullcontext()
-        self._begin_batch(generation)
+        self._begin_batch(self.run, generation)
 
         def play(workers: Workers) -> None:
             with suppress(OutOfBudgetError):
@@ -199,15 +238,13 @@ class _Trainer:
 
         return self.workers.meanwhile(play)
 
-    def _fit(self, generation: int, window: Window) -> None:
+    def _fit(self, run: Run, generation: int, window: Window) -> None:
         from gbdtbots.pipeline.fit import fit_generation
 
-        fit_generation(self.run, generation, window, self.device, self.workers.local_threads, self.progress)
+        fit_generation(run, generation, window, self.device, self.workers.local_threads, self.progress)
 
-    def _gate(self, generation: int, plan: GenerationPlan) -> None:
-        record = gate(
-            self.run, generation, plan, self.workers, self.progress, self.request.forces(generation)
-        )
+    def _gate(self, run: Run, generation: int, plan: GenerationPlan) -> None:
+        record = gate(run, generation, plan, self.workers, self.progress, self.request.forces(generation))
         result, verdict = record.result, "promoted" if record.promoted else "not promoted"
         # Where returns are more than wins and losses, they too can promote a candidate.
         by_returns = result.return_score is not None and abs(result.return_score - result.score) > 1e-9

@@ -20,7 +20,8 @@ MAX_GENERATION = 999_999
 
 @dataclass(frozen=True)
 class TrainRequest:
-    generation: int
+    generation: int | None
+    """None asks for the best bot that `minutes` allow."""
     force: bool = False
     head_batch: int | None = None
     self_play: bool = True
@@ -30,7 +31,9 @@ class TrainRequest:
 
     def __post_init__(self) -> None:
         check_device_name(self.device)
-        if not UNTRAINED <= self.generation <= MAX_GENERATION:
+        if self.generation is None:
+            self._check_timed()
+        elif not UNTRAINED <= self.generation <= MAX_GENERATION:
             raise UsageError(
                 f"There is no generation {self.generation}. Give one from 1 to {MAX_GENERATION:,}."
             )
@@ -38,6 +41,25 @@ class TrainRequest:
             raise UsageError("Generation 1 is untrained, so it cannot be fitted. Give 2 or more.")
         if self.minutes is not None and not 0 < self.minutes < math.inf:
             raise UsageError(f"Cannot train for {self.minutes:g} minutes. Give --minutes a number above 0.")
+
+    def _check_timed(self) -> None:
+        flags = {
+            "--force": self.force,
+            "--head-batch": self.head_batch is not None,
+            "--no-self-play": not self.self_play,
+            "--overlap": self.overlap,
+        }
+        if given := [flag for flag, is_given in flags.items() if is_given]:
+            raise UsageError(f"{given[0]} needs a generation. Give one after the species, such as 6.")
+        if self.minutes is None:
+            raise UsageError("Say how long to train: give --minutes 10, say, or a generation such as 6.")
+
+    def target(self, run: Run) -> int:
+        """Without a generation, it is the newest if that is unfinished, and otherwise the next."""
+        if self.generation is not None:
+            return self.generation
+        newest = max(*run.generations(), *run.planned(), UNTRAINED)
+        return newest + bool(newest == UNTRAINED or run.gate(newest))
 
     def forces(self, generation: int) -> bool:
         return self.force and generation == self.generation
@@ -48,7 +70,7 @@ class TrainRequest:
 
 def finished_and_due(run: Run, request: TrainRequest) -> tuple[list[int], list[int]]:
     """The generations that the request covers. What `--no-self-play` once skipped stays a gap."""
-    target, begun = request.generation, {*run.generations(), *run.planned()}
+    target, begun = request.target(run), {*run.generations(), *run.planned()}
     wanted = {target}
     if request.self_play:
         wanted |= {*(g for g in begun if g < target), *range(max(begun) + 1, target)}
@@ -96,11 +118,11 @@ def check_request(run: Run, request: TrainRequest) -> None:
     check_unfinished_replays(run)
     due = finished_and_due(run, request)[1]
     if not due:
-        Models.of(run, request.generation)
-        find_window(run, head_batch(run, request, request.generation))
+        Models.of(run, target := request.target(run))
+        find_window(run.under(run.plan(target)), head_batch(run, request, target))
     for generation in {*due[:1], *(g for g in due[-1:] if request.head_for(g))}:
         if needs_fit(run, request, generation):
-            _check_games(run, request, generation)
+            _check_games(run.under(run.plan(generation)), request, generation)
         if plan := run.plan(generation):
             first_that_loads(run, [plan.opponent])
         elif request.self_play and not request.force:
@@ -116,8 +138,8 @@ def _check_head_batch(run: Run, request: TrainRequest) -> None:
             fix = f"The nearest is {min(batches, key=lambda batch: abs(batch - (request.head_batch or 0)))}"
             fix += f", and the newest is {batches[-1]}; give one of those, or leave out --head-batch"
         raise UsageError(f"{run.folder} has no batch {request.head_batch}. {fix}.")
-    recorded = _recorded_head(run, request.generation)
-    if recorded != request.head_batch and not needs_fit(run, request, request.generation):
+    recorded = _recorded_head(run, request.target(run))
+    if recorded != request.head_batch and not needs_fit(run, request, request.target(run)):
         raise UsageError(
             f"Generation {request.generation} was fitted up to batch {recorded}. "
             f"Add --force to refit it up to batch {request.head_batch}."

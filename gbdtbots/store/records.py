@@ -15,6 +15,8 @@ class RunRecord(Versioned, kw_only=True):
     """Everything given with `--set`, by dotted key."""
     settings: dict[str, Any]
     """All settings as they last stood."""
+    from_own_file: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies defaults)
+    """What the user's own species file last said."""
 
 
 class BatchRecord(Versioned, kw_only=True):
@@ -34,6 +36,8 @@ class BatchRecord(Versioned, kw_only=True):
     draws: int = 0
     simulations: int = 0
     seconds: float = 0.0
+    worker_seconds: float = 0.0
+    """`seconds` times the number of workers. 0 is unknown."""
 
 
 class GenerationPlan(Versioned, kw_only=True):
@@ -42,6 +46,8 @@ class GenerationPlan(Versioned, kw_only=True):
     head_batch: int
     opponent: int
     gate_seed: int
+    settings: dict[str, Any] = {}  # noqa: RUF012
+    """What `train --minutes` decided for this generation, by dotted key."""
 
 
 class MatchResult(msgspec.Struct, kw_only=True, frozen=True):

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from gbdtbots.store.manifests import DamagedFileError, read_manifest, write_mani
 from gbdtbots.store.records import BatchRecord, GateRecord, GenerationPlan, RunRecord
 from gbdtbots.store.replays import replay_files
 from gbdtbots.store.shards import MODEL_KINDS
+from gbdtbots.suggestions import command_line
 
 UNTRAINED = 1
 """The generation that needs no files."""
@@ -42,6 +43,9 @@ class Run:
     settings: Settings
     seed: int
     overrides: dict[str, Any]
+    from_own_file: dict[str, Any] = field(default_factory=dict)
+    species_source: str = ""
+    """The species as the user named it, which may be a path."""
 
     @classmethod
     def open(cls, game: Game, species: str, data_dir: Path | str | None = None) -> "Run":
@@ -50,7 +54,16 @@ class Run:
         if record is None:
             return cls.configure(game, species, data_dir)
         settings = Settings.from_keys(record.settings, f"in {folder / 'run.json'}")
-        return cls(game, record.species, folder, settings, record.seed, record.overrides)
+        return cls(
+            game,
+            record.species,
+            folder,
+            settings,
+            record.seed,
+            record.overrides,
+            record.from_own_file,
+            species,
+        )
 
     @classmethod
     def configure(
@@ -65,15 +78,40 @@ class Run:
         folder, record = _find(game, species, data_dir)
         overrides = (record.overrides if record else {}) | (overrides or {})
         try:
-            settings = load_species(species).settings(game, overrides)
+            recipe = load_species(species)
+            settings, from_own_file = recipe.settings(game, overrides), recipe.own_keys(game)
         except UsageError:
             if record is None or is_species_file(species):
                 raise
             # A run that began from a user's file goes on under its bare name.
             settings = Settings.from_keys(record.settings | overrides, "given with --set")
+            from_own_file = record.from_own_file
         if seed is None:
             seed = record.seed if record else 0
-        return cls(game, species_name(species), folder, settings, seed, overrides)
+        return cls(game, species_name(species), folder, settings, seed, overrides, from_own_file, species)
+
+    @property
+    def data_dir(self) -> Path | None:
+        """What a command needs as `--data-dir` to find this run. None if it needs none."""
+        return None if self.folder.parent == data_folder() else self.folder.parent
+
+    def command(self, name: str, *words: object) -> str:
+        """A command on this run that takes ENV and SPECIES, ready to paste."""
+        env, species = self.game.source or self.game.name, self.species_source or self.species
+        return command_line(name, env, species, *words, data_dir=self.data_dir)
+
+    @property
+    def chosen(self) -> set[str]:
+        """The keys that the user set."""
+        return {*self.overrides, *self.from_own_file}
+
+    def under(self, plan: GenerationPlan | None) -> "Run":
+        """The run with the settings that a plan decided, except where the user has set one."""
+        if plan is None or not plan.settings:
+            return self
+        decided = {key: value for key, value in plan.settings.items() if key not in self.chosen}
+        origin = f"in a plan in {self.folder / 'history'}"
+        return replace(self, settings=Settings.from_keys(self.settings.keys() | decided, origin))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -105,6 +143,7 @@ class Run:
             seed=self.seed,
             overrides=self.overrides,
             settings=self.settings.keys(),
+            from_own_file=self.from_own_file,
         )
         if new != old:
             write_manifest(path, new)

@@ -38,8 +38,9 @@ def train(
     env: options.Env,
     species: options.Species,
     generation: Annotated[
-        int, Argument(metavar="GENERATION", help="The generation to reach. 1 is untrained.")
-    ],
+        int | None,
+        Argument(metavar="[GENERATION]", help="The generation to reach. 1 is untrained. Or give --minutes."),
+    ] = None,
     force: Annotated[
         bool, Option("--force", help="Rebuild the window's samples and refit GENERATION.")
     ] = False,
@@ -52,7 +53,8 @@ def train(
         bool, Option("--overlap", help="Play the next batch while a candidate is fitted and gated.")
     ] = False,
     minutes: Annotated[
-        float | None, Option(help="Stop at the last whole generation that fits in this time.")
+        float | None,
+        Option(help="Make the best bot in this time. With GENERATION, stop at the last that fits."),
     ] = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
@@ -69,7 +71,7 @@ def train(
     run = configured_run(env, species, data_dir, seed, sets)
     request = loop.TrainRequest(generation, force, head_batch, not no_self_play, device, overlap, minutes)
     progress = ShownProgress()
-    if smaller := _interpreted_defaults(run, species):
+    if generation and (smaller := _interpreted_defaults(run, species)):
         progress.note(
             f"The rules of {run.game.name} run in the interpreter, so smaller defaults apply: "
             f"{smaller}. Change them with --set."
@@ -86,7 +88,7 @@ def train(
         work = "Nothing to train" if generation in run.generations() else "No generation was finished"
     print(f"\n{work}. The champion is {run.player_name(champion)}, in {run.folder}.")
     words = ["match", env, f"{run.species}-best", run.player_name(1), "--games", "100"]
-    if champion == 1:
+    if champion == 1 and generation:
         words = ["train", env, species, str(max(generation, run.generations()[-1] + 3))]
         words += ["--set", "arena.max_failed_gates=0"] * bool(run.settings.arena.max_failed_gates)
     print(f"Next: {command_line(*words, data_dir=data_dir)}")

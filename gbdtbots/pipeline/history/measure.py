@@ -29,7 +29,8 @@ def measure_run(run: Run, workers: Workers, progress: Progress) -> None:
     """Measure every gated generation, and the untrained one, that has not been measured yet."""
     baselines = _baselines(run)
     for generation in run.generations() if baselines else []:
-        if generation == UNTRAINED or run.gate(generation):
+        planned = run.under(run.plan(generation))
+        if planned.settings.arena.baseline_games and (generation == UNTRAINED or run.gate(generation)):
             known = read_measurements(run, generation)
             if missing := [baseline for baseline in baselines if baseline.name not in known]:
                 _measure(run, generation, missing, workers, progress)
@@ -78,9 +79,12 @@ def _measure(
         )
         return
     seed = derive_seed(run.seed, "baselines", generation) >> 16
+    planned = run.under(run.plan(max(generation, UNTRAINED + 1)))
+    if not planned.settings.arena.baseline_games:
+        return
     matches = {
         baseline.name: Match(
-            run.game, bot, baseline, games_against(run, baseline.name), seed, arena.opening_plies
+            run.game, bot, baseline, games_against(planned, baseline.name), seed, arena.opening_plies
         )
         for baseline in baselines
     }

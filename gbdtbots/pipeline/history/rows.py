@@ -48,8 +48,25 @@ def history_rows(run: Run) -> list[Row]:
     Self-play figures are those of the batches that a generation was the first to learn from. Elo is one fit
     over all gates and all games against baselines, with generation 1 at 0.
     """
-    rows: dict[int, Row] = {}
+    rows = {row["generation"]: row for row in work_rows(run)}
     pairings: list[Pairing[int | str]] = []
+    for generation in rows:
+        if gate := run.gate(generation):
+            pairings.append(Pairing(generation, gate.opponent, gate.result))
+        measurements = read_measurements(run, generation)
+        pairings += [Pairing(generation, each.opponent, each.result) for each in measurements.values()]
+    ratings = fit_ratings(pairings, UNTRAINED, chance=run.game.has_chance)
+    # From the gates just read, so that beside a live run the table agrees with itself.
+    champion = max((generation for generation, row in rows.items() if row.get("promoted")), default=UNTRAINED)
+    for generation, row in rows.items():
+        row["champion"] = generation == champion
+        row |= ratings[generation]._asdict() if generation in ratings else {}
+    return [{column: row.get(column) for column in COLUMNS} for row in rows.values()]
+
+
+def work_rows(run: Run) -> list[Row]:
+    """The rows before anything is rated. Each has only the columns that its generation has."""
+    rows: dict[int, Row] = {}
     unlearned = run.batches()
     for generation in run.generations():
         row = rows[generation] = {"generation": generation}
@@ -60,17 +77,8 @@ def history_rows(run: Run) -> list[Row]:
             unlearned = [batch for batch in unlearned if batch > row["head_batch"]]
             if gate := run.gate(generation):
                 row |= _gate_figures(gate)
-                pairings.append(Pairing(generation, gate.opponent, gate.result))
-        measurements = read_measurements(run, generation)
-        row |= _baseline_figures(measurements)
-        pairings += [Pairing(generation, each.opponent, each.result) for each in measurements.values()]
-    ratings = fit_ratings(pairings, UNTRAINED, chance=run.game.has_chance)
-    # From the gates just read, so that beside a live run the table agrees with itself.
-    champion = max((generation for generation, row in rows.items() if row.get("promoted")), default=UNTRAINED)
-    for generation, row in rows.items():
-        row["champion"] = generation == champion
-        row |= ratings[generation]._asdict() if generation in ratings else {}
-    return [{column: row.get(column) for column in COLUMNS} for row in rows.values()]
+        row |= _baseline_figures(read_measurements(run, generation))
+    return list(rows.values())
 
 
 def _fit_figures(run: Run, generation: int) -> Row:

@@ -1,0 +1,207 @@
+"""The growth rule of `train --minutes`: how large the next generation is. It reads no file and no clock.
+
+A young run gains most from many small generations. Batches then grow with the games played so far, and the
+search, the forests and the window grow with them. The last generation is sized to end on time.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from gbdtbots.settings import Settings
+
+BATCH_GROWTH = 0.2
+"""A batch's games, as a share of all that were played before it."""
+PLAY_SHARE = 0.7
+"""Where self-play gets less of the time than this, batches and searches grow faster, up to these limits."""
+FASTEST_GROWTH = 0.5
+DEEPEST_SEARCH = 2.5
+SHORTEST_PLAY_SECONDS = 1.0
+MAX_STEP = 4
+"""A batch is at most this many times the last, because a speed is known only near where it was measured."""
+WINDOW_SHARE = 0.5
+FULL_SEARCH_BATCHES = 4
+"""The search has the species' size once this many of the species' batches have been played."""
+FULL_FOREST_POSITIONS = 400_000
+"""The forests have the species' size when the window holds this many positions."""
+FULL_SEARCH_SHARE = 0.25
+GATE_SHARE = 0.08
+"""Of self-play's cost."""
+MEASURING_SHARE = 0.1
+MAX_CHUNKS = 5_000
+
+
+class Timing(NamedTuple):
+    """What an earlier generation took on today's workers."""
+
+    games: int
+    window_games: int
+    settings: Settings
+    play_seconds: float
+    other_seconds: float
+    """Its samples, its fit and its gate."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    species: Settings
+    """With the user's own values."""
+    fixed: Mapping[str, Any]
+    """The user's own values alone. The rule works around them."""
+    compiled: bool
+    searches: bool
+    workers: int
+    seconds_left: float
+    games_played: int = 0
+    has_imports: bool = False
+    game_length: float = 40
+    largest_window: int = 100_000
+    """In games, for the memory and the disk."""
+    timing: Timing | None = None
+    timing_is_cold: bool = False
+    """The timing may include compiling, so it is only an upper bound."""
+    measuring_share: float = 0.0
+    """What measuring has had of the run's time so far."""
+
+
+class Decision(NamedTuple):
+    settings: dict[str, Any]
+    seconds: float | None
+    """How long the generation should take, if there is anything to go by."""
+    fits: bool
+
+
+def decide(now: Situation) -> Decision:
+    games = _wanted_games(now)
+    if now.timing is None or now.timing_is_cold:
+        return Decision(_sizes(now, games), None, now.seconds_left > 0)
+    # The last few generations share the time evenly, so that none is left over.
+    generations_left = max(1, round(now.seconds_left / _seconds(now, games)))
+    if generations_left <= 3:
+        most = min(2 * games, MAX_STEP * now.timing.games)
+        fewest = max(games // 8, _smallest_batch(now) // 2)
+        games = max(most, fewest)
+        while games > fewest and _seconds(now, games) > now.seconds_left / generations_left:
+            games = max(fewest, int(games * 0.98))
+    seconds = _seconds(now, games)
+    fits = seconds <= 1.1 * now.seconds_left
+    return Decision(_sizes(now, games, last=generations_left == 1), seconds, fits)
+
+
+def _smallest_batch(now: Situation) -> int:
+    """With fewer games side by side, a worker's batches of positions are too small to be fast."""
+    return now.workers * (128 if now.compiled else 16)
+
+
+def _balanced_seconds(timing: Timing) -> float:
+    """The self-play that would have been `PLAY_SHARE` of that generation."""
+    return timing.other_seconds * PLAY_SHARE / (1 - PLAY_SHARE)
+
+
+def _wanted_games(now: Situation) -> int:
+    games = BATCH_GROWTH * now.games_played
+    if timing := now.timing:
+        speed = timing.games / timing.play_seconds
+        balanced = speed * _balanced_seconds(timing)
+        games = max(games, speed * SHORTEST_PLAY_SECONDS, min(balanced, FASTEST_GROWTH * now.games_played))
+        games = min(games, MAX_STEP * timing.games)
+    return max(int(min(games, now.largest_window / 3)), _smallest_batch(now))
+
+
+def _sizes(now: Situation, games: int, last: bool = False) -> dict[str, Any]:
+    """The settings of a generation with about this many games, without those that the user fixed."""
+    sizes = _batch(now, games)
+    games = sizes["self_play.games"]
+    window_games = _window_games(now, games)
+    if not now.has_imports:  # they are the oldest games, and the species' own window keeps them
+        sizes |= {"window.max_games": window_games, "window.growth": 1.0}
+    sizes["window.positions_per_batch"] = max(1_000_000, int(2 * games * now.game_length))
+    sizes |= _forests(now.species, window_games * now.game_length)
+    sizes |= _search(now) if now.searches else {"q.epsilon_half_life": 3 * now.species.q.epsilon_half_life}
+    sizes |= _gate(now, games, _move_cost(now, sizes))
+    if now.measuring_share > MEASURING_SHARE and not last:
+        sizes["arena.baseline_games"] = 0
+    return {key: value for key, value in sizes.items() if key not in now.fixed}
+
+
+def _batch(now: Situation, games: int) -> dict[str, Any]:
+    """Equal chunks, the same number for each worker."""
+    games = now.fixed.get("self_play.games", games)
+    largest = max(now.species.self_play.chunk_games, 256 if now.compiled else 1)
+    chunks = now.workers * math.ceil(games / (now.workers * largest))
+    chunk = now.fixed.get("self_play.chunk_games", math.ceil(games / chunks))
+    games = now.fixed.get("self_play.games", chunk * min(math.ceil(games / chunk), MAX_CHUNKS))
+    return {"self_play.games": games, "self_play.chunk_games": chunk}
+
+
+def _window_games(now: Situation, games: int) -> int:
+    wanted = max(WINDOW_SHARE * (now.games_played + games), 1.5 * games)
+    return int(now.fixed.get("window.max_games", min(wanted, now.largest_window)))
+
+
+def _search(now: Situation) -> dict[str, Any]:
+    self_play = now.species.self_play
+    maturity = now.games_played / (FULL_SEARCH_BATCHES * self_play.games)
+    simulations = now.species.search.simulations * _within(maturity**0.25, 0.5, 8)
+    if (timing := now.timing) and not now.timing_is_cold:
+        # Where games are cheaper to play than to fit, better games cost little more.
+        balanced = timing.settings.search.simulations * _balanced_seconds(timing) / timing.play_seconds
+        simulations = _within(balanced, simulations, DEEPEST_SEARCH * simulations)
+    sizes: dict[str, Any] = {
+        "search.simulations": math.ceil(simulations),
+        # A strong bot repeats itself, so it needs longer openings to see anything new.
+        "self_play.random_opening_plies": max(
+            self_play.random_opening_plies,
+            int(min(self_play.random_opening_plies * maturity**0.2, now.game_length / 3)),
+        ),
+    }
+    if self_play.root == "puct" and not self_play.branch_share:
+        sizes["self_play.full_search_share"] = min(self_play.full_search_share, FULL_SEARCH_SHARE)
+    return sizes
+
+
+def _forests(species: Settings, positions: float) -> dict[str, Any]:
+    size = _within((positions / FULL_FOREST_POSITIONS) ** 0.25, 0.5, 3)
+    doublings = round(math.log2(size))
+    return {
+        "value.trees": math.ceil(species.value.trees * size),
+        "value.leaves": int(_within((species.value.leaves + 1) * 2**doublings - 1, 2, 255)),
+        "policy.trees": math.ceil(species.policy.trees * size**0.5),
+        "policy.max_positions": math.ceil(species.policy.max_positions * size**1.5),
+    }
+
+
+def _gate(now: Situation, games: int, move_cost: float) -> dict[str, Any]:
+    """Most candidates are better, so the gate is cheap and stops only those that look clearly worse."""
+    simulations = now.fixed.get("arena.simulations", max(8, now.species.search.simulations // 4))
+    cost = (simulations or now.species.search.simulations) if now.searches else 1
+    games = int(_within(GATE_SHARE * games * move_cost / cost, 16 if now.compiled else 8, 1024))
+    games = now.fixed.get("arena.games", games // 2 * 2)
+    sizes = {"arena.games": games, "arena.threshold": round(0.5 - 0.5 / math.sqrt(games), 3)}
+    return sizes | ({"arena.simulations": simulations} if now.searches else {})
+
+
+def _move_cost(now: Situation, sizes: Mapping[str, Any]) -> float:
+    """The mean simulations of a move in self-play."""
+    if not now.searches:
+        return 1
+    keys = now.species.keys() | dict(sizes) | dict(now.fixed)
+    full = keys["self_play.full_search_share"]
+    return float(keys["search.simulations"] * (full + (1 - full) * keys["self_play.fast_search_size"]))
+
+
+def _seconds(now: Situation, games: int) -> float:
+    """By proportion, from the timed generation."""
+    assert now.timing is not None
+    timing, keys = now.timing, now.species.keys() | _sizes(now, games)
+    games = keys["self_play.games"]
+    dearer = _move_cost(now, keys) / _move_cost(now, timing.settings.keys())
+    window_games = min(_window_games(now, games), now.games_played + games)
+    fitting = window_games / timing.window_games * keys["value.trees"] / timing.settings.value.trees
+    seconds = timing.play_seconds * dearer * games / timing.games + timing.other_seconds * max(fitting, 1)
+    return float(seconds * (1 + MEASURING_SHARE))
+
+
+def _within(number: float, lowest: float, highest: float) -> float:
+    return min(max(number, lowest), highest)
