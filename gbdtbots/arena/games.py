@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdtbots.errors import GbdtbotsError
+from gbdtbots.errors import GbdtbotsError, ResignedError
 from gbdtbots.game import CHANCE, OVER, Game, States
 from gbdtbots.players.agent import Agent, Choices, Player, Tables, Turn
 from gbdtbots.players.random_moves import random_moves
@@ -98,7 +98,13 @@ class _Hall:
             to_move = seating[seated, movers[movers >= 0]]
             for index, agent in enumerate(agents):
                 if len(at := seated[to_move == index]):
-                    self._record(at, agent.think(Turn(at, self.states[at], [self.histories[t] for t in at])))
+                    try:
+                        self._record(
+                            at, agent.think(Turn(at, self.states[at], [self.histories[t] for t in at]))
+                        )
+                    except ResignedError:  # only an outside engine resigns, and it plays one game at a time
+                        self._resign(int(at[0]))
+                        return
             live = live[movers != OVER]
 
     def _record(self, at: Tables, choices: Choices) -> None:
@@ -127,6 +133,12 @@ class _Hall:
                     "Raise that limit, or make the rules end the game."
                 )
         self.states[at] = game.apply(states, choices.moves)
+
+    def _resign(self, table: int) -> None:
+        (worst, best), replay = self.game.return_range, self.replays[table]
+        loser = self.game.movers(self.states[table : table + 1])[0]
+        replay.returns = [worst if seat == loser else best for seat in range(self.game.seats)]
+        replay.ending = "resigned"
 
     def _finish(self, over: Tables) -> None:
         for table, returns in zip(over, self.game.returns(self.states[over]).tolist(), strict=True):

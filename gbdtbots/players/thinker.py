@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbdtbots.game import Game, States
+from gbdtbots.game import Game
 from gbdtbots.players.agent import FIRST_TABLE, OWN_LIMIT, Agent, Choices, Go, Player, Turn
 
 
@@ -26,9 +26,6 @@ class Thinker:
         except Exception:
             self.close()
             raise
-
-    def choose(self, state: States, history: list[int]) -> int:
-        return int(self.think(Turn.alone(state, history)).moves[0])
 
     def forget(self) -> None:
         if self._agent:

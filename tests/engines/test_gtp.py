@@ -128,6 +128,16 @@ def test_the_referee_sets_up_the_board_the_options_and_the_clock(cli, tmp_path):
     assert told.startswith("play white ")
 
 
+def test_a_resignation_counts_as_a_loss_in_either_seat(cli, tmp_path):
+    player, file = scripted(tmp_path / "log", "= RESIGN"), tmp_path / "games.jsonl.gz"
+    shown = cli("match", "tictactoe", player, "random", "--games=2", "--workers=1", "--save", file).out
+    assert "0 wins, 0 draws, 2 losses" in shown
+    assert [(game.returns, game.ending) for game in read_replays(file)] == [
+        ([-1, 1], "resigned"),
+        ([1, -1], "resigned"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("env", "name", "program", "arguments"),
     [(OTHELLO, "gtp:", "gtp-rhino", "--book=0 --mid=1 --end=1 --win=1")],
