@@ -32,6 +32,7 @@ class Species:
             general = {key: content[key] for key in content.keys() - {"description", "extends", *TABLES}}
             per_game = content.get("games", {})
             tables = [general, content.get("patterns", {}) if has_patterns(game) else {}]
+            tables += [content.get("chance", {}) if game.has_chance else {}]
             tables += [content.get(pace_of(game).species_table or "", {})]
             tables += [per_game.get(name.lower(), {}) for name in (game.name.partition(":")[0], game.name)]
             for table in tables:
@@ -48,7 +49,7 @@ class Species:
         return Settings.from_keys(self.keys(game) | (overrides or {}), "given with --set")
 
 
-TABLES = ("games", "interpreted", "patterns")
+TABLES = ("games", "interpreted", "patterns", "chance")
 
 
 def species_folder() -> Path:
@@ -111,12 +112,12 @@ def _read(path: Path) -> dict[str, Any]:
         if not isinstance(content.get(key, ""), str):
             raise UsageError(f'In {path}, `{key}` must be text, as in {key} = "gbdt".')
     games = content.get("games", {})
-    tables = [content.get("interpreted", {}), content.get("patterns", {})]
+    tables = [content.get(name, {}) for name in TABLES if name != "games"]
     tables += [*(games.values() if isinstance(games, dict) else [games])]
     if not all(isinstance(table, dict) for table in tables):
         raise UsageError(
-            f"In {path}, [interpreted], [patterns] and each [games.NAME] must be a table of settings. "
-            "The number of games is `games` under [self_play]."
+            f"In {path}, [interpreted], [patterns], [chance] and each [games.NAME] must be a table of "
+            "settings. The number of games is `games` under [self_play]."
         )
     for table in tables:  # a slip in another game's table should not wait for that game
         Settings.from_keys(dict(dotted(table)), f"in {path}")

@@ -2,7 +2,10 @@
 
 import time
 
+import msgspec
+
 from gbdtbots.arena.match import Match
+from gbdtbots.game import Game
 from gbdtbots.models.bot import first_that_loads
 from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.players.agent import Limit
@@ -12,6 +15,13 @@ from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 
 ROUNDING = 1e-9
+
+
+def as_rated(result: MatchResult, game: Game) -> MatchResult:
+    """A lone seat plays for its mean return, and not to outdo another player's separate game."""
+    if game.seats > 1 or result.return_score is None:
+        return result
+    return msgspec.structs.replace(result, score=result.return_score)
 
 
 def passes(result: MatchResult, threshold: float) -> bool:
@@ -52,7 +62,7 @@ def gate(
         models=run.model_checksums(generation),
         opponent=opponent,
         threshold=arena.threshold,
-        promoted=passes(result, arena.threshold),
+        promoted=passes(as_rated(result, run.game), arena.threshold),
         result=result,
         seconds=time.perf_counter() - started,
     )

@@ -39,10 +39,16 @@ class Replay(Versioned, kw_only=True):
     """For each move, the mover's estimate before it, from -1 to 1."""
     policies: list[dict[str, float] | None]
     """For each move, weights over the legal moves; one left out has none. None teaches no policy."""
+    seat_values: list[list[float] | None] | msgspec.UnsetType = msgspec.UNSET
+    """In self-play with chance or other than two rivals: for each move, every seat's estimate before it."""
+    luck: list[list[float] | None] | msgspec.UnsetType = msgspec.UNSET
+    """In self-play with chance: for each of chance's moves, what it gave every seat beyond the expected."""
 
     def __post_init__(self) -> None:
         if not len(self.moves) == len(self.seats) == len(self.values) == len(self.policies):
             raise ValueError("moves, seats, values and policies differ in length")
+        if any(extra and len(extra) != len(self.moves) for extra in (self.seat_values, self.luck)):
+            raise ValueError("seat_values or luck differs in length from moves")
 
 
 _decoder = msgspec.json.Decoder(Replay)
