@@ -50,6 +50,12 @@ class GenerationPlan(Versioned, kw_only=True):
     """What `train --minutes` decided for this generation, by dotted key."""
 
 
+class SeatResult(msgspec.Struct, kw_only=True, frozen=True):
+    wins: int
+    draws: int
+    losses: int
+
+
 class MatchResult(msgspec.Struct, kw_only=True, frozen=True):
     """For the first-named player. Intervals are 95%."""
 
@@ -77,6 +83,8 @@ class MatchResult(msgspec.Struct, kw_only=True, frozen=True):
     """1 is first. Seats that tie share their places."""
     mean_placing_low: float | None = None
     mean_placing_high: float | None = None
+    by_seat: tuple[SeatResult, ...] = ()
+    """Its games in each seat. Empty in a result that was stored before seats were counted."""
 
 
 class GateRecord(Versioned, kw_only=True):
