@@ -1,5 +1,6 @@
 """How long work tells its caller what is happening. Only the command line turns this into output."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -19,3 +20,45 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+class Compiling:
+    """The wait for the compiler, in this process or its workers. Any call may run into it, in any thread."""
+
+    QUIET_SECONDS, REPEAT_SECONDS = 2.0, 5.0
+    GAP_SECONDS = 2.5
+    """A wait has ended once nothing was compiled for this long."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[str], None]] = []
+        self._began = self._due = self._last = -float("inf")
+        self._text = ""
+
+    def tick(self, kernel: str) -> None:
+        """To be called at least once a second while a kernel is compiled."""
+        now = time.monotonic()
+        if now - self._last > self.GAP_SECONDS:
+            self._began, self._due = now, now + self.QUIET_SECONDS
+        self._last = now
+        self._text = f"Compiling for this machine, which is done only once: {kernel} ({now - self._began:.0f}s)"
+        if now >= self._due:
+            self._due = now + self.REPEAT_SECONDS
+            for listener in self._listeners.copy():
+                listener(self._text)
+
+    @property
+    def text(self) -> str:
+        """A sentence about the wait, or nothing if there is none."""
+        return self._text if time.monotonic() - self._last <= self.GAP_SECONDS else ""
+
+    @contextmanager
+    def told_to(self, listener: Callable[[str], None]) -> Iterator[None]:
+        """It gets the sentence once a wait has lasted two seconds, and every five seconds after that."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+
+COMPILING = Compiling()

@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from gbdtbots.kernels.cache import WITHOUT_REFERENCE_COUNTS, keep_on_disk
+from gbdtbots.kernels.dispatcher import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 CACHE_LINE = 64
@@ -31,10 +32,17 @@ def lean_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled = jit(function, error_model="numpy", **options)
     if not numba.config.DISABLE_JIT:
-        keep_on_disk(dispatcher)
-    return cast(Function, dispatcher)
+        keep_on_disk(compiled)
+    return compiled
+
+
+def jit(function: Function, **options: bool | str) -> Function:
+    """Like `numba.njit(nogil=True, **options)`, and quicker to compile. It has no cache."""
+    if numba.config.DISABLE_JIT:
+        return function
+    return cast(Function, Kernel(function, targetoptions={"nopython": True, "nogil": True, **options}))
 
 
 def _count_bits(typing_context: Any, bits: Any) -> Any:

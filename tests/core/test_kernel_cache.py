@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -49,9 +50,31 @@ def test_an_edit_to_another_file_of_the_folder_compiles_again(folder):
     assert call_in_a_new_process(folder) == "21 compiled"
 
 
-def test_a_cut_cache_file_is_compiled_again_and_replaced(folder):
+def test_a_kernel_that_needs_more_of_numba_is_loaded_with_it(folder):
+    (folder / "scaled.py").write_text(SCALED.replace("number * FACTOR", "len({str(number), 'a'})"))
+    assert [call_in_a_new_process(folder) for _ in range(2)] == ["2 compiled", "2 loaded"]
+
+
+def test_of_two_processes_that_need_a_kernel_one_compiles_it(folder):
+    slow = "from numba.extending import overload\ndef factor(): ...\n@overload(factor)\ndef _():\n"
+    slow += "    import time; print('typed'); time.sleep(3)\n    return lambda: 2\n"
+    (folder / "factor.py").write_text(slow)
+    (folder / "scaled.py").write_text(SCALED.replace("* FACTOR", "* factor()").replace("FACTOR", "factor"))
+    with ThreadPoolExecutor(2) as threads:
+        outputs = list(threads.map(call_in_a_new_process, [folder, folder]))
+    assert sorted(output.split()[0] for output in outputs) == ["14", "typed"]
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(folder):
+    shutil.rmtree(folder / "cache")
+    (folder / "cache").write_text("a file in the folder's place")
+    assert call_in_a_new_process(folder) == "14 compiled"
+
+
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_cut_cache_file_is_compiled_again_and_replaced(folder, share):
     (file,) = (folder / "cache").rglob("scaled_*")
-    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    file.write_bytes(file.read_bytes()[: int(share * file.stat().st_size)])
     assert call_in_a_new_process(folder) == "14 compiled"
     assert call_in_a_new_process(folder) == "14 loaded"
 
