@@ -40,7 +40,9 @@ class Compiling:
         if now - self._last > self.GAP_SECONDS:
             self._began, self._due = now, now + self.QUIET_SECONDS
         self._last = now
-        self._text = f"Compiling for this machine, which is done only once: {kernel} ({now - self._began:.0f}s)"
+        self._text = (
+            f"Compiling for this machine, which is done only once: {kernel} ({now - self._began:.0f}s)"
+        )
         if now >= self._due:
             self._due = now + self.REPEAT_SECONDS
             for listener in self._listeners.copy():

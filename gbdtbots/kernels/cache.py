@@ -5,7 +5,6 @@ one is keyed on all the source that a kernel can call into, wherever that came f
 """
 
 import hashlib
-import os
 import pickle
 import sys
 import tempfile

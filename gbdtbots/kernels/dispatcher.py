@@ -43,7 +43,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         # It recurses, needs an argument to be a constant, or holds kernels as values. Or it is at fault, and
         # Numba says how.
         self.ordinary.compile(return_type(*arguments) if return_type else arguments)
-        return self.ordinary.overloads[arguments]
+        return self.ordinary.overloads[arguments]._replace(metadata=None)  # which holds its own timings
 
     def _translate(self, arguments: tuple[Any, ...], return_type: Any, kind: type[JITCodeLibrary]) -> Any:
         if self in _callers.get():
@@ -84,7 +84,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         return self, tuple(arguments)
 
     def get_compile_result(self, signature: Any) -> Any:
-        raise TypeError("only an ordinary function can be held as a value")
+        return self.ordinary.get_compile_result(signature)
 
 
 def _without_value(kind: Any) -> Any:
@@ -107,6 +107,10 @@ class _Whole(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             name = function.name
-            if name.startswith(MANGLED) and not name.startswith(PYTHON_WRAPPER) and not function.is_declaration:
+            if (
+                name.startswith(MANGLED)
+                and not name.startswith(PYTHON_WRAPPER)
+                and not function.is_declaration
+            ):
                 function.linkage = "internal"
         super()._optimize_final_module()

@@ -56,9 +56,9 @@ def test_a_kernel_may_need_a_constant():
 
 @pytest.mark.filterwarnings("ignore:First-class function type")
 def test_kernels_may_be_held_as_values():
-    single = jit(lambda number: number + 1)
     assert jit(lambda function: function(8))(halved) == 4
-    assert jit(lambda place: (halved, single)[place](8))(1) == 9
+    pointer = numba.types.FunctionType(numba.int64(numba.int64))
+    assert numba.njit(numba.int64(pointer))(lambda function: function(8))(halved) == 4
 
 
 def test_numbas_own_functions_may_call_a_kernel():
