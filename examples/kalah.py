@@ -7,7 +7,7 @@ you capture both. Once either side is empty, whoever has more seeds on their hal
 
 from dataclasses import dataclass
 
-from gbdtbots.game import Position
+from gbdtbots.game import Board, Position, Shape, Target
 
 STORE = 6
 
@@ -54,3 +54,26 @@ class Kalah(Position):
         first, second = ([f"{seeds:2}" for seeds in side] for side in self.sides)
         top, bottom = " ".join(reversed(second[:STORE])), " ".join(first[:STORE])
         return f"   {top}\n{second[STORE]}{' ' * 19}{first[STORE]}\n   {bottom}"
+
+    def draw(self):
+        shapes, targets = [], []
+        for seat, side in enumerate(self.sides):
+            shapes.append(Shape("square", 7 * (1 - seat), 0, 1, 2, seat=seat, text=str(side[STORE])))
+            for pit in range(6):
+                x, y = (1 + pit, 1) if seat == 0 else (6 - pit, 0)
+                shapes.append(Shape("hole", x + 0.05, y + 0.05, 0.9, 0.9, text=str(side[pit])))
+                if seat == self.turn and side[pit] and self.outcome() is None:
+                    preview = Shape("piece", x + 0.05, y + 0.05, 0.9, 0.9, seat=seat, text=str(side[pit]))
+                    targets.append(Target(str(pit + 1), x, y, 1, 1, preview))
+        return Board(8, 2, tuple(shapes), tuple(targets))
+
+
+def create(seeds=4):
+    """`kalah.py:seeds=3` is the game with three seeds a pit."""
+
+    class Variant(Kalah):
+        @classmethod
+        def start(cls):
+            return cls(((seeds,) * 6 + (0,),) * 2)
+
+    return Kalah if seeds == 4 else Variant

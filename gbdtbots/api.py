@@ -5,28 +5,34 @@ Games, species and players are named as on the command line. Nothing here prints
 
 import logging
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Union
 
 import numpy as np
 
 from gbdtbots.arena.match import Match
 from gbdtbots.arena.match_log import kept_games
 from gbdtbots.errors import UsageError, unknown
-from gbdtbots.game import Game, MoveLists, States
-from gbdtbots.game.notation import follow, legal_texts, read_move
+from gbdtbots.game import Game, MoveLists, Position, Rules
+from gbdtbots.game.notation import legal_texts, read_move
+from gbdtbots.loading.diagrams import Diagram
 from gbdtbots.loading.discovery import load_game
+from gbdtbots.loading.given import Where, read_given
 from gbdtbots.models.bot import find_columns
 from gbdtbots.pipeline.generation import Generation, default_species, generation_of
 from gbdtbots.players import analysis
 from gbdtbots.players.agent import Analysis, Limit, Player
+from gbdtbots.players.levels import LEVELS
 from gbdtbots.progress import Progress
-from gbdtbots.roster.names import find_generation, load_player
+from gbdtbots.roster.chooser import Chooser
+from gbdtbots.roster.function import FunctionPlayer, Situation
+from gbdtbots.roster.held import held
+from gbdtbots.roster.names import find_bot, load_player, player_of, with_level
+from gbdtbots.roster.packed import write_packed
 from gbdtbots.settings import dotted
-from gbdtbots.store.generations import GenerationFolder, StoredModel, TrainingInfo
+from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.records import MatchResult
 from gbdtbots.store.replays import replay_files
 from gbdtbots.store.run import UNTRAINED, Run
@@ -39,43 +45,30 @@ if TYPE_CHECKING:  # each takes a second to import
 
     from gbdtbots.models.explain import Explanation
 
-Moves = str | Sequence[str]
-"""From the start of the game: `"e2 e8"` or `["e2", "e8"]`."""
+Environment = str | Path | type[Position] | type[Rules]
+Entrant = Union[str, Path, "Bot", Callable[[Situation], Any]]
+Mover = int | str | None
 DataDir = str | Path | None
 
 _log = logging.getLogger("gbdtbots")
 _DTYPES = {int: "Int64", float: "float64", bool: "boolean", str: "string"}
 
 
-@dataclass(frozen=True)
-class _HeldModels(GenerationFolder):
-    """A generation in memory, so that a refit on disk does not change a loaded bot."""
-
-    models: Mapping[ModelKind, StoredModel]
-
-    def read(self, kind: ModelKind) -> StoredModel:
-        return self.models[kind]
-
-    def info(self, kind: ModelKind) -> TrainingInfo:
-        return self.models[kind].info
-
-
 class Bot:
     """One generation, as `train_bot` and `load_bot` return it. It stands wherever a player's name does."""
 
-    def __init__(self, game: Game, generation: Generation) -> None:
-        if folder := generation.folder:
-            models = {kind: folder.read(kind) for kind in MODEL_KINDS}
-            generation = generation._replace(folder=_HeldModels(folder.path, folder.number, models))
-        generation.player(game, Limit())  # one that cannot play is refused now
-        self._game, self._generation = game, generation
+    def __init__(self, game: Game, generation: Generation, level: int | None = None) -> None:
+        self._game, self._generation, self._level = game, held(generation), level
+        self._choosers = {
+            level: Chooser(game, self._generation, level)
+        }  # one that cannot play is refused now
 
     def __repr__(self) -> str:
         return f"<Bot {self.name} of {self.environment}>"
 
     @property
     def name(self) -> str:
-        return self._generation.name
+        return with_level(self._generation.name, self._level)
 
     @property
     def environment(self) -> str:
@@ -85,18 +78,52 @@ class Bot:
     def generation(self) -> int:
         return self._generation.folder.number if self._generation.folder else UNTRAINED
 
+    def choose(
+        self,
+        moves: Where = "",
+        *,
+        board: Diagram | None = None,
+        mover: Mover = None,
+        simulations: int | None = None,
+        move_time_ms: int | None = None,
+        level: int | None = None,
+        seed: int | None = None,
+    ) -> Any:
+        """A move in notation or, given a position in place of `moves`, one of its `legal_moves()`.
+
+        The tree is kept while each call follows on from the last. With a `seed`, each call stands alone.
+        """
+        if (level := self._level if level is None else _whole("level", level)) not in self._choosers:
+            if level not in LEVELS:
+                raise UsageError(f"There is no level {level}. Give one from {min(LEVELS)} to {max(LEVELS)}.")
+            self._choosers[level] = Chooser(self._game, self._generation, level)
+        given, limit = read_given(self._game, moves, board, mover), _limit(simulations, move_time_ms)
+        given.require_mover(self._game)
+        return given.answer(self._game, self._choosers[level].choose(given, limit, _whole("seed", seed)))
+
+    def pack(self, path: str | Path) -> Path:
+        """Write it as one file, as `gbdtbots pack` does."""
+        return write_packed(Path(path), self._game, self._generation, self._level)
+
     def booster(self, model: ModelKind = "value") -> "lightgbm.Booster":
         """A new copy of the `value` or the `policy` model. It takes codes, as `features` gives them."""
         import lightgbm
 
         return lightgbm.Booster(model_str=self._models().read(_kind(model)).text)
 
-    def features(self, moves: Moves = "", *, model: ModelKind = "value") -> "pd.DataFrame":
+    def features(
+        self,
+        moves: Where = "",
+        *,
+        board: Diagram | None = None,
+        mover: Mover = None,
+        model: ModelKind = "value",
+    ) -> "pd.DataFrame":
         """The booster's input after `moves`: one row for `value`, and one a legal move for `policy`."""
         import pandas as pd
 
         game, stored = self._game, self._models().read(_kind(model))
-        state = _position(game, moves)
+        state = read_given(game, moves, board, mover).state
         if game.movers(state)[0] < 0:
             raise UsageError("No player is to move here, so the position has no features. Go back one move.")
         if model == "value":
@@ -108,11 +135,14 @@ class Bot:
         names = [feature.name for feature in stored.info.features]
         return pd.DataFrame(codes[find_columns(game, stored)].T, index, names)
 
-    def explain(self, moves: Moves = "", *, move: str | None = None) -> "Explanation":
+    def explain(
+        self, moves: Where = "", *, board: Diagram | None = None, mover: Mover = None, move: str | None = None
+    ) -> "Explanation":
         """What made the value model's score after `moves`, or the policy model's score of `move`."""
         from gbdtbots.models.explain import Explainer
 
-        explainer, state = Explainer(self._game, self._models()), _position(self._game, moves)
+        explainer = Explainer(self._game, self._models())
+        state = read_given(self._game, moves, board, mover).state
         if move is None:
             return explainer.value(state)
         return explainer.move(state, read_move(self._game, state, str(move)))
@@ -131,9 +161,9 @@ class _LoggedProgress(Progress):
 
 
 def train_bot(
-    environment: str | Path,
+    environment: Environment,
     species: str | Path,
-    generation: int,
+    generation: int | None = None,
     *,
     settings: Mapping[str, Any] | None = None,
     seed: int | None = None,
@@ -146,6 +176,7 @@ def train_bot(
 ) -> Bot:
     """Bring a run up to `generation`, as `gbdtbots train` does, and return its champion.
 
+    With `minutes` and no generation, it trains the best bot that it can in that time.
     `settings` is `--set`: `{"self_play.games": 200}`. Progress goes to the logger `gbdtbots`, at level INFO.
     """
     from gbdtbots.pipeline import loop
@@ -160,32 +191,35 @@ def train_bot(
     return Bot(run.game, generation_of(run, run.champion()))
 
 
-def load_bot(environment: str | Path, player: str | None = None, *, data_dir: DataDir = None) -> Bot:
-    """`player` is a name such as `gbdt-6` or `pretrained`. The default is the default species' champion."""
+def load_bot(environment: Environment, player: str | Path | None = None, *, data_dir: DataDir = None) -> Bot:
+    """`player` is such as `gbdt-6`, `pretrained@3` or `friend.gbdtbot`. The default is the champion."""
     game = _game(environment)
-    return Bot(game, find_generation(game, player or f"{default_species(game, data_dir)}-best", data_dir))
+    return Bot(game, *find_bot(game, str(player or f"{default_species(game, data_dir)}-best"), data_dir))
 
 
 def analyze(
-    environment: str | Path,
-    player: str | Bot,
-    moves: Moves = "",
+    environment: Environment,
+    player: str | Path | Bot,
+    moves: Where = "",
     *,
+    board: Diagram | None = None,
+    mover: Mover = None,
     simulations: int | None = None,
     move_time_ms: int | None = None,
     seed: int = 0,
     data_dir: DataDir = None,
 ) -> Analysis:
-    """Search the position after `moves`. The result's fields are the keys of `gbdtbots analyze --json`."""
+    """Search one position. The result's fields are the keys of `gbdtbots analyze --json`."""
     game = _game(environment)
     searcher = _player(game, player, _limit(simulations, move_time_ms), data_dir)
-    return next(analysis.analyze(game, searcher, [_position(game, moves)], _whole("seed", seed)))
+    state = read_given(game, moves, board, mover).state
+    return next(analysis.analyze(game, searcher, [state], _whole("seed", seed)))
 
 
 def match(
-    environment: str | Path,
-    first: str | Bot,
-    second: str | Bot,
+    environment: Environment,
+    first: Entrant,
+    second: Entrant,
     *,
     games: int = 100,
     simulations: int | None = None,
@@ -200,6 +234,8 @@ def match(
     one, other = (_player(game, player, limit, data_dir) for player in (first, second))
     planned = Match(game, one, other, _whole("games", games), _whole("seed", seed))
     progress = _LoggedProgress()
+    if workers is None and (callable(first) or callable(second)):
+        workers = 1  # in this process, where the function's prints, records and breakpoints work
     with (
         kept_games(planned, None, data_dir, progress) as keep,
         closing(Workers(_whole("workers", workers), cluster)) as pool,
@@ -208,7 +244,7 @@ def match(
 
 
 def history(
-    environment: str | Path, species: str | Path | None = None, *, data_dir: DataDir = None
+    environment: Environment, species: str | Path | None = None, *, data_dir: DataDir = None
 ) -> "pd.DataFrame":
     """One row for each generation, with the columns of `gbdtbots status --csv`."""
     import pandas as pd
@@ -220,7 +256,7 @@ def history(
 
 
 def samples(
-    environment: str | Path,
+    environment: Environment,
     species: str | Path | None = None,
     *,
     model: ModelKind = "value",
@@ -251,7 +287,7 @@ def samples(
     return sample_table(run, kind, sorted(wanted), codes)
 
 
-def _game(environment: str | Path) -> Game:
+def _game(environment: Environment) -> Game:
     if not isinstance(environment, str | Path):
         raise UsageError(
             f"The first argument names the game, such as 'quoridor', and cannot be {environment!r}."
@@ -259,7 +295,7 @@ def _game(environment: str | Path) -> Game:
     return load_game(str(environment))
 
 
-def _stored_run(environment: str | Path, species: str | Path | None, data_dir: DataDir) -> Run:
+def _stored_run(environment: Environment, species: str | Path | None, data_dir: DataDir) -> Run:
     game = _game(environment)
     run = Run.open(game, str(species or default_species(game, data_dir)), data_dir)
     if not run.folder.exists():
@@ -267,19 +303,16 @@ def _stored_run(environment: str | Path, species: str | Path | None, data_dir: D
     return run
 
 
-def _player(game: Game, player: str | Bot, limit: Limit, data_dir: DataDir) -> Player:
+def _player(game: Game, player: Entrant, limit: Limit, data_dir: DataDir) -> Player:
+    if callable(player):
+        return FunctionPlayer(getattr(player, "__name__", type(player).__name__), player)
     if not isinstance(player, Bot):
         return load_player(game, str(player), limit, data_dir)
     if player.environment != game.name:
         raise UsageError(
             f"{player.name} plays {player.environment}, not {game.name}. Name that game instead."
         )
-    return player._generation.player(game, limit)
-
-
-def _position(game: Game, moves: Moves) -> States:
-    texts = game.split_moves(moves) if isinstance(moves, str) else [str(move) for move in moves]
-    return follow(game, texts)[0]
+    return player_of(game, player._generation, player._level, limit)
 
 
 def _limit(simulations: int | None, move_time_ms: int | None) -> Limit:

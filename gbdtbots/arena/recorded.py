@@ -64,7 +64,7 @@ def batch_files(run: Run, batch: int | None) -> list[Path]:
     if not batches:
         raise UsageError(
             f"There is no recorded game in {run.folder}. Check --data-dir, or play some: "
-            f"gbdtbots selfplay {run.game.source} {run.species}"
+            f"{run.command('selfplay')}"
         )
     if batch is not None and batch not in batches:
         raise UsageError(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import CHANCE
 from gbdtbots.seeds import derive_seed
-from gbdtbots.store.records import MatchResult
+from gbdtbots.store.records import MatchResult, SeatResult
 from gbdtbots.store.replays import Replay
 
 Z_95 = 1.959964
@@ -24,6 +24,12 @@ class Outcome(NamedTuple):
     moves_digest: int
     by_chance: bool = False
     """Whether chance moved in it. Such a game is a fresh draw even if it was played before."""
+    lone: bool = False
+    """Whether `returns` come from two games of one seat."""
+
+    @property
+    def seats(self) -> int:
+        return 1 if self.lone else len(self.returns)
 
     @property
     def others(self) -> list[float]:
@@ -42,15 +48,18 @@ def outcomes_of(replays: list[Replay], start: int) -> list[Outcome]:
     seats = len(replays[0].players)
     size = 2 if seats == 1 else 1
     games = (replays[first : first + size] for first in range(0, len(replays), size))
-    return [
-        Outcome(
-            [result for replay in game for result in replay.returns or []],
-            number % seats,
-            derive_seed(*(move for replay in game for move in replay.moves)),
-            any(CHANCE in replay.seats for replay in game),
-        )
-        for number, game in enumerate(games, start)
-    ]
+    return [outcome_of(game, number % seats) for number, game in enumerate(games, start)]
+
+
+def outcome_of(game: list[Replay], seat: int) -> Outcome:
+    """Of one replay or, where two players each had a lone seat, of both."""
+    return Outcome(
+        [result for replay in game for result in replay.returns or []],
+        seat,
+        derive_seed(*(move for replay in game for move in replay.moves)),
+        any(CHANCE in replay.seats for replay in game),
+        lone=len(game) > 1,
+    )
 
 
 def elo(score: float) -> float:
@@ -60,9 +69,7 @@ def elo(score: float) -> float:
 def summarise(outcomes: list[Outcome]) -> MatchResult:
     points = [outcome.points for outcome in outcomes]
     score = sum(points) / len(points)
-    # Without chance, a game that was played before is no new evidence.
-    evidence = len({outcome.moves_digest for outcome in outcomes if not outcome.by_chance})
-    evidence += sum(outcome.by_chance for outcome in outcomes)
+    evidence = _evidence(outcomes)
     low, high = _wilson(score, evidence)
     # A clean sweep counts as if one more game had been drawn.
     edge = 0.5 / (evidence + 1)
@@ -74,11 +81,12 @@ def summarise(outcomes: list[Outcome]) -> MatchResult:
     own_low, own_high = _student(own, evidence)
     lead_low, lead_high = _student(leads, evidence)
     stake = np.abs(leads[leads != 0]).mean() if leads.any() else 1.0
+    total, seats = _tally(outcomes), range(outcomes[0].seats)
     return MatchResult(
         games=len(points),
-        wins=sum(point > 0.5 for point in points),
-        draws=points.count(0.5),
-        losses=sum(point < 0.5 for point in points),
+        wins=total.wins,
+        draws=total.draws,
+        losses=total.losses,
         score=score,
         elo=elo(estimate),
         elo_low=elo(min(max(low, 1 - SURE), estimate)),
@@ -95,7 +103,29 @@ def summarise(outcomes: list[Outcome]) -> MatchResult:
         mean_placing=1 + rivals * (1 - score),
         mean_placing_low=1 + rivals * (1 - min(high, 1)),
         mean_placing_high=1 + rivals * (1 - max(low, 0)),
+        by_seat=tuple(_tally([outcome for outcome in outcomes if outcome.seat == seat]) for seat in seats),
     )
+
+
+def _tally(outcomes: list[Outcome]) -> SeatResult:
+    points = [outcome.points for outcome in outcomes]
+    return SeatResult(
+        wins=sum(point > 0.5 for point in points),
+        draws=points.count(0.5),
+        losses=sum(point < 0.5 for point in points),
+    )
+
+
+def score_with_interval(outcomes: list[Outcome]) -> tuple[float, float, float]:
+    score = sum(outcome.points for outcome in outcomes) / len(outcomes)
+    low, high = _wilson(score, _evidence(outcomes))
+    return score, max(min(low, score), 0), min(max(high, score), 1)
+
+
+def _evidence(outcomes: list[Outcome]) -> int:
+    """Without chance, a game that was played before is no new evidence."""
+    distinct = len({outcome.moves_digest for outcome in outcomes if not outcome.by_chance})
+    return distinct + sum(outcome.by_chance for outcome in outcomes)
 
 
 def _student(numbers: NDArray[np.float64], games: int) -> tuple[float, float] | tuple[None, None]:

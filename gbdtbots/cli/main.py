@@ -15,6 +15,7 @@ from gbdtbots import __version__
 from gbdtbots.adapters.collector import YOUNG_OBJECTS
 from gbdtbots.cli.commands import (
     analyze,
+    balance,
     check,
     engine,
     export,
@@ -23,6 +24,7 @@ from gbdtbots.cli.commands import (
     list_all,
     match,
     new,
+    pack,
     play,
     replay,
     report,
@@ -52,11 +54,13 @@ app.command()(inspect.inspect)
 app.command()(analyze.analyze)
 app.command()(match.match)
 app.command()(tournament.tournament)
+app.command()(balance.balance)
 app.command()(report.report)
 app.command()(play.play)
 app.command()(replay.replay)
 app.command()(serve.serve)
 app.command()(engine.engine)
+app.command()(pack.pack)
 app.command("import")(import_games.import_games)
 app.command()(export.export)
 app.command()(check.check)

@@ -1,14 +1,14 @@
 """A bot held back to a level, so that it errs as a person does: it sees less far, and overlooks moves."""
 
 import math
-from collections import deque
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gbdtbots.game import OVER, Game
-from gbdtbots.players.agent import OWN_LIMIT, Agent, Analysis, Choices, Go, Player, Tables, Turn
+from gbdtbots.game import Game
+from gbdtbots.players.agent import OWN_LIMIT, Agent, Analysis, Choices, Go, Player, Turn
+from gbdtbots.players.choosing import ChoosingAgent
 
 
 class Level(NamedTuple):
@@ -66,33 +66,16 @@ class LevelPlayer(Player):
         return self.bot.identity and f"{self.bot.identity} {self.level[1:]}"
 
 
-class LevelAgent(Agent):
+class LevelAgent(ChoosingAgent):
     """More time or simulations do not make it stronger. Less still stops it sooner."""
 
     def __init__(self, bot: Agent, level: Level, rng: np.random.Generator) -> None:
-        self.game, self.bot, self.level, self.rng = bot.game, bot, level, rng
+        super().__init__(bot, rng)
+        self.level = level
+
+    def choose(self, found: Analysis, plies: int) -> str:
+        return pick(found, self.level, self.rng)
 
     def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
-        latest = deque[list[Analysis]](maxlen=1)
-
-        def report(analyses: list[Analysis], seconds: float) -> None:
-            latest.append(analyses)
-            if go.report:
-                go.report(analyses, seconds)
-
         most = self.level.simulations
-        held_back = replace(go, simulations=min(go.simulations or most, most), infinite=False, report=report)
-        choices = self.bot.think(turn, held_back)
-        picked = self.game.find_moves(turn.states, [pick(found, self.level, self.rng) for found in latest[0]])
-        # Nobody overlooks a best move that ends the game.
-        ends = self.game.movers(self.game.apply(turn.states, choices.moves)) == OVER
-        return choices._replace(moves=np.where(ends, choices.moves, picked))
-
-    def warm_up(self) -> None:
-        self.bot.warm_up()
-
-    def leave(self, tables: Tables) -> None:
-        self.bot.leave(tables)
-
-    def close(self) -> None:
-        self.bot.close()
+        return super().think(turn, replace(go, simulations=min(go.simulations or most, most), infinite=False))

@@ -11,9 +11,11 @@ from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.baselines import BASELINES
 from gbdtbots.players.levels import LEVELS, LevelPlayer
 from gbdtbots.recipes import species_folder, species_names
+from gbdtbots.roster.packed import SUFFIX, names_packed, unpack
 from gbdtbots.settings import Settings
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.run import Run, data_folder, game_slug
+from gbdtbots.suggestions import command_line
 
 PRETRAINED = "pretrained"
 HUMAN = "human"
@@ -24,7 +26,7 @@ def load_player(game: Game, name: str, limit: Limit, data_dir: Path | str | None
         return engine_player(game, name, limit)
     if name.lower() in BASELINES:
         return BASELINES[name.lower()](game, limit)
-    return player_of(game, find_generation(game, name, data_dir), split_level(name)[1], limit)
+    return player_of(game, *find_bot(game, name, data_dir), limit)
 
 
 def player_of(game: Game, generation: Generation, level: int | None, limit: Limit) -> Player:
@@ -53,22 +55,38 @@ def with_level(name: str, level: int | None) -> str:
 
 
 def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -> Generation:
-    """`gbdt-6`, `gbdt-best` or `pretrained`, at whatever level."""
-    name = split_level(name)[0]
+    """`gbdt-6`, `gbdt-best`, `pretrained` or `friend.gbdtbot`, at whatever level."""
+    return find_bot(game, name, data_dir)[0]
+
+
+def find_bot(game: Game, name: str, data_dir: Path | str | None = None) -> tuple[Generation, int | None]:
+    """With its level, which a packed bot may bring along."""
+    name, level = split_level(name)
+    if names_packed(name):
+        unpacked = unpack(game, name)
+        return unpacked.generation, level or unpacked.level
+    return _stored_generation(game, name, data_dir), level
+
+
+def _stored_generation(game: Game, name: str, data_dir: Path | str | None) -> Generation:
     if name.lower() == PRETRAINED:
         return _pretrained(game, data_dir)
     if name.lower() in BASELINES:
         raise UsageError(
-            f"{name} has no models and no levels. Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}."
+            f"{name} has no models and no levels. "
+            f"Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}."
         )
     if name.lower() == HUMAN:
+        play = command_line(
+            "play", game.source, HUMAN, f"{default_species(game, data_dir)}-best", data_dir=data_dir
+        )
         raise UsageError(
-            f"A human can play in the terminal or the browser only. Use `gbdtbots play {game.source} human "
-            f"{default_species(game, data_dir)}-best`, or `gbdtbots serve`."
+            f"A human can play in the terminal or the browser only. Use `{play}`, or `gbdtbots serve`."
         )
     found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
     if not found or found[1] not in known_species(game, data_dir):
-        raise unknown("player", name, player_names(game, data_dir))
+        advice = f"A packed bot's file name ends in {SUFFIX}." * ("." in name)
+        raise unknown("player", name, player_names(game, data_dir), advice)
     run = Run.open(game, found[1], data_dir)
     if not run.folder.exists():
         require_playable(run)
@@ -76,7 +94,7 @@ def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -
     if generation not in run.generations() or (found[2] == "best" and not run.folder.exists()):
         raise UsageError(
             f"There is no {name} in {run.folder}; the newest generation there is {run.generations()[-1]}. "
-            f"Check --data-dir, or train it: gbdtbots train {game.source} {run.species} {max(generation, 2)}"
+            f"Check --data-dir, or train it: {run.command('train', max(generation, 2))}"
         )
     return generation_of(run, generation)
 
@@ -113,7 +131,7 @@ def _pretrained(game: Game, data_dir: Path | str | None) -> Generation:
         species = default_species(game, data_dir)
         raise UsageError(
             f"No pretrained bot ships for {game.name}. Train one, then name it {species}-best: "
-            f"gbdtbots train {game.source} {species} 6"
+            f"{command_line('train', game.source, species, 6, data_dir=data_dir)}"
         )
     folder = GenerationFolder(models[0].parent, int(models[0].stem.rpartition("_")[2]))
     return Generation(

@@ -29,6 +29,12 @@ def analyze(
     positions: Annotated[
         str | None, Option(metavar="FILE", help="One position a line, as moves. - is standard input.")
     ] = None,
+    board: Annotated[
+        str | None, Option(metavar="DIAGRAM", help='A grid game\'s board, top row first: "X.O/.X./...".')
+    ] = None,
+    mover: Annotated[
+        str | None, Option(metavar="SEAT", help="Who moves on that board: a seat from 0, or its mark.")
+    ] = None,
     explain: Annotated[
         bool, Option("--explain", help="Add the features that moved the value and the best move's score.")
     ] = False,
@@ -40,22 +46,27 @@ def analyze(
 ) -> None:
     """Search one position, or one for each line of a file."""
     from gbdtbots.cli.position_file import ListedPosition, read_position, read_positions
+    from gbdtbots.loading.diagrams import read_diagram
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.players import analysis
     from gbdtbots.players.agent import Limit
     from gbdtbots.roster.names import load_player
 
-    if moves is not None and positions is not None:
-        raise UsageError("Give --moves or --positions, not both.")
+    given = {"--moves": moves, "--positions": positions, "--board": board}
+    if len(named := [flag for flag, value in given.items() if value is not None]) > 1:
+        raise UsageError(f"Give {named[0]} or {named[1]}, not both.")
+    if mover is not None and board is None:
+        raise UsageError("--mover goes with --board. After moves from the start, the rules say who moves.")
     game = load_game(env)
     searcher = load_player(game, player, Limit(simulations, move_time), data_dir)
     explainer = _explainer(game, player, data_dir) if explain else None
     # Every line is read first, so that a mistake in one costs no search.
-    lines = (
-        [ListedPosition(0, read_position(game, moves or ""))]
-        if positions is None
-        else read_positions(game, positions)
-    )
+    if positions is not None:
+        lines = read_positions(game, positions)
+    elif board is not None:
+        lines = [ListedPosition(0, read_diagram(game, board, mover))]
+    else:
+        lines = [ListedPosition(0, read_position(game, moves or ""))]
     analyses = analysis.analyze(game, searcher, [line.state for line in lines], seed)
     for (number, state), found in zip(lines, analyses, strict=True):
         reasons = _reasons(game, explainer, state, found) if explainer else None
@@ -104,6 +115,9 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
     effort = counted(found.simulations, "simulation") if found.simulations else "no search"
     certainty = "proven" if found.proven else effort
     print(f"\nBest move {found.best_move}, value {found.value:+z.2f} for the mover ({certainty})")
+    if game.seats > 1 and not (game.seats == 2 and game.zero_sum):
+        values = ("unknown" if value is None else f"{value:+z.2f}" for value in found.seat_values)
+        print(f"Values by seat: {', '.join(values)}")
     print(f"Principal variation: {' '.join(found.principal_variation)}\n")
     rows = (
         [

@@ -8,15 +8,18 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.terminal.output import command_line, console, print_json
+from gbdtbots.cli.terminal.output import console, print_json
 from gbdtbots.errors import UsageError
+from gbdtbots.suggestions import command_line
 
 THINKING_MS = 1000
 
 
 def play(
     env: options.Env,
-    first: Annotated[str, Argument(metavar="PLAYER", help="The first seat: human, gbdt-best, random ...")],
+    first: Annotated[
+        str, Argument(metavar="PLAYER", help="The first seat: human, gbdt-best, pretrained@3 ...")
+    ],
     second: Annotated[str, Argument(metavar="PLAYER", help="Every other seat.")],
     moves: Annotated[str, Option(help='Begin after these moves, such as "e2 e8".')] = "",
     save: Annotated[
@@ -53,7 +56,8 @@ def play(
 
     with ExitStack() as stack:
         with console(stderr=True).status("Getting ready. The first start compiles the game and the search."):
-            line, seats = Line(game, game.split_moves(moves)), []
+            line, seats = Line(game), []
+            line.read_line(moves)
             for place, player in enumerate(players[: game.seats]):
                 agent = player.agent(game, 1, seeded(seed, "player", place)) if player else None
                 if agent:
@@ -72,8 +76,6 @@ def play(
                 terminal_game.say(f"To go on later: {command_line(*words, data_dir=data_dir)}")
             if save and line.moves:
                 write_file(save, encode_replays([terminal_game.replay()]))
-                terminal_game.say(
-                    f"Saved. To step through it: {command_line('replay', env, str(save), data_dir=None)}"
-                )
+                terminal_game.say(f"Saved. To step through it: {command_line('replay', env, str(save))}")
     if json:
         print_json(terminal_game.replay())

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from gbdtbots.cli import options
 from gbdtbots.cli.terminal.output import console, print_json, print_table
 from gbdtbots.errors import UsageError
+from gbdtbots.suggestions import command_line
 
 if TYPE_CHECKING:
     from gbdtbots.game import Game
@@ -84,7 +85,9 @@ def _stored_game(name: str, file: str) -> "Game":
     try:
         return load_stored_game(name)
     except UsageError as error:
-        raise UsageError(f"{error} For a game of your own: gbdtbots replay my_game.py {file}") from None
+        raise UsageError(
+            f"{error} For a game of your own: {command_line('replay', 'my_game.py', file)}"
+        ) from None
 
 
 def _list(files: list[Path], json: bool) -> None:

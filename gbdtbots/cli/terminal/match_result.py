@@ -6,11 +6,19 @@ if TYPE_CHECKING:
     from gbdtbots.game import Game
     from gbdtbots.store.records import MatchResult
 
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+def seat_title(seat: int) -> str:
+    return f"{ORDINALS[seat]} seat" if seat < len(ORDINALS) else f"seat {seat + 1}"
+
 
 def print_result(game: "Game", first: str, second: str, result: "MatchResult") -> None:
     print(f"{first} against {second}: {result.wins} wins, {result.draws} draws, {result.losses} losses")
     print(f"Score {result.score:.1%} in {result.games} games, {result.distinct_games} of them distinct")
     print(f"Elo {result.elo:+.0f} (95%: {result.elo_low:+.0f} to {result.elo_high:+.0f})")
+    for seat, tally in enumerate(result.by_seat if game.seats > 1 else ()):
+        print(f"In the {seat_title(seat)}: {tally.wins} wins, {tally.draws} draws, {tally.losses} losses")
     if result.mean_return is None or _score_says_all(game):
         return
     own = _with_interval(result.mean_return, result.mean_return_low, result.mean_return_high)

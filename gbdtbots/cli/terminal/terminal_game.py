@@ -19,6 +19,7 @@ from gbdtbots.players.agent import Agent, Limit, Player
 from gbdtbots.players.analysis import analyze
 from gbdtbots.roster.names import load_player, split_level
 from gbdtbots.roster.opponents import analysts, opponents
+from gbdtbots.roster.packed import names_packed
 from gbdtbots.seeds import seeded
 from gbdtbots.store.replays import Replay
 
@@ -60,7 +61,7 @@ class Adviser:
     def player(self) -> Player:
         bots = analysts(opponents(self.game, self.data_dir))
         at_full_strength = (split_level(name)[0] for name in self.seated)
-        name = next((name for name in at_full_strength if name in bots), bots[0])
+        name = next((name for name in at_full_strength if name in bots or names_packed(name)), bots[0])
         return load_player(self.game, name, self.limit, self.data_dir)
 
 

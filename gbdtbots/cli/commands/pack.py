@@ -1,0 +1,29 @@
+"""`pack`: a bot as one file."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gbdtbots.cli import options
+from gbdtbots.suggestions import command_line
+
+
+def pack(
+    env: options.Env,
+    player: options.Player,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="NAME.gbdtbot or, with --standalone, NAME.py.")
+    ],
+    data_dir: options.DataDir = None,
+) -> None:
+    """Write a bot as one file, to give away or to use in another program."""
+    from gbdtbots.loading.discovery import load_game
+    from gbdtbots.roster.names import find_bot
+    from gbdtbots.roster.packed import write_packed
+
+    game = load_game(env)
+    generation, level = find_bot(game, player, data_dir)
+    path = write_packed(output, game, generation, level)
+    print(f"Wrote {generation.name} of {game.name} to {path} ({path.stat().st_size / 1e6:.1f} MB).")
+    print(f"To play it: {command_line('play', env, 'human', path)}")

@@ -1,0 +1,26 @@
+"""A generation in memory, so that a refit on disk does not change a loaded bot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from gbdtbots.pipeline.generation import Generation
+from gbdtbots.store.generations import GenerationFolder, StoredModel, TrainingInfo
+from gbdtbots.store.shards import MODEL_KINDS, ModelKind
+
+
+@dataclass(frozen=True)
+class HeldModels(GenerationFolder):
+    models: Mapping[ModelKind, StoredModel]
+
+    def read(self, kind: ModelKind) -> StoredModel:
+        return self.models[kind]
+
+    def info(self, kind: ModelKind) -> TrainingInfo:
+        return self.models[kind].info
+
+
+def held(generation: Generation) -> Generation:
+    if (folder := generation.folder) is None:
+        return generation
+    models = {kind: folder.read(kind) for kind in MODEL_KINDS}
+    return generation._replace(folder=HeldModels(folder.path, folder.number, models))

@@ -1,0 +1,197 @@
+"""A bot as one file: a zip archive of its models and a few facts, with no code and no pickle."""
+
+import io
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.game import Game
+from gbdtbots.loading.signature import rules_signature
+from gbdtbots.models.bot import Models, StaleModelError
+from gbdtbots.models.forest import Forest
+from gbdtbots.models.growth import WORDS
+from gbdtbots.pipeline.generation import Generation
+from gbdtbots.players.levels import LEVELS
+from gbdtbots.roster.held import HeldModels
+from gbdtbots.settings import Settings
+from gbdtbots.store.atomic import write_file
+from gbdtbots.store.generations import StoredModel, TrainingInfo
+from gbdtbots.store.manifests import DamagedFileError, Versioned, checksum, encode, refuse_newer
+from gbdtbots.store.shards import MODEL_KINDS, ModelKind
+
+SUFFIX = ".gbdtbot"
+MANIFEST = "bot.json"
+ZIP_START = b"PK\x03\x04"
+MOST_BYTES = 256 << 20
+PLAYING_SETTINGS = ("search.", "q.enabled")
+
+
+class Manifest(Versioned, kw_only=True):
+    game: str
+    rules: str
+    """The game's `rules_signature`."""
+    player: str
+    generation: int
+    level: int | None
+    settings: dict[str, Any]
+    """Those that decide how it plays."""
+
+
+class Unpacked(NamedTuple):
+    generation: Generation
+    level: int | None
+
+
+def names_packed(name: str) -> bool:
+    return name.lower().endswith(SUFFIX)
+
+
+def write_packed(path: Path, game: Game, generation: Generation, level: int | None) -> Path:
+    if not names_packed(path.name):
+        raise UsageError(
+            f"A packed bot's file name ends in {SUFFIX}. Name it, say, {path.stem or 'bot'}{SUFFIX}"
+        )
+    return write_bot(path, pack(game, generation, level), ZIP_START)
+
+
+def write_bot(path: Path, content: bytes, start: bytes) -> Path:
+    """It takes the place only of a file that begins with `start`, as an earlier bot's does."""
+    path = path.expanduser()
+    if path.exists() and not (path.is_file() and _begins_with(path, start)):
+        raise UsageError(f"{path} holds something else, and was left as it is. Choose another name.")
+    write_file(path, content)
+    return path
+
+
+def _begins_with(path: Path, start: bytes) -> bool:
+    with path.open("rb") as file:
+        return start.startswith(file.read(len(start)))
+
+
+def pack(game: Game, generation: Generation, level: int | None) -> bytes:
+    """The same bot gives the same bytes."""
+    if generation.folder is None:
+        raise UsageError(f"{generation.name} is untrained, so it has no models to pack. Train it first.")
+    Models.load(game, generation.folder)  # one that cannot play is refused now
+    settings = generation.settings.keys()
+    manifest = Manifest(
+        game=game.name,
+        rules=rules_signature(game),
+        player=Path(generation.name).name,
+        generation=generation.folder.number,
+        level=level,
+        settings={key: value for key, value in settings.items() if key.startswith(PLAYING_SETTINGS)},
+    )
+    members = {MANIFEST: encode(manifest)}
+    for kind in MODEL_KINDS:
+        model = generation.folder.read(kind)
+        members |= {f"{kind}_model.txt": model.text.encode(), f"{kind}_info.json": encode(model.info)}
+    if sum(map(len, members.values())) > MOST_BYTES:
+        raise UsageError(f"{generation.name} exceeds the {MOST_BYTES >> 20} MB that a packed bot may hold.")
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, member in members.items():
+            archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def unpack(game: Game, name: str) -> Unpacked:
+    """The player is called `name`, which is the file's path."""
+    path = Path(name).expanduser()
+    if not path.is_file():
+        raise UsageError(f"There is no file {path}. Check the path, or write one with gbdtbots pack.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _require_small(archive, path)
+            manifest = _read_manifest(archive, path)
+            _require_same_rules(game, manifest, path)
+            models = {kind: _read_model(archive, kind) for kind in MODEL_KINDS}
+        folder = HeldModels(path, manifest.generation, models)
+        bot = Models.load(game, folder)
+        for forest in filter(None, (bot.value, bot.policy)):
+            _require_whole(forest)
+    except StaleModelError:
+        raise UsageError(
+            f"{path} was trained on features that this version of {game.name} has changed or lacks. "
+            "Name the game's file as it was when the bot was packed."
+        ) from None
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        ValueError,
+        RuntimeError,
+        OverflowError,
+        msgspec.DecodeError,
+    ):
+        raise DamagedFileError(
+            f"{path} is not a packed bot, or it was cut or altered. Get the file again, "
+            "or write it anew with gbdtbots pack."
+        ) from None
+    return Unpacked(
+        Generation(name, folder, Settings.from_keys(manifest.settings, f"in {path}")), manifest.level
+    )
+
+
+def _require_whole(forest: Forest) -> None:
+    """The kernels check no bounds, and a checksum says nothing about a file that someone else wrote."""
+    counts = np.diff(forest.first_splits)
+    earlier = np.arange(len(forest.splits)) - forest.first_splits[:-1].repeat(counts)
+    if (
+        len(forest.leaf_values) != len(forest.splits) + len(counts)
+        or (forest.splits["leaf"] > WORDS * earlier).any()
+    ):
+        raise ValueError("the trees' parts do not fit together")
+
+
+def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
+    if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+        raise GbdtbotsError(
+            f"{path} would unpack to over {MOST_BYTES >> 20} MB, more than a packed bot may hold. "
+            "Check where it came from."
+        )
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Never unpacks more than the size that the archive states."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("other methods unpack without a bound")
+    with archive.open(member) as file:
+        return file.read(member.file_size)
+
+
+def _read_manifest(archive: zipfile.ZipFile, path: Path) -> Manifest:
+    content = _read(archive, MANIFEST)
+    refuse_newer(msgspec.json.decode(content, type=Versioned).version, path)
+    manifest = msgspec.json.decode(content, type=Manifest)
+    if manifest.level not in (None, *LEVELS):
+        raise ValueError("no such level")
+    return manifest
+
+
+def _require_same_rules(game: Game, manifest: Manifest, path: Path) -> None:
+    if manifest.rules == rules_signature(game):
+        return
+    if manifest.game == game.name:
+        raise UsageError(
+            f"{path} was made for other rules of {game.name}. "
+            "Name the game's file as it was when the bot was packed."
+        )
+    raise UsageError(
+        f"{path} plays {manifest.game!r:.80}, whose rules are not those of {game.name}. Name that game."
+    )
+
+
+def _read_model(archive: zipfile.ZipFile, kind: ModelKind) -> StoredModel:
+    text = _read(archive, f"{kind}_model.txt")
+    info = msgspec.json.decode(_read(archive, f"{kind}_info.json"), type=TrainingInfo)
+    if (checksum(text), kind) != (info.model_checksum, info.model):
+        raise ValueError("the model is not the one that its info describes")
+    return StoredModel(text.decode(), info)
