@@ -4,6 +4,9 @@ from string import ascii_lowercase
 
 from gbdtbots.environments.mnk.geometry import Geometry
 
+COLOURS = ("black", "white")
+"""By seat, as records of gomoku name them."""
+
 
 def column_letters(board: Geometry) -> str:
     return ascii_lowercase[: board.columns]

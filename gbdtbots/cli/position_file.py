@@ -10,6 +10,9 @@ from typing import NamedTuple
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game import CHANCE, Game, States
 from gbdtbots.game.notation import read_line
+from gbdtbots.game.sgf import SGF_START
+from gbdtbots.game.words import bare_text
+from gbdtbots.importing.number_columns import number_columns
 
 MAX_LINE = 100_000
 
@@ -42,9 +45,8 @@ def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[ListedPositio
         where = f"{name}, line {number}"
         if len(line.rstrip("\n")) > MAX_LINE:
             raise UsageError(f"{where} is over {MAX_LINE:,} characters. Give one position a line.")
-        # Spreadsheets quote cells, and a move's own name may hold a #.
-        text = re.split(r"(?<![^\s,;])#", line.replace('"', " "), maxsplit=1)[0]
-        if _has_other_columns(game, text):
+        text = line if SGF_START.match(line) else bare_text(line)
+        if _has_other_columns(game, text) or number_columns(game, text):
             raise UsageError(
                 f"{where} has several columns, and a score or a name there could be taken for a move. "
                 "Keep only the column of moves."

@@ -7,8 +7,9 @@ import numpy as np
 
 from gbdtbots.errors import IllegalMoveError
 from gbdtbots.game.protocol import OVER, Game, States
+from gbdtbots.game.sgf import SGF_START, MainLine
 from gbdtbots.game.transcript import NO_MOVE, Transcript
-from gbdtbots.game.words import split_line
+from gbdtbots.game.words import bare_text
 
 MOVES_LISTED = 12
 LONGEST_QUOTE = 40
@@ -57,6 +58,16 @@ def read_move(game: Game, state: States, text: str) -> int:
     if move < 0:
         raise IllegalMoveError(why_not(game, state, text))
     return move
+
+
+def split_line(game: Game, text: str) -> list[str]:
+    """The words of a line, or of SGF's main line, without tags, comments, variations and move numbers."""
+    if not SGF_START.match(text):
+        return game.split_moves(bare_text(text))
+    try:
+        return MainLine.of(game, text).words()
+    except IllegalMoveError as error:
+        raise BadLineError(str(error)) from None
 
 
 class Variation:

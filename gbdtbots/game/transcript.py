@@ -7,8 +7,10 @@ from gbdtbots.game.words import (
     PASSES,
     RESIGNATIONS,
     SCORES,
+    SWAPS,
     colour_of,
     loose,
+    loose_name,
     unglued,
     winner_by_score,
     without_marks,
@@ -58,6 +60,8 @@ class Transcript:
                 words[ply:ply] = [forced, colour] if colour else [forced]
                 return legal[forced]
             else:
+                if ply == 1 and words[ply].lower() in SWAPS:
+                    self.fault = f"'{words[ply]}' is not a legal move: {self.game.name} has no swap rule."
                 break
         return NO_MOVE
 
@@ -68,7 +72,7 @@ class Transcript:
         names = [name for name in legal if name.lower() == lower]
         if not names and not self._is_move(state, word):
             key = PASSES[0] if lower in PASSES else loose(word)
-            names = [name for name in legal if loose(name) == key]
+            names = [name for name in legal if loose_name(name) == key]
         return names[0] if len(names) == 1 else None
 
     def _is_move(self, state: States, word: str) -> bool:
@@ -129,7 +133,7 @@ class Transcript:
         winner = winner_by_score(word)
         if winner is None and (found := re.fullmatch(r"([bw])\+[\w.]*", word)):
             winner = self._seat_of(colour_of(found[1]))
-        elif winner is not None and any(winner_by_score(loose(name)) is not None for name in legal):
+        elif winner is not None and any(winner_by_score(loose_name(name)) is not None for name in legal):
             return False, None  # an illegal move, in a game whose moves look like scores
         return winner is not None and self.game.seats == 2, winner
 
@@ -151,4 +155,4 @@ class Transcript:
 def _forced_pass(legal: dict[str, int]) -> str:
     """Its name, where passing is the only move."""
     name = next(iter(legal), "")
-    return name if len(legal) == 1 and loose(name) == PASSES[0] else ""
+    return name if len(legal) == 1 and loose_name(name) == PASSES[0] else ""

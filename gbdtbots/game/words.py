@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from gbdtbots.game.protocol import Game
 
@@ -11,6 +12,10 @@ SCORES = {"1-0": 0, "0-1": 1, "1/2-1/2": DRAW, "½-½": DRAW, "*": None}
 COLOURS = ("white", "black", "red", "yellow", "blue")
 PASSES = ("pass", "pa", "ps", "--")
 RESIGNATIONS = ("resign", "resigns", "resigned", "forfeit", "forfeits")
+SWAPS = ("swap", "swap-pieces", "swap-sides")
+TAG = re.compile(r'\[\s*(\w+)\s+"(.{0,255}?)"\s*\]')
+"""PGN's [Name "value"]."""
+SETUP_TAG = "fen"
 
 _COMMENT = re.compile(r"\{[^{}]*\}|(?<![^\s,;])#.*")
 _GAP = re.compile(r"[\s,;]")
@@ -20,15 +25,50 @@ _CLOCK = re.compile(r"\[%[^\[\]]*\]")
 _DASHES = str.maketrans({"–": "-", "—": "-", "−": "-", "…": "...", '"': " ", "“": " ", "”": " "})
 
 
-def split_line(game: Game, text: str) -> list[str]:
-    """Without comments, variations and move numbers. A word that could be a move is left as it is."""
-    return game.split_moves(bare_text(text))
+class Cells(NamedTuple):
+    columns: str
+    """Their letters."""
+    rows: int
+
+
+@lru_cache(maxsize=16)
+def known_names(game: Game) -> tuple[str, ...]:
+    """The names of all moves or, where a game has no such list, of its first moves."""
+    if game.move_names:
+        return game.move_names
+    start = game.start(1)
+    moves = game.legal_moves(start).moves
+    return tuple(game.move_texts(start.repeat(len(moves)), moves))
+
+
+@lru_cache(maxsize=16)
+def cells_of(game: Game) -> Cells | None:
+    """The board, where the names of the moves cover most of one."""
+    found = [cell for name in known_names(game) if (cell := re.fullmatch(r"([a-z])(\d+)", loose(name)))]
+    columns, rows = sorted({cell[1] for cell in found}), max((int(cell[2]) for cell in found), default=0)
+    return Cells("".join(columns), rows) if found and len(found) > 0.7 * len(columns) * rows else None
+
+
+def wrong_size(game: Game, size: str) -> str:
+    """The fault of a record that states this size, such as `13` or `7x6`. Empty if it has none."""
+    stated, cells = re.fullmatch(r"(\d{1,3})(?:\.0)?(?:\s*[:x×]\s*(\d{1,3}))?", size.strip()), cells_of(game)
+    if (
+        not stated
+        or not cells
+        or {int(stated[1]), int(stated[2] or stated[1])} == {len(cells.columns), cells.rows}
+    ):
+        return ""
+    return (
+        f"The record's board has size {stated[0]}, but {game.name} is played on {len(cells.columns)} by "
+        f"{cells.rows}. Name the game with the record's size."
+    )
 
 
 def bare_text(text: str) -> str:
-    """A move holds no space or comma, so brackets that do are no part of one."""
+    """Without tags, comments and variations. A move holds no space or comma, so brackets that do are none."""
     if text.isalnum():
         return text
+    text = TAG.sub(lambda tag: tag[0] if tag[1].lower() == SETUP_TAG else " ", text)
     text = _COMMENT.sub(lambda found: " " if _is_aside(found[0]) else found[0], text).strip()
     if _is_list(text):
         text = text[1:-1]
@@ -68,12 +108,15 @@ def without_marks(word: str) -> str:
     return word.rstrip("!?‼⁇⁉⁈").strip(".")
 
 
-@lru_cache(maxsize=4096)
 def loose(word: str) -> str:
     """The same for `b4xc5+`, `B4-C5` and `b4c5*`."""
     word = re.sub(r"(?:^[-+]|(?<=\d)[-+x:])(?=[a-z]\d)|^[bw]_", "", word.lower().translate(_DASHES))
     word = re.sub(r"(?<=[a-z]\d)[*+#]+$|^[(\[](?=\d+_\d+.$)", "", word)
     return re.sub(r"(?<=\d)[x:](?=\d)", "-", re.sub(r"^(\d+_\d+)[)\]]$", r"\1", word))
+
+
+loose_name = lru_cache(maxsize=4096)(loose)
+"""For a game's own names, which are few."""
 
 
 def colour_of(word: str) -> str:

@@ -9,7 +9,8 @@ from typing import TextIO
 
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
-from gbdtbots.importing.results import DRAW, SCORES, winner_of
+from gbdtbots.game.words import DRAW, SCORES
+from gbdtbots.importing.results import winner_of
 from gbdtbots.importing.sources import DOCUMENT, DOCUMENT_LINES, Source
 from gbdtbots.importing.tables import as_cell
 from gbdtbots.store.replays import Replay, read_replays, replay_files

@@ -1,17 +1,21 @@
 """From paths to records, whatever their format."""
 
+import io
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from gbdtbots.game import Game
+from gbdtbots.game.sgf import SGF_START
+from gbdtbots.game.words import TAG
 from gbdtbots.importing import sources
-from gbdtbots.importing.documents import Documents
+from gbdtbots.importing.documents import Documents, is_json
+from gbdtbots.importing.job import Job
+from gbdtbots.importing.pgn import read_pgn
 from gbdtbots.importing.record import Place, Record, Rejection
+from gbdtbots.importing.sgf import read_sgf
 from gbdtbots.importing.sources import Source, UnreadableError
 from gbdtbots.importing.tables import find_separator, read_table, require_only_moves
-from gbdtbots.importing.text import read_line
-from gbdtbots.progress import Progress
+from gbdtbots.importing.text import read_text
 
 HEAD_LINES = 100
 HEAD_CHARACTERS = 1 << 20
@@ -20,9 +24,9 @@ NAMES_LISTED = 3
 
 
 class Reader:
-    def __init__(self, game: Game, progress: Progress) -> None:
-        self._game, self._progress = game, progress
-        self._documents = Documents(game)
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._documents = Documents(job)
 
     def read(self, paths: Sequence[Path]) -> Iterator[Record | Rejection]:
         skipped, names = 0, list[str]()
@@ -37,38 +41,45 @@ class Reader:
                 yield Rejection(str(source.path), None, str(error))
         yield from self._documents.unpaired()
         if skipped:
-            self._progress.note(
+            self._job.note(
                 f"Skipped {skipped:,} file{'s' * (skipped > 1)} ({', '.join(names)}"
                 f"{' …' * (skipped > len(names))}). In a folder, only {', '.join(sources.KINDS)} and their "
                 ".gz are read; name any other file itself."
             )
 
     def _read_file(self, source: Source) -> Iterator[Record | Rejection]:
-        name = str(source.path)
+        job, name, kind = self._job, str(source.path), source.kind
         with sources.opened(source.path) as file:
-            if source.kind == sources.DOCUMENT:
-                text = file.read(sources.LONGEST_RECORD + 1)
-                if len(text) > sources.LONGEST_RECORD:
-                    raise UnreadableError(sources.TOO_LONG)
-                yield from self._documents.read(Place(name), text)
-                return
-
-            lines = sources.numbered_lines(file)
-            head = _head(lines)
+            rest = sources.numbered_lines(file)
+            head = _head(rest)
+            lines = chain(head, rest)
             filled = [line for _, line in head if line and line.strip()]
-            is_json = bool(filled) and filled[0].lstrip().startswith('{"')
-            if not is_json and (separator := find_separator(filled)):
-                yield from read_table(self._game, name, chain(head, lines), separator, self._progress)
-                return
-            if source.kind in sources.TABLES:
-                require_only_moves(self._game, filled)
-            for number, line in chain(head, lines):
-                if line is None:
-                    yield Rejection(name, number, sources.TOO_LONG)
-                elif not is_json and source.kind != sources.DOCUMENT_LINES:
-                    yield from read_line(self._game, Place(name, number), line)
-                elif line.strip():
-                    yield from self._documents.read(Place(name, number), line)
+            first = filled[0].lstrip() if filled else ""
+            if kind == sources.DOCUMENT and not (len(filled) > 1 and is_json(first)):
+                yield from self._documents.read(Place(name), _whole(lines))
+            elif kind in (sources.DOCUMENT, sources.DOCUMENT_LINES) or first.startswith('{"'):
+                yield from self._documents.read_lines(name, lines)
+            elif kind in sources.SGF or any(map(SGF_START.match, filled)):
+                yield from read_sgf(job, name, lines)
+            elif kind in sources.PGN or TAG.match(first):
+                yield from read_pgn(job, name, lines)
+            elif separator := find_separator(job, filled):
+                yield from read_table(job, name, lines, separator)
+            elif any(TAG.match(line.lstrip()) for line in filled):
+                yield from read_pgn(job, name, lines)
+            else:
+                if kind in sources.TABLES:
+                    require_only_moves(job.game, filled)
+                yield from read_text(job, name, lines, filled)
+
+
+def _whole(lines: sources.Lines) -> str:
+    text = io.StringIO()
+    for _, line in lines:
+        if line is None or text.tell() + len(line) > sources.LONGEST_RECORD:
+            raise UnreadableError(sources.TOO_LONG)
+        text.write(line)
+    return text.getvalue()
 
 
 def _head(lines: Iterator[tuple[int, str | None]]) -> list[tuple[int, str | None]]:

@@ -33,14 +33,26 @@ class Rejection(msgspec.Struct, frozen=True):
         return f"{self.file}{line}: {self.reason}"
 
 
+class WinnerColumn(NamedTuple):
+    """Cells that are all written in one way."""
+
+    table: Place
+    heading: str
+    seat_headings: tuple[tuple[str, int], ...] = ()
+    """The headings of the players' columns from left to right, each with its seat."""
+
+
 @dataclass(slots=True)
 class Record:
     place: Place
     moves: list[str]
+    """Until the game is played out, also colours, marks, a result and the like."""
     returns: Sequence[float] | None = None
     """The result that the file states."""
     doubt: str = ""
     """Why the stated result cannot be read. That matters only if the moves leave the game unfinished."""
+    winner: tuple[WinnerColumn, str] | None = None
+    """A cell that names the winner. What it means is known only when its whole column has been read."""
     players: Sequence[str] = ()
     values: list[float | None] = field(default_factory=list)
     policies: list[dict[str, float] | None] = field(default_factory=list)
@@ -58,6 +70,11 @@ def tidy_name(name: str) -> str:
 @lru_cache(maxsize=1024)
 def _tidy(name: str) -> str:
     return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", unicodedata.normalize("NFKC", name)).strip()
+
+
+def printable(text: str) -> str:
+    """A record's own characters must not steer the terminal."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
 def same_name(one: str, other: str) -> bool:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import OVER, Game, MoveLists, Moves, States
-from gbdtbots.game.notation import match_move
+from gbdtbots.game.notation import legal_texts, match_move
+from gbdtbots.game.transcript import Transcript
 from gbdtbots.importing.record import Record
-from gbdtbots.importing.results import SCORES, returns_of
 from gbdtbots.pipeline.samples.positions import find_rows
 
 
@@ -23,11 +23,16 @@ class Playout:
     ending: str = ""
     stuck_at: States | None = None
     """The position in which the record's next move is not legal."""
+    fault: str = ""
+    """Why that move was refused, where the rules do not say."""
+    last_word: int | None = None
+    """The winner that a result or a resignation after the moves names."""
 
 
 def play_out(game: Game, records: Sequence[Record]) -> list[Playout]:
     """Also tidies each record: moves get the game's own spelling, and policies lose their illegal moves."""
     playouts = [Playout() for _ in records]
+    transcripts = [Transcript(game, record.moves) for record in records]
     lengths = np.array([len(record.moves) for record in records])
     live, states = np.arange(len(records)), game.start(len(records))
     ply = 0
@@ -36,13 +41,22 @@ def play_out(game: Game, records: Sequence[Record]) -> list[Playout]:
         moves = np.full(len(live), -1, np.int32)
         if (asked := (movers != OVER) & (lengths[live] > ply)).any():
             moves[asked] = _read_moves(game, states.compress(asked), [records[at] for at in live[asked]], ply)
+        for row in np.flatnonzero((moves < 0) & (lengths[live] > ply)).tolist():
+            at, state = live[row], states[row : row + 1]
+            if records[at].values:  # its figures belong to its moves one by one
+                moves[row] = _read_exactly(game, state, records[at], ply)
+            else:
+                moves[row] = transcripts[at].next_move(state, legal_texts(game, state), ply)
+                lengths[at] = len(records[at].moves)
         going = moves >= 0
         if len(stopped := np.flatnonzero(~going)):
             returns = game.returns(states.take(stopped)).tolist()
             for row, result in zip(stopped.tolist(), returns, strict=True):
                 record, playout = records[live[row]], playouts[live[row]]
                 state = states[row : row + 1]
-                _take_score(game, record, ply)
+                transcript = transcripts[live[row]]
+                playout.fault, playout.last_word = transcript.fault, transcript.winner
+                record.doubt = record.doubt or transcript.doubt
                 if len(record.moves) > ply:
                     playout.stuck_at = state
                 elif movers[row] == OVER:
@@ -56,13 +70,11 @@ def play_out(game: Game, records: Sequence[Record]) -> list[Playout]:
     return playouts
 
 
-def _take_score(game: Game, record: Record, ply: int) -> None:
-    """A last word such as 1-0 is the result. It is looked at only now, since it may also be a move."""
-    if len(record.moves) == ply + 1 and not record.values and game.seats == 2:
-        word = record.moves[ply].strip("[](){}")
-        if word in SCORES:
-            record.moves.pop()
-            record.returns = record.returns or returns_of(game, SCORES[word])
+def _read_exactly(game: Game, state: States, record: Record, ply: int) -> int:
+    move = match_move(game, state, record.moves[ply])
+    if move >= 0:
+        record.moves[ply] = game.move_texts(state, np.array([move], np.int32))[0]
+    return move
 
 
 def _read_moves(game: Game, states: States, records: list[Record], ply: int) -> Moves:
@@ -72,9 +84,6 @@ def _read_moves(game: Game, states: States, records: list[Record], ply: int) -> 
     moves = _find_legal(game, states, legal, np.arange(len(states)), texts)
     if len(missed := np.flatnonzero(moves < 0)):
         moves[missed] = _find_legal(game, states, legal, missed, [texts[row].lower() for row in missed])
-        if not game.move_names:  # then its notation may have capitals
-            for row in np.flatnonzero(moves < 0):
-                moves[row] = match_move(game, states[row : row + 1], texts[row])
         mended = missed[moves[missed] >= 0]
         for row, text in zip(mended, game.move_texts(states.take(mended), moves[mended]), strict=True):
             records[row].moves[ply] = text

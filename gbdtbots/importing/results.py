@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 
 from gbdtbots.game import Game
+from gbdtbots.game.words import DRAW
 
 Returns = tuple[float, ...]
-
-DRAW = -1
-"""In place of the winner's seat."""
-SCORES = {"1-0": 0, "0-1": 1, "1/2-1/2": DRAW, "½-½": DRAW, "*": None}
 
 
 def returns_of(game: Game, winner: int | None) -> Returns | None:

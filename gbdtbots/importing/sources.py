@@ -3,7 +3,7 @@
 import gzip
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -15,7 +15,11 @@ LONGEST_RECORD = 16 << 20
 """Characters of a line, or of a .json file. A long game with all its search figures has a sixteenth."""
 TOO_LONG = f"The record is longer than the limit of {LONGEST_RECORD >> 20} MB. Put one game on each line."
 TEXT, TABLES, DOCUMENT, DOCUMENT_LINES = ".txt", (".csv", ".tsv"), ".json", ".jsonl"
-KINDS = (TEXT, *TABLES, DOCUMENT, DOCUMENT_LINES)
+PGN, SGF = (".pgn", ".pdn"), (".sgf", ".hsgf")
+KINDS = (TEXT, *TABLES, DOCUMENT, DOCUMENT_LINES, *PGN, *SGF)
+
+Lines = Iterable[tuple[int, str | None]]
+"""Each with its number. One that is too long is None."""
 
 
 class UnreadableError(Exception):

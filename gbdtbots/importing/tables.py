@@ -1,67 +1,28 @@
-"""CSV and TSV: a `moves` column, and perhaps the winner and the players."""
+"""CSV and TSV: a column of moves, and perhaps the winner and the players."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
-from typing import NamedTuple, Self
+from collections.abc import Iterator, Sequence
 
 from gbdtbots.game import Game, IllegalMoveError
-from gbdtbots.game.notation import follow
+from gbdtbots.game.notation import read_line
+from gbdtbots.importing.headers import MOVES, Header, is_familiar, mentions_moves
+from gbdtbots.importing.job import Job
 from gbdtbots.importing.record import Place, Record, Rejection
-from gbdtbots.importing.sources import UnreadableError
+from gbdtbots.importing.sources import Lines, UnreadableError
 from gbdtbots.importing.text import LONGEST_TEXT, TOO_LONG, read_moves
-from gbdtbots.importing.winners import COLOURS, ORDINALS, WINNER_HEADINGS, Winners, plain
-from gbdtbots.progress import Progress
 
 SEPARATORS = "\t,;|"
-MOVES = "moves"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 LINES_IN_A_ROW = 500
 TELLING_MOVES = 5
-SAMPLE_GAMES = 500
-"""How many of a table's first games show what its winner column means."""
 
 
-class Header(NamedTuple):
-    """Each column's index."""
-
-    width: int
-    moves: int
-    winner: int | None
-    players: dict[int, int]
-    """By seat."""
-    names: list[str]
-
-    @classmethod
-    def of(cls, cells: Sequence[str]) -> Self | None:
-        # Asked of every row, so the cheap test comes first.
-        if MOVES not in "".join(cells).lower() or (_is_comment(cells) and cells[0].strip() != "#"):
-            return None
-        names = list(map(plain, cells))
-        if MOVES not in names:
-            return None
-        winner = next((names.index(heading) for heading in WINNER_HEADINGS if heading in names), None)
-        width = max(column for column, cell in enumerate(cells) if cell.strip()) + 1
-        return cls(width, names.index(MOVES), winner, _players(names), names)
-
-
-NO_HEADER = Header(0, 0, None, {}, [])
-
-
-def _players(names: list[str]) -> dict[int, int]:
-    """Numbered or ordinal headings say who moves first. Of colours, the one on the left does."""
-    numbered, ordinals, colours = {}, {}, []
-    for column, name in enumerate(names):
-        word = name.removesuffix("name").removesuffix("player").removeprefix("player")
-        if number := re.fullmatch(r"(?:player|seat|p)(\d\d?)(?:name)?", name):
-            numbered[int(number[1])] = column
-        elif word in ORDINALS:
-            ordinals[ORDINALS.index(word)] = column
-        elif word in COLOURS:
-            colours.append(column)
-    by_number = {number - (0 not in numbered): column for number, column in numbered.items()}
-    return by_number or ordinals or dict(enumerate(colours if len(colours) > 1 else []))
+def _header(job: Job, cells: Sequence[str]) -> Header | None:
+    # Asked of every row, so the cheap test comes first.
+    if not mentions_moves(job, "".join(cells)) or (_is_comment(cells) and cells[0].strip() != "#"):
+        return None
+    return Header.of(job, cells)
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
@@ -72,81 +33,84 @@ def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[:LONGEST_TEXT]], delimiter=separator, skipinitialspace=True), [])
 
 
-def find_separator(head: Sequence[str]) -> str | None:
-    """That of the most telling header among these lines, or None if there is no header."""
+def find_separator(job: Job, head: Sequence[str]) -> str | None:
+    """That of the most telling header among these lines, or None if they are no table."""
+    if job.moves_column.isdecimal():
+        counts = {separator: sum(separator in line for line in head) for separator in SEPARATORS}
+        return next((separator for separator, count in counts.items() if 2 * count > len(head)), " ")
     scores = {
-        (len(header.players) + (header.winner is not None), number, -rank): separator
+        (len(header.players) + (header.winner is not None), len(header.moves), number, -rank): separator
         for number, line in enumerate(head)
-        for rank, separator in enumerate(SEPARATORS)
-        if (header := Header.of(_cells(line, separator)))
+        for rank, separator in enumerate(SEPARATORS + " ")
+        if (header := _header(job, _cells(line, separator)))
+        # With spaces, a title such as "Best moves of the year" would pass for a header.
+        and (separator != " " or all(is_familiar(job, name) for name in header.names if name))
     }
     return scores[max(scores)] if scores else None
 
 
 def require_only_moves(game: Game, head: Sequence[str]) -> None:
     """Without a header, a column of winners or dates could pass for moves."""
-    for line in head:
-        cells = [cell for cell in re.split(f"[{SEPARATORS}]", line.partition("#")[0]) if cell.strip()]
-        if len(cells) > 1 and any(len(game.split_moves(cell[:LONGEST_TEXT])) > 1 for cell in cells):
-            raise UnreadableError(
-                "The table has no column called `moves`. Give it a header row, as in: moves,winner. "
-                "If its lines hold nothing but moves, name the file .txt."
-            )
-
-
-class _Row(NamedTuple):
-    record: Record | Rejection
-    winner: str = ""
-
-
-def read_table(
-    game: Game, file: str, lines: Iterable[tuple[int, str | None]], separator: str, progress: Progress
-) -> Iterator[Record | Rejection]:
-    """What stands above the header is a title. A later header, as in joined files, starts a new table."""
-    for header, group in groupby(_rows(game, file, lines, separator), key=lambda item: item[0]):
-        rows = (row for _, row in group)
-        winners = Winners(
-            game,
-            "" if header.winner is None else header.names[header.winner],
-            {seat: header.names[column] for seat, column in header.players.items()},
+    rows = [
+        [cell.strip(' "\n') for cell in re.split(f"[{SEPARATORS}]", line.partition("#")[0]) if cell.strip()]
+        for line in head
+    ]
+    rows = [cells for cells in rows if len(cells) > 1]
+    headings = next((cells for cells in rows if all(re.match(r"[^\W\d]{2}", cell) for cell in cells)), [])
+    if headings and len(rows) > 1 and not _starts_a_game(game, headings[0], 1):
+        raise UnreadableError(
+            f"The table has no column called `moves`. Its columns are {', '.join(headings)[:200]}. "
+            "Name the right one with --moves-column."
         )
-        while sample := list(islice(rows, SAMPLE_GAMES)):
-            winners.learn([(row.record, row.winner) for row in sample if isinstance(row.record, Record)])
-            for record, winner in sample:
-                if isinstance(record, Record):
-                    winners.settle(record, winner)
-                yield record
-        if winners.assumption:
-            progress.note(f"{file}: {winners.assumption}")
+    if any(len(game.split_moves(cell[:LONGEST_TEXT])) > 1 for cells in rows for cell in cells):
+        raise UnreadableError(
+            "The table has no column called `moves`. Give it a header row, as in: moves,winner. Or give "
+            "the column's number, as in --moves-column 2. If its lines hold nothing but moves, name it .txt."
+        )
 
 
-def _rows(
-    game: Game, file: str, lines: Iterable[tuple[int, str | None]], separator: str
-) -> Iterator[tuple[Header, _Row]]:
-    header = None
+def read_table(job: Job, file: str, lines: Lines, separator: str) -> Iterator[Record | Rejection]:
+    """What stands above the header is a title. A later header, as in joined files, starts a new table."""
+    header, table, rows = None, Place(file), 0
+    numbered = job.moves_column.isdecimal()
     for number, cells in _split(lines, separator):
-        if not isinstance(cells, str) and (found := Header.of(cells)):
-            header = found
-        elif header is None:
-            if not isinstance(cells, str) and _starts_a_game(game, " ".join(cells)):
-                fault = "This game stands above the table's header. Move it below, or into a file of its own."
-                yield NO_HEADER, _Row(Rejection(file, number, fault))
-        elif isinstance(cells, str):
-            yield header, _Row(Rejection(file, number, cells))
-        elif not _is_comment(cells) and any(cell.strip() for cell in cells):
-            yield header, _read_row(game, Place(file, number), header, cells)
+        if isinstance(cells, str):
+            if header or numbered:
+                yield Rejection(file, number, cells)
+        elif (
+            not numbered
+            and (found := _header(job, cells))
+            # A row may well hold a word such as "sequence".
+            and (not header or not rows or found.moves_heading in (MOVES, header.moves_heading))
+        ):
+            header, table, rows = found, Place(file, number), 0
+        elif _is_comment(cells) or not any(cell.strip() for cell in cells):
+            continue
+        elif header or numbered:
+            if numbered:
+                header = Header.of(job, [str(column + 1) for column in range(len(cells))])
+            if header is None:
+                yield Rejection(file, number, f"The row has no column {job.moves_column}.")
+                continue
+            if not rows:
+                header.require_result(job)
+                header.note_ignored(job, file)
+            rows += 1
+            yield _read_row(job, Place(file, number), table, header, cells)
+        elif _starts_a_game(job.game, " ".join(cells), TELLING_MOVES):
+            fault = "This game stands above the table's header. Move it below, or into a file of its own."
+            yield Rejection(file, number, fault)
 
 
-def _starts_a_game(game: Game, text: str) -> bool:
+def _starts_a_game(game: Game, text: str, moves: int) -> bool:
     """Unlike a title."""
-    opening = game.split_moves(text)[:TELLING_MOVES]
     try:
-        return len(follow(game, opening)[1]) == TELLING_MOVES
+        return len(read_line(game, game.split_moves(text)[:moves])[1]) >= moves
     except IllegalMoveError:
         return False
 
 
-def _split(lines: Iterable[tuple[int, str | None]], separator: str) -> Iterator[tuple[int, list[str] | str]]:
+def _split(lines: Lines, separator: str) -> Iterator[tuple[int, list[str] | str]]:
     """Each row's first line, and its cells or its fault. A stray quote spoils its own line alone."""
     lines = iter(lines)
     again: list[tuple[int, str | None]] = []
@@ -177,25 +141,20 @@ def _split(lines: Iterable[tuple[int, str | None]], separator: str) -> Iterator[
                 yield number, _cells(line, separator)
 
 
-def _read_row(game: Game, place: Place, header: Header, cells: list[str]) -> _Row:
+def _read_row(job: Job, place: Place, table: Place, header: Header, cells: list[str]) -> Record | Rejection:
     cells = [_as_typed(cell.strip()) for cell in cells] + [""] * (header.width - len(cells))
-    text = cells[header.moves]
+    text = header.moves_text(cells)
     if any(cells[header.width :]):
-        spilled = cells[header.moves :]
-        if header.moves < header.width - 1 or (
-            header.width > 1 and any(len(game.split_moves(cell)) > 2 for cell in spilled)
+        spilled = cells[header.moves[0] :]
+        if header.moves[-1] < header.width - 1 or (
+            header.width > 1 and any(len(job.game.split_moves(cell)) > 2 for cell in spilled)
         ):
             fault = (
                 "The row has more cells than the header. Put quotes around a cell that holds the separator."
             )
-            return _Row(Rejection(*place, fault))
+            return Rejection(*place, fault)
         text = ",".join(spilled)
-    record = read_moves(game, place, " ".join(line.partition("#")[0] for line in text.splitlines()))
-    if isinstance(record, Record):
-        record.players = [
-            cells[header.players[seat]] if seat in header.players else "" for seat in range(game.seats)
-        ]
-    return _Row(record, "" if header.winner is None else cells[header.winner])
+    return header.complete(job, read_moves(job, place, text), table, cells)
 
 
 def as_cell(text: str) -> str:

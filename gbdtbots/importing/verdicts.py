@@ -6,7 +6,8 @@ from gbdtbots.game import CHANCE, Game
 from gbdtbots.game.notation import why_not
 from gbdtbots.importing.record import LONGEST_NAME, Record, Rejection, same_name, tidy_name
 from gbdtbots.importing.referee import Playout
-from gbdtbots.importing.results import agree, describe, winner_of
+from gbdtbots.importing.results import agree, describe, returns_of, winner_of
+from gbdtbots.importing.trust import FROM_ZERO, counts_from_zero
 from gbdtbots.store.replays import Replay
 
 UNKNOWN_PLAYER = "unknown"
@@ -17,15 +18,25 @@ def game_key(moves: list[str]) -> bytes:
     return xxhash.xxh3_128_digest(" ".join(moves).encode())
 
 
-def find_fault(game: Game, record: Record, playout: Playout, explain: bool) -> Rejection | None:
+def bad_move(game: Game, record: Record, playout: Playout, explain: bool) -> Rejection:
     """Saying why a move is illegal costs more than replaying a game, so it is done only with `explain`."""
-    stated = record.returns
+    assert playout.stuck_at is not None
+    number = len(playout.seats) + 1
+    move = record.moves[number - 1][:40]
+    reason = playout.fault or (why_not(game, playout.stuck_at, move) if explain else "")
+    if explain and counts_from_zero(game, move):
+        reason += f". {FROM_ZERO}"
+    return Rejection(*record.place, f"Move {number}: {reason}", number, move)
+
+
+def settle_result(game: Game, record: Record, playout: Playout) -> Rejection | None:
+    """Give a game of legal moves the result that its last words name, and check all that it states."""
+    last_word = returns_of(game, playout.last_word)
+    if last_word and record.returns and not agree(last_word, record.returns):
+        one, other = describe(winner_of(record.returns)), describe(winner_of(last_word))
+        record.doubt = f"The record says {one}, but its last words say {other}. Mend one of them."
+    stated = record.returns = record.returns or last_word
     low, high = game.return_range
-    if playout.stuck_at is not None:
-        number = len(playout.seats) + 1
-        move = record.moves[number - 1][:40]
-        reason = why_not(game, playout.stuck_at, move) if explain else ""
-        return Rejection(*record.place, f"Move {number}: {reason}", number, move)
     if not record.moves:
         reason = "The game has no moves."
     elif playout.returns is None and record.doubt:

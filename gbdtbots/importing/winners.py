@@ -1,21 +1,26 @@
-"""What a table's winner column means. A 1 may be either player, so the finished games are asked."""
+"""What a winner column means. A 1 may be either player, so the column's finished games are asked."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import permutations
 
-from gbdtbots.game import Game
-from gbdtbots.importing.record import Record, same_name
-from gbdtbots.importing.referee import play_out
-from gbdtbots.importing.results import DRAW, SCORES, returns_of, winner_of
+from gbdtbots.game.words import COLOURS, DRAW, SCORES, colour_of, winner_by_score
+from gbdtbots.importing.customs import customs_of
+from gbdtbots.importing.job import Job
+from gbdtbots.importing.record import Record, WinnerColumn, same_name
+from gbdtbots.importing.results import returns_of, winner_of
 
-SEAT_HEADING = "winnerseat"
-WINNER_HEADINGS = (SEAT_HEADING, "winner", "result", "outcome")
+SEAT_HEADING, WINNER = "winnerseat", "winner"
+WINNER_HEADINGS = (SEAT_HEADING, WINNER, "result", "outcome")
 ORDINALS = ("first", "second", "third", "fourth")
-COLOURS = ("white", "black", "red", "yellow", "blue")
-DRAWS = ("draw", "drawn", "tie", "tied", "d", "=", "0.5", "0,5", "1/2", "½")
+DRAWS = ("draw", "drawn", "tie", "tied", "d", "=", "0.5", "0,5", "1/2", "½", "1/2-1/2", "½-½", "0.5-0.5")
 BLANKS = ("", "-", "?", "*", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "unfinished")
+OTHER_NUMBER = "#"
+"""Stands for any number that no way of naming winners uses."""
+STRAY_SHARE = 0.1
+"""With more such numbers than this, the column holds scores, and its 1 and 2 name no player either."""
 
 Scheme = dict[str, int]
 """The winner's seat, or DRAW, by label."""
@@ -32,83 +37,157 @@ def _label(cell: str) -> str:
     if number := re.fullmatch(r"\+?(-?\d+)(?:[.,]0+)?", label):
         return number[1]
     squeezed = label.replace(" ", "")
-    return squeezed if squeezed in (*SCORES, *DRAWS, *BLANKS) else plain(label).removesuffix("wins")
+    if squeezed in (*DRAWS, *BLANKS):
+        return squeezed
+    if (winner := winner_by_score(squeezed)) is not None:
+        return next(score for score, seat in SCORES.items() if seat == winner)
+    word = re.sub(r"(?<=.)(?:wins?|won|\+.*)$", "", plain(label))
+    return colour_of(word) or word
 
 
 class Winners:
-    def __init__(self, game: Game, heading: str, player_headings: Mapping[int, str]) -> None:
-        self._game, self._heading = game, heading
-        seats = range(game.seats)
+    """Counts every cell of a column, decides, and then settles each."""
+
+    def __init__(self, job: Job, column: WinnerColumn) -> None:
+        self._job, self._game, self.column = job, job.game, column
+        seats = range(self._game.seats)
         self._fixed = dict.fromkeys(DRAWS, DRAW)
         for seat, ordinal in zip(seats, ORDINALS, strict=False):
             self._fixed |= {ordinal: seat, f"{ordinal}player": seat}
-        self._fixed |= {mark.casefold(): seat for seat, mark in enumerate(game.marks) if mark.isalpha()}
-        self._fixed |= {name: seat for seat, name in player_headings.items() if seat in seats}
-        if game.seats == 2:
-            self._fixed |= {score: seat for score, seat in SCORES.items() if seat is not None}
+        self._fixed |= {mark.casefold(): seat for seat, mark in enumerate(self._game.marks) if mark.isalpha()}
+        for name, seat in column.seat_headings:
+            self._fixed |= {name: seat, name.removesuffix("name"): seat}
+            self._fixed |= {colour: seat for colour in COLOURS if colour in name}
+        self._families = [self._numberings(), self._scorings(), self._colourings()]
+        """Each is the ways in which one kind of label may be meant, the likeliest first."""
+        self._open = {label for family in self._families for scheme in family for label in scheme}
+        self._cases: Counter[tuple[str | int, int | None]] = Counter()
+        """Games by their label, or the seat that it plainly names, and by their winner under the rules."""
+        self._meanings: Scheme = {}
+        self._assumptions: dict[str, str] = {}
 
-        from_zero = {"-1": DRAW} | {f"{word}{seat}": seat for seat in seats for word in ("", "p", "player")}
-        from_one = {"0": DRAW} | {f"{word}{seat + 1}": seat for seat in seats for word in ("", "p", "player")}
-        self._schemes: list[Scheme] = [from_zero]
-        if heading != SEAT_HEADING:
-            self._schemes += [from_one, {"1": 0, "0": DRAW, "-1": 1}]
-        if heading in ("result", "outcome"):
-            self._schemes.append({"1": 0, "0": 1})
-        self._colours: Scheme = {}
-        self._learned = False
-        self.assumption = ""
-        """What was taken for granted, for the user to check."""
+    def count(self, record: Record, cell: str, returns: Sequence[float] | None) -> None:
+        label, real = _label(cell), winner_of(returns) if returns else None
+        if (seat := self._plain_seat(record, cell)) is not None:
+            self._cases[seat, real] += 1
+        elif label in self._open:
+            self._cases[label, real] += 1
+        elif re.fullmatch(r"-?[\d.]+", label):
+            self._cases[OTHER_NUMBER, real] += 1
 
-    def learn(self, games: Sequence[tuple[Record, str]]) -> None:
-        """Keep the ways to read the column that fit most of the first games that need one."""
-        if self._learned:
-            return
-        open_cases = [(record, _label(cell)) for record, cell in games if self._is_open(record, cell)]
-        if not open_cases:
-            return
-        self._learned = True
-        copies = [replace(record, moves=record.moves.copy()) for record, _ in open_cases]
-        winners = [playout.returns and winner_of(playout.returns) for playout in play_out(self._game, copies)]
-        cases = [(label, winner) for (_, label), winner in zip(open_cases, winners, strict=True)]
-        fits = [
-            sum(label in scheme and winner in (None, scheme[label]) for label, winner in cases)
-            for scheme in self._schemes
-        ]
-        self._schemes = [scheme for scheme, fit in zip(self._schemes, fits, strict=True) if fit == max(fits)]
-        for colour in COLOURS:
-            seats = [winner for label, winner in cases if label == colour and isinstance(winner, int)]
-            if seats:
-                self._colours[colour] = max(seats, key=seats.count)
-        used = {label for label, _ in cases if label in COLOURS}
-        if self._game.seats == len(used) == 2 and list(self._colours.values()) in ([0], [1]):
-            (known, seat), *_ = self._colours.items()
-            self._colours[min(used - {known})] = 1 - seat
+    def decide(self) -> None:
+        strays = sum(games for (label, _), games in self._cases.items() if label == OTHER_NUMBER)
+        for family in self._families[strays > STRAY_SHARE * self._cases.total() :]:
+            self._decide(family)
 
-    def settle(self, record: Record, cell: str) -> None:
+    def checked(self) -> Iterator[tuple[int, int, int]]:
+        """For finished games: the stated winner, the real one, and how many games have that pair."""
+        for (label, real), games in self._cases.items():
+            stated = self._meanings.get(label) if isinstance(label, str) else label
+            if stated is not None and real is not None:
+                yield stated, real, games
+
+    def settle(self, record: Record, cell: str, finished: bool) -> None:
         """Give `record` the result that `cell` states."""
-        label = _label(cell)
-        if not self._is_open(record, cell):
-            named = self._named(record, cell)
-            record.returns = returns_of(self._game, named[0] if named else self._fixed.get(label))
-        elif label in self._colours:
-            record.returns = returns_of(self._game, self._colours[label])
-        elif len(readings := {scheme.get(label) for scheme in self._schemes} - {None}) == 1:
-            record.returns = returns_of(self._game, readings.pop())
-        elif readings and self._heading == "winner" and label in self._schemes[0]:
-            record.returns = returns_of(self._game, self._schemes[0][label])
-            first = next(number for number, seat in self._schemes[0].items() if seat == 0)
-            self.assumption = f"nothing shows how its winners are numbered, so {first} is the first player."
-        else:
+        label, seat = _label(cell), self._plain_seat(record, cell)
+        if seat is None:
+            seat = self._meanings.get(label)
+            if label in self._assumptions and not finished:
+                self._job.note(self._assumptions[label], record.place.file)
+        if seat is not None:
+            record.returns = returns_of(self._game, seat)
+        elif label not in BLANKS:
+            heading = self.column.heading.removesuffix("seat")
+            signs = f" If 1 is the first player's win and -1 the second's, add --result-column {heading}."
             record.doubt = (
-                f"The game is unfinished, and its {self._heading.removesuffix('seat')} '{cell[:40]}' does "
-                "not say which seat won. Write first, second or draw, or leave it empty."
+                f"The game is unfinished, and its {heading} '{cell[:40]}' does not say which seat won. Write "
+                f"first, second or draw, or leave it empty.{signs * (self._has('-1') and heading != WINNER)}"
             )
 
-    def _is_open(self, record: Record, cell: str) -> bool:
-        label = _label(cell)
-        return label not in BLANKS and label not in self._fixed and not self._named(record, cell)
+    def _has(self, label: str) -> bool:
+        return any(used == label for used, _ in self._cases)
 
-    def _named(self, record: Record, cell: str) -> list[int]:
-        """The seat of the one player who has this name, if any."""
+    def _decide(self, family: list[Scheme]) -> None:
+        labels = {label for scheme in family for label in scheme}
+        cases = {
+            (label, real): games
+            for (label, real), games in self._cases.items()
+            if isinstance(label, str) and label in labels
+        }
+        fits = [
+            sum(
+                games
+                for (label, real), games in cases.items()
+                if label in scheme and real in (None, scheme[label])
+            )
+            for scheme in family
+        ]
+        best = [scheme for scheme, fit in zip(family, fits, strict=True) if fit == max(fits)]
+        used, shown = {label for label, _ in cases}, any(real not in (None, DRAW) for _, real in cases)
+        guess = self._guess(best, used, shown)
+        for label in used:
+            readings = {scheme[label] for scheme in best if label in scheme}
+            if len(readings) == 1 and shown:
+                self._meanings[label] = readings.pop()
+            elif guess and label in guess:
+                self._meanings[label] = guess[label]
+                if len(family) > 1:
+                    first = next(label for label, seat in guess.items() if seat == 0)
+                    self._assumptions[label] = (
+                        f"no finished game shows how its winners are written, so {first} is the first player."
+                    )
+
+    def _guess(self, best: list[Scheme], used: set[str], shown: bool) -> Scheme | None:
+        """The way to read labels that the finished games leave open, or None if there is no likely one."""
+        if not best or used <= set(COLOURS):
+            usual = {colour: seat for seat, colour in enumerate(customs_of(self._game).colours)}
+            return usual if usual in best else None
+        if used <= SCORES.keys() or self.column.heading == SEAT_HEADING:
+            return best[0]
+        if "-1" in used:
+            best = [scheme for scheme in best if scheme.get("-1") != DRAW] or best
+        # Where there are draws, both players win some games too.
+        likely = [
+            scheme
+            for scheme in best
+            if DRAW not in (seats := {scheme.get(label) for label in used}) or {0, 1} <= seats
+        ]
+        if self.column.heading == WINNER:
+            return (likely or best)[0]
+        # Solvers write a result of 1 or -1 for the player to move.
+        return likely[0] if len(likely) == 1 and not shown and "-1" not in used else None
+
+    def _numberings(self) -> list[Scheme]:
+        seats, words = range(self._game.seats), ("", "p", "player")
+        from_zero = {f"{word}{seat}": seat for word in words for seat in seats}
+        from_one = {f"{word}{seat + 1}": seat for word in words for seat in seats}
+        schemes = [from_zero | {"-1": DRAW}]
+        if self.column.heading != SEAT_HEADING:
+            schemes += [
+                from_one | {"0": DRAW},
+                {"1": 0, "0": DRAW, "-1": 1},
+                from_zero | {str(len(seats)): DRAW},
+            ]
+        if self.column.heading in ("result", "outcome"):
+            schemes.append({"1": 0, "0": 1})
+        return schemes
+
+    def _scorings(self) -> list[Scheme]:
+        """Where the second player is named first, 1-0 may be the win of either."""
+        if self._game.seats != 2:
+            return []
+        reversed_too = [seat for _, seat in self.column.seat_headings] == [1, 0] and any(
+            colour in self.column.seat_headings[0][0] for colour in COLOURS
+        )
+        return [{"1-0": 0, "0-1": 1}, {"1-0": 1, "0-1": 0}][: 1 + reversed_too]
+
+    def _colourings(self) -> list[Scheme]:
+        orders = permutations(COLOURS, min(self._game.seats, len(COLOURS)))
+        return [{colour: seat for seat, colour in enumerate(order)} for order in orders]
+
+    def _plain_seat(self, record: Record, cell: str) -> int | None:
+        """By the name of one of the players, or by a label that has one meaning."""
         seats = [seat for seat, name in enumerate(record.players) if same_name(name, cell)]
-        return seats if len(seats) == 1 and self._heading != SEAT_HEADING else []
+        if len(seats) == 1 and self.column.heading != SEAT_HEADING:
+            return seats[0]
+        return self._fixed.get(_label(cell))

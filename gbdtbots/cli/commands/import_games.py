@@ -16,11 +16,30 @@ def import_games(
     species: options.Species,
     paths: Annotated[
         list[Path],
-        Argument(metavar="PATH...", help="Files or folders of text, CSV, TSV or replays, gzipped or not."),
+        Argument(metavar="PATH...", help="Files or folders of text, CSV, PGN, SGF or JSON, gzipped or not."),
     ],
     player: Annotated[
         str | None, Option("--player", metavar="NAME", help="Learn the policy from this player's moves only.")
     ] = None,
+    moves_column: Annotated[
+        str,
+        Option(
+            "--moves-column",
+            metavar="NAME",
+            help="The column or JSON key that holds the moves. In a table without a header, its number.",
+            show_default=False,
+        ),
+    ] = "",
+    result_column: Annotated[
+        str,
+        Option("--result-column", metavar="NAME", help="The one that names the winner.", show_default=False),
+    ] = "",
+    from_zero: Annotated[
+        bool, Option("--from-zero", help="The records count columns or rows from 0, and the game from 1.")
+    ] = False,
+    keep_legal: Annotated[
+        bool, Option("--keep-legal", help="Import a file's legal games even if much of it fails in one way.")
+    ] = False,
     seed: options.RunSeed = None,
     sets: options.Overrides = None,
     data_dir: options.DataDir = None,
@@ -28,21 +47,31 @@ def import_games(
 ) -> None:
     """Turn outside game records into a batch. Each is replayed under the rules, and bad ones are listed."""
     from gbdtbots.importing.importing import import_records
+    from gbdtbots.importing.record import printable
     from gbdtbots.pipeline.learners import learner_for
 
     run, progress = configured_run(env, species, data_dir, seed, sets), ShownProgress()
-    report = import_records(run, paths, player, progress)
+    report = import_records(
+        run,
+        paths,
+        player,
+        progress,
+        moves_column=moves_column,
+        result_column=result_column,
+        from_zero=from_zero,
+        keep_legal=keep_legal,
+    )
     if json:
         print_json(report)
     else:
         for rejection in report.rejected:
-            print(f"Rejected {_printable(str(rejection))}")
+            print(f"Rejected {printable(str(rejection))}")
         if unlisted := report.rejected_count - len(report.rejected):
             print(f"Rejected {unlisted:,} more, which are not listed.")
     if not report.games and not report.duplicates:
         fix = f"Mend the rejected records, or check that they are games of {run.game.name}."
         empty = (
-            "The files hold none. Give text with one game a line, a table with a `moves` column, or replays."
+            "The files hold none. Give text with one game a line, a table with a `moves` column, PGN or SGF."
         )
         raise GbdtbotsError(
             f"No game was usable, so nothing was imported. {fix if report.rejected else empty}"
@@ -61,6 +90,7 @@ def import_games(
     asides = (
         (f"Without a result, which teach {lesson}", report.without_result),
         ("Given twice or already in the run", report.duplicates),
+        ("Held back with their files", report.held_back),
         ("Rejected", report.rejected_count),
     )
     for label, number in asides:
@@ -69,8 +99,3 @@ def import_games(
     if report.batch is not None:
         words = "train", env, species, str(run.generations()[-1] + 1), "--no-self-play"
         print(f"Next: {command_line(*words, data_dir=data_dir)}")
-
-
-def _printable(text: str) -> str:
-    """A record's own characters must not steer the terminal."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
