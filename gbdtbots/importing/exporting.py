@@ -35,7 +35,7 @@ def choose_batches(run: Run, asked: Sequence[int]) -> list[int]:
     batches = run.batches()
     if not batches:
         raise UsageError(
-            f"{run.folder} has no games. Check --data-dir, or add some with `train` or `import`."
+            f"{run.folder} has no games. Check --data-dir, or play some with `{run.command('train', 2)}`."
         )
     if missing := set(asked) - set(batches):
         raise UsageError(

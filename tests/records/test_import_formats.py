@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import pytest
 
@@ -150,3 +151,40 @@ def test_sgf_gives_each_games_main_line(bring, stored):
 def test_sgf_serves_as_a_line_of_moves():
     line = Variation(load_game(GOMOKU)).read_line(SGF)
     assert line.words == ["h8", "h9", "i8", "i9"]
+
+
+@pytest.mark.parametrize("env", ["openspiel:hex"])
+@pytest.mark.parametrize(
+    ("sgf", "expected"),
+    [
+        ("(;AP[HexGui:0.9]GM[11]PB[Ada]PW[Bo];B[a2];W[f6];B[resign])", ("a2 f6", ["Ada", "Bo"], SECOND)),
+        ("(;GM[11]PB[Ada]PW[Bo]RE[W+];W[a2];B[c5])", ("b1 e3", ["Bo", "Ada"], FIRST)),
+        ("(;GM[11]PB[Ada]PW[Bo]RE[B+];B[a2];W[swap-pieces];B[c5])", ("a2 e3", ["Bo", "Ada"], SECOND)),
+        ("(;GM[11]PB[Ada]PW[Bo]RE[B+];B[a2];W[swap-sides];W[c5])", ("a2 c5", ["unknown"] * 2, FIRST)),
+        ("(;PB[Ada]PW[Bo]SZ[11]RE[B];W[ac];B[dj];W[ie];B[resign])", ("a3 d10 i5", ["Ada", "Bo"], FIRST)),
+        (
+            "(;PB[Ada]PW[Bo]RE[B]SO[littlegolem];W[ad];B[swap];W[eg];B[resign])",
+            ("a4 g5", ["Bo", "Ada"], SECOND),
+        ),
+    ],
+)
+def test_hex_from_hexgui_and_little_golem_keeps_its_winner(bring, stored, env, sgf, expected):
+    pytest.importorskip("pyspiel")
+    assert bring(sgf, name="a.sgf", env=env)["rejected"] == []
+    assert summary(stored) == [expected]
+
+
+def test_a_swapped_game_has_the_winner_that_openspiels_swap_gives(bring, stored):
+    rules, random = pytest.importorskip("pyspiel").load_game("hex(board_size=5,swap=true)"), Random(1)
+    trees, winners = [], []
+    for _ in range(20):
+        state, nodes = rules.new_initial_state(), []
+        while not state.is_terminal():
+            action = max(state.legal_actions()) if len(nodes) == 1 else random.choice(state.legal_actions())
+            nodes.append(f";{'BW'[len(nodes) % 2]}[{state.action_to_string(action)}]")
+            state.apply_action(action)
+        assert nodes[1] == ";W[swap]"
+        trees.append(f"(;GM[11]SZ[5]PB[Ada]PW[Bo]{''.join(nodes)})".replace("swap", "swap-pieces"))
+        winners.append(["Ada", "Bo"][state.returns().index(1)])
+    bring("\n".join(trees), name="a.sgf", env="openspiel:hex:board_size=5")
+    assert [replay.players[replay.returns.index(1)] for replay in stored()] == winners

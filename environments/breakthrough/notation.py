@@ -1,0 +1,3 @@
+"""What records of Breakthrough take for granted."""
+
+COLOURS = ("white", "black")
