@@ -153,7 +153,14 @@ class ArenaSettings(Section):
     baselines: Baselines = ("random", "rollout", "alphabeta")
     """The fixed opponents that each generation is measured against, where they can play the game."""
     baseline_games: int = Field(16, ge=0, le=MAX_GAMES)
-    """Games against each baseline; 0 measures nothing. The default shrinks to a tenth of the run's time."""
+    """Games against each baseline; 0 plays none. The default shrinks to fit a small or slow run."""
+    rating_games: int = Field(400, ge=0, le=MAX_GAMES)
+    """Games against earlier generations, for the rating and the verdict. The default shrinks likewise."""
+
+
+class StorageSettings(Section):
+    max_gb: float = Field(10.0, gt=0)
+    """Past this size of the run's folder, the oldest shards outside the window are deleted."""
 
 
 class QSettings(Section):
@@ -196,6 +203,7 @@ class Settings(Section):
     value: ModelSettings = ModelSettings()
     policy: PolicySettings = PolicySettings()
     arena: ArenaSettings = ArenaSettings()
+    storage: StorageSettings = StorageSettings()
     q: QSettings = QSettings()
 
     @classmethod

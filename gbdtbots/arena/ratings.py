@@ -8,10 +8,12 @@ import math
 from collections.abc import Hashable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.arena.scoring import Z_95
+from gbdtbots.game import Game
 from gbdtbots.store.records import MatchResult
 
 Name = TypeVar("Name", bound=Hashable)
@@ -34,6 +36,13 @@ class Rating(NamedTuple):
     elo: float
     elo_low: float
     elo_high: float
+
+
+def as_rated(result: MatchResult, game: Game) -> MatchResult:
+    """A lone seat plays for its mean return, and not to outdo another player's separate game."""
+    if game.seats > 1 or result.return_score is None:
+        return result
+    return msgspec.structs.replace(result, score=result.return_score)
 
 
 def fit_ratings(

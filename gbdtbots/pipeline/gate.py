@@ -1,27 +1,21 @@
 """Stage four: the candidate must beat the champion."""
 
 import time
-
-import msgspec
+from contextlib import suppress
 
 from gbdtbots.arena.match import Match
-from gbdtbots.game import Game
+from gbdtbots.arena.ratings import as_rated
 from gbdtbots.models.bot import first_that_loads
 from gbdtbots.pipeline.generation import generation_of
+from gbdtbots.pipeline.history.skill import value_skill
 from gbdtbots.players.agent import Limit
 from gbdtbots.progress import Progress
+from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.records import GateRecord, GenerationPlan, MatchResult
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 
 ROUNDING = 1e-9
-
-
-def as_rated(result: MatchResult, game: Game) -> MatchResult:
-    """A lone seat plays for its mean return, and not to outdo another player's separate game."""
-    if game.seats > 1 or result.return_score is None:
-        return result
-    return msgspec.structs.replace(result, score=result.return_score)
 
 
 def passes(result: MatchResult, threshold: float) -> bool:
@@ -32,6 +26,19 @@ def passes(result: MatchResult, threshold: float) -> bool:
     assert result.return_score is not None
     by_placing = result.score >= threshold and result.return_score >= min(threshold, 0.5) - ROUNDING
     return by_placing or result.return_score >= threshold
+
+
+def gates_against(run: Run, generation: int) -> list[int]:
+    """The later generations that met it, each marked with the models that it met, ahead of a refit."""
+    later = []
+    for other in run.generations():
+        if (record := run.gate(other)) and record.opponent == generation:
+            later.append(other)
+            if record.opponent_models is None:
+                with suppress(DamagedFileError):
+                    record.opponent_models = run.model_checksums(generation)
+                    run.save_gate(other, record)
+    return later
 
 
 def gate(
@@ -65,6 +72,8 @@ def gate(
         promoted=passes(as_rated(result, run.game), arena.threshold),
         result=result,
         seconds=time.perf_counter() - started,
+        opponent_models=run.model_checksums(opponent),
+        value_skill=value_skill(run, generation),
     )
     run.save_gate(generation, record)
     return record

@@ -7,16 +7,18 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from typing import Any
 
 from gbdtbots.errors import UsageError
-from gbdtbots.models.bot import Models, first_that_loads
+from gbdtbots.models.bot import Models, StaleModelError, first_that_loads
 from gbdtbots.models.devices import Device, choose_device
 from gbdtbots.pipeline.budget import OutOfBudgetError, TimeBudget, require_hope
-from gbdtbots.pipeline.gate import gate
+from gbdtbots.pipeline.gate import gate, gates_against
 from gbdtbots.pipeline.generation import require_playable
 from gbdtbots.pipeline.history.measure import measure_run
+from gbdtbots.pipeline.history.rows import work_rows
+from gbdtbots.pipeline.history.verdict import LEAST_SKILL, POOLED_GENERATIONS, verdict_of
 from gbdtbots.pipeline.request import (
     TrainRequest,
     check_request,
@@ -24,6 +26,7 @@ from gbdtbots.pipeline.request import (
     head_batch,
     needs_batch,
     needs_fit,
+    recorded_head,
     require_games,
 )
 from gbdtbots.pipeline.samples.building import count_games
@@ -39,6 +42,8 @@ from gbdtbots.pipeline.self_play import (
 from gbdtbots.pipeline.situation import situation_of
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
+from gbdtbots.store.disk import folder_bytes, make_room
+from gbdtbots.store.notices import notices
 from gbdtbots.store.records import BatchRecord, GenerationPlan
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import shards_of
@@ -68,6 +73,7 @@ def train(run: Run, request: TrainRequest, workers: Workers, progress: Progress)
             window = find_window(run.under(run.plan(due[0] - 1)), head_batch(run, request, due[0]))
             build_samples(run, window.batches, workers, progress, generation=due[0])
         trained = []
+        later = gates_against(run, request.target(run)) if request.force else []
         for generation, sizes in trainer.agenda(due):
             try:
                 trainer.advance(generation, sizes)
@@ -75,7 +81,10 @@ def train(run: Run, request: TrainRequest, workers: Workers, progress: Progress)
                 progress.note(f"Stopped before generation {generation}: {reason}.")
                 break
             trained.append(generation)
-        measure_run(run, workers, progress)
+        for generation in later:
+            trainer.gate_again(generation)
+        measure_run(run, takewhile(lambda _: budget.seconds_left > 0, run.generations()), workers, progress)
+        trainer.keep_within_disk()
         return trained
 
 
@@ -109,6 +118,8 @@ def update_samples(run: Run, force: bool, workers: Workers, progress: Progress) 
 
 
 def adopt_settings(run: Run, progress: Progress) -> None:
+    for notice in notices(run):
+        progress.note(notice)
     if changes := run.save_settings():
         progress.note(f"Changed for new work: {', '.join(changes)}.")
 
@@ -127,6 +138,8 @@ class _Trainer:
     """Progress for the stages that may be cut short. A fit and its gate never are."""
     clocked: dict[int, float] = field(default_factory=dict)
     """The seconds that each generation took, measuring aside."""
+    told_bytes: int = 0
+    """What the user was last told that the run needs."""
 
     def agenda(self, due: list[int]) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each generation to make, with the settings that the growth rule gives it."""
@@ -162,6 +175,7 @@ class _Trainer:
                 self._play(plan.head_batch)
                 window = find_window(run, plan.head_batch)
                 require_games(run, window.games, window.head)
+                self.keep_within_disk(window)
                 build_samples(
                     run, window.batches, workers, self.budget, request.forces(generation), generation
                 )
@@ -170,7 +184,47 @@ class _Trainer:
                     self._fit(run, generation, window)
                 self._gate(run, generation, plan)
                 self.clocked[generation] = time.monotonic() - started
-                measure_run(self.run, workers, self.progress)
+                # The one before may have been interrupted, and its result sets this one's yardstick.
+                measure_run(self.run, sorted({UNTRAINED, generation - 1, generation}), workers, self.progress)
+        self.keep_within_disk()
+        self._warn_of_guessing(generation)
+
+    def gate_again(self, generation: int) -> None:
+        if not self.run.gate(generation) and (plan := self.run.plan(generation)):
+            self.progress.note(f"Generation {generation}'s opponent was refitted, so they play again.")
+            with suppress(StaleModelError):  # it is gated once it has been refitted itself
+                self._gate(self.run.under(plan), generation, plan)
+
+    def keep_within_disk(self, window: Window | None = None) -> None:
+        """The window is the newest generation's, unless another is about to be learned from."""
+        run, limit = self.run, self.run.settings.storage.max_gb
+        if window is None:
+            if folder_bytes(run.folder) <= limit * 1e9:
+                return
+            newest = run.generations()[-1]
+            window = find_window(run.under(run.plan(newest)), recorded_head(run, newest))
+        batches, freed, kept = make_room(run, {piece.shard for piece in window.slices})
+        if batches:
+            which = f"batch {batches[0]}" if len(batches) == 1 else f"batches {batches[0]} to {batches[-1]}"
+            self.progress.note(
+                f"Deleted {freed / 1e6:,.1f} MB of shards of {which}, to stay under "
+                f"storage.max_gb = {limit:g} and within the disk. The replays are kept."
+            )
+        if kept > limit * 1e9 and kept > 1.1 * self.told_bytes:
+            self.told_bytes = kept
+            self.progress.note(
+                f"The replays, the models and the window's shards need {kept / 1e9:.3g} GB, more than "
+                f"storage.max_gb = {limit:g}. Raise that, or lower window.max_games, with --set."
+            )
+
+    def _warn_of_guessing(self, generation: int) -> None:
+        """At once, and not after a night of it."""
+        record = self.run.gate(generation)
+        if record and record.value_skill is not None and record.value_skill < LEAST_SKILL:
+            rows = [row for row in work_rows(self.run, POOLED_GENERATIONS) if row["generation"] <= generation]
+            verdict = verdict_of(self.run, rows)
+            if verdict.name == "not_learning":
+                self.progress.note(f"Not learning. {' '.join(verdict.evidence[:2])}")
 
     def check(self) -> None:
         check_request(self.run, self.request)

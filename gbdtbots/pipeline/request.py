@@ -59,7 +59,7 @@ class TrainRequest:
         if self.generation is not None:
             return self.generation
         newest = max(*run.generations(), *run.planned(), UNTRAINED)
-        return newest + bool(newest == UNTRAINED or run.gate(newest))
+        return newest + bool(newest == UNTRAINED or is_finished(run, newest))
 
     def forces(self, generation: int) -> bool:
         return self.force and generation == self.generation
@@ -75,8 +75,17 @@ def finished_and_due(run: Run, request: TrainRequest) -> tuple[list[int], list[i
     if request.self_play:
         wanted |= {*(g for g in begun if g < target), *range(max(begun) + 1, target)}
     wanted.discard(UNTRAINED)
-    finished = {g for g in wanted & begun if not request.forces(g) and run.gate(g)}
+    finished = {g for g in wanted & begun if not request.forces(g) and is_finished(run, g)}
     return sorted(finished), sorted(wanted - finished)
+
+
+def is_finished(run: Run, generation: int) -> bool:
+    """A gate that a refit has voided stays dropped if the generation no longer fits the features."""
+    if run.gate(generation):
+        return True
+    if not (run.history_path("gate", generation).exists() and run.generation(generation).path.exists()):
+        return False
+    return first_that_loads(run, [generation]) != generation
 
 
 def needs_fit(run: Run, request: TrainRequest, generation: int) -> bool:
@@ -91,10 +100,10 @@ def needs_batch(run: Run, request: TrainRequest, generation: int) -> bool:
         return False
     newest = max(run.batches(), default=0)
     begun = sorted({*run.generations(), *run.planned()}, reverse=True)
-    return any(_recorded_head(run, other) >= newest for other in begun)
+    return any(recorded_head(run, other) >= newest for other in begun)
 
 
-def _recorded_head(run: Run, generation: int) -> int:
+def recorded_head(run: Run, generation: int) -> int:
     """0 if there is none. The models know it too, should their plan have been lost."""
     if plan := run.plan(generation):
         return plan.head_batch
@@ -105,7 +114,7 @@ def _recorded_head(run: Run, generation: int) -> int:
 
 def head_batch(run: Run, request: TrainRequest, generation: int) -> int:
     """The newest batch that the generation learns from, as things stand. 0 if there is none."""
-    if head := request.head_for(generation) or _recorded_head(run, generation):
+    if head := request.head_for(generation) or recorded_head(run, generation):
         return head
     return max((b for b in run.batches() if request.self_play or run.batch(b).finished), default=0)
 
@@ -138,7 +147,7 @@ def _check_head_batch(run: Run, request: TrainRequest) -> None:
             fix = f"The nearest is {min(batches, key=lambda batch: abs(batch - (request.head_batch or 0)))}"
             fix += f", and the newest is {batches[-1]}; give one of those, or leave out --head-batch"
         raise UsageError(f"{run.folder} has no batch {request.head_batch}. {fix}.")
-    recorded = _recorded_head(run, request.target(run))
+    recorded = recorded_head(run, request.target(run))
     if recorded != request.head_batch and not needs_fit(run, request, request.target(run)):
         raise UsageError(
             f"Generation {request.generation} was fitted up to batch {recorded}. "
@@ -162,8 +171,8 @@ def require_games(run: Run, games: int, head: int) -> None:
     if games < MIN_GAMES:
         raise UsageError(
             f"Too few games to fit: {games} in the window, and at least {MIN_GAMES} are needed. Raise "
-            f"self_play.games or window.max_games with --set, or add games with `selfplay` or `import`."
-            + newer_batch_hint(run, head)
+            f"self_play.games or window.max_games with --set.{newer_batch_hint(run, head)} "
+            f"Or add games, with `import` or: {run.command('selfplay')}"
         )
 
 

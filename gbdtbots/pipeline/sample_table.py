@@ -17,7 +17,7 @@ from gbdtbots.pipeline.samples.building import count_games, shard_recipe
 from gbdtbots.pipeline.sampling import build_samples
 from gbdtbots.progress import SILENT
 from gbdtbots.store.run import UNTRAINED, Run
-from gbdtbots.store.shards import ModelKind, Samples, shards_of
+from gbdtbots.store.shards import ModelKind, Shard, shards_of
 from gbdtbots.workers import Workers
 
 BYTES_A_CELL = 4
@@ -28,19 +28,21 @@ def sample_table(run: Run, kind: ModelKind, batches: Sequence[int], codes: bool)
     """Where each row came from, then the features, then the label. `batches` is not empty."""
     _bring_up_to_date(run, batches)
     features = columns_of(run.game, kind)
-    parts: list[tuple[int, int, Samples]] = []
+    parts: list[tuple[int, int, Shard]] = []
     for batch in batches:
         first_game = 0
         for shard in shards_of(run.batch_folder(batch)):
-            parts.append((batch, first_game, shard.read(kind)))
+            parts.append((batch, first_game, shard))
             first_game += count_games(shard)
-    sizes = [len(samples.labels) for _, _, samples in parts]
+    sizes = [len(shard.read(kind).labels) for _, _, shard in parts]
     if (needed := sum(sizes) * (len(features) + 8) * BYTES_A_CELL) > psutil.virtual_memory().available:
         raise UsageError(
             f"{sum(sizes):,} {kind} samples need about {needed / 1e9:.1f} GB, which is more than is free. "
             f"Ask for fewer batches, as in batches=[{batches[-1]}]."
         )
-    meta, rows, labels = (np.concatenate(arrays) for arrays in zip(*(part[2] for part in parts), strict=True))
+    # Copied shard by shard, because each memory map holds a file open.
+    copies = (tuple(map(np.array, shard.read(kind))) for _, _, shard in parts)
+    meta, rows, labels = (np.concatenate(arrays) for arrays in zip(*copies, strict=True))
     origin: dict[str, Any] = {"batch": np.array([part[0] for part in parts], np.int32).repeat(sizes)}
     origin |= {name: meta[name].astype(np.int32) for name in meta.dtype.names or ()}
     origin["game"] += np.array([part[1] for part in parts], np.int32).repeat(sizes)

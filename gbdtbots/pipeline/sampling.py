@@ -1,10 +1,16 @@
 """Stage two: the workers turn each replay file into a shard of samples."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
 
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.samples.building import ShardTask, shard_recipe
+from gbdtbots.pipeline.samples.positions import AGAINST_THE_RULES
 from gbdtbots.progress import Progress
+from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import Run
 from gbdtbots.store.shards import Shard, remove_orphans, shards_of
 from gbdtbots.workers import Workers
@@ -42,10 +48,25 @@ def build_samples(
         return ShardTask(run.game, labellers[batch_of[shard]], shard.replays.read_bytes(), str(shard.replays))
 
     if due:
-        with progress.task("Samples", len(due), "shards") as advance:
+        with progress.task("Samples", len(due), "shards") as advance, _advice_on_new_rules(run):
             for shard, (samples, manifest) in workers.run(due, task):
                 shard.write(samples, manifest)
                 advance(1)
     for batch in batches:
         remove_orphans(run.batch_folder(batch))
     return len(due)
+
+
+@contextmanager
+def _advice_on_new_rules(run: Run) -> Iterator[None]:
+    """A worker knows only the one file. If the rules have changed, the whole run is of another game."""
+    try:
+        yield
+    except DamagedFileError as error:
+        if AGAINST_THE_RULES not in str(error):
+            raise
+        old = next(name for n in count(1) if not Path(name := f"{run.folder}.old{n}").exists())
+        raise DamagedFileError(
+            f"{error}\nIf you changed the rules, or this is another game of the same name, start afresh. "
+            f"Choose another --data-dir, or move the run away: {shlex.join(['mv', str(run.folder), old])}"
+        ) from None

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 from gbdtbots.models.memory import fit_bytes, spare_bytes
+from gbdtbots.pipeline.history.opponents import searches
 from gbdtbots.pipeline.history.rows import Row, work_rows
-from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.schedule import Situation, Timing
-from gbdtbots.players.agent import Limit
 from gbdtbots.settings import Settings
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import shards_of
 
+RECENT_GENERATIONS = 6
 MAX_WINDOW_POSITIONS = 6_000_000
 MAX_WINDOW_BYTES = 6e9
 """Of shards. It leaves room under the default `storage.max_gb`, which itself must not change the trees."""
@@ -20,7 +20,7 @@ def situation_of(run: Run, workers: int, seconds_left: float, clocked: Mapping[i
     """`clocked` holds the seconds, measuring aside, of each generation that this command has made."""
     batches = {batch: run.batch(batch) for batch in run.batches()}
     played = {batch: record for batch, record in batches.items() if record.generation and record.games}
-    rows = work_rows(run)
+    rows = work_rows(run, RECENT_GENERATIONS)
     timings = {
         row["generation"]: _timing(run, row, workers, clocked)
         for row in rows
@@ -36,14 +36,14 @@ def situation_of(run: Run, workers: int, seconds_left: float, clocked: Mapping[i
         record = played[max(played)]
         length = max(record.positions / record.games, 1)
         window = _largest_window(run, max(played), length)
-    learner, keys = learner_for(run.settings), run.settings.keys()
+    keys = run.settings.keys()
     working = sum(row.get(f"{stage}_seconds") or 0 for row in rows for stage in ("self_play", "fit", "gate"))
-    measuring = sum(row.get("baseline_seconds") or 0 for row in rows)
+    measuring = sum(row.get(f"{kind}_seconds") or 0 for row in rows for kind in ("baseline", "rating"))
     return Situation(
         species=run.settings,
         fixed={key: keys[key] for key in run.chosen if key in keys},
         compiled=run.game.compiled,
-        searches=learner.move_cost(Limit(2)) > learner.move_cost(Limit(1)),
+        searches=searches(run),
         workers=workers,
         seconds_left=seconds_left,
         games_played=sum(record.games for record in played.values()),

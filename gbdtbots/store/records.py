@@ -17,6 +17,8 @@ class RunRecord(Versioned, kw_only=True):
     """All settings as they last stood."""
     from_own_file: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies defaults)
     """What the user's own species file last said."""
+    newest_batch: int = 0
+    """The highest number that a batch has had, so that a deleted batch's is not given out again."""
 
 
 class BatchRecord(Versioned, kw_only=True):
@@ -95,3 +97,7 @@ class GateRecord(Versioned, kw_only=True):
     promoted: bool
     result: MatchResult
     seconds: float
+    opponent_models: list[str] | None = None
+    """Likewise for the opponent. None in a record from before they were kept."""
+    value_skill: float | None = None
+    """0 for a value model that does no better than guessing the mean, and 1 for a perfect one."""

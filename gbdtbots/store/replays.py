@@ -13,6 +13,7 @@ import msgspec
 from gbdtbots.store.manifests import DamagedFileError, Versioned, refuse_newer
 
 SUFFIX = ".jsonl.gz"
+ASIDE = ".aside"
 MAX_UNPACKED_BYTES = 1 << 30
 """One worker parses a file whole."""
 
@@ -51,6 +52,7 @@ class Replay(Versioned, kw_only=True):
             raise ValueError("seat_values or luck differs in length from moves")
 
 
+_OWN_NAME = re.compile(rf"replays_\d+of\d+{re.escape(SUFFIX)}")
 _decoder = msgspec.json.Decoder(Replay)
 
 
@@ -93,7 +95,7 @@ def read_replays(path: Path) -> list[Replay]:
 def unusable(name: str, fault: str) -> DamagedFileError:
     return DamagedFileError(
         f"The replay file {name} {fault}. It was left as it is. Restore it from a backup, or go on "
-        f"without its games by setting it aside: mv {shlex.quote(name)} {shlex.quote(name + '.aside')}"
+        f"without its games by setting it aside: mv {shlex.quote(name)} {shlex.quote(name + ASIDE)}"
     )
 
 
@@ -102,7 +104,29 @@ def replay_path(folder: Path, chunk: int, chunks: int) -> Path:
     return folder / f"replays_{chunk:04d}of{chunks:04d}{SUFFIX}"
 
 
+def copies_in(folder: Path) -> list[Path]:
+    """The files that hold the same games as another, whose name is the product's own or shorter."""
+    paths = _all_in(folder)
+    if all(_OWN_NAME.fullmatch(path.name) for path in paths):
+        return []
+    seen: set[bytes] = set()
+    copies = []
+    for path in sorted(paths, key=lambda path: (not _OWN_NAME.fullmatch(path.name), len(path.name), path)):
+        with path.open("rb") as file:
+            # A gzip file ends with the checksum and the length of its content, however it was packed.
+            file.seek(max(path.stat().st_size - 8, 0))
+            ending = file.read()
+        if ending in seen and not _OWN_NAME.fullmatch(path.name):
+            copies.append(path)
+        seen.add(ending)
+    return copies
+
+
+def _all_in(folder: Path) -> list[Path]:
+    return [path for path in folder.glob(f"*{SUFFIX}") if not path.name.startswith(".")]
+
+
 def replay_files(folder: Path) -> list[Path]:
-    """Every replay file of a batch, those added by hand too, in numeric order."""
-    paths = (path for path in folder.glob(f"*{SUFFIX}") if not path.name.startswith("."))
+    """Every replay file of a batch, those added by hand too, in numeric order. Copies are left out."""
+    paths = set(_all_in(folder)) - set(copies_in(folder))
     return sorted(paths, key=lambda path: (re.sub(r"\d+", lambda run: run[0].zfill(20), path.name), path))

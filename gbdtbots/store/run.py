@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.game import Game
-from gbdtbots.recipes import is_species_file, load_species, species_name
+from gbdtbots.recipes import is_species_file, load_species, species_name, species_names
 from gbdtbots.settings import Settings
 from gbdtbots.store.atomic import cannot_write, recover
 from gbdtbots.store.generations import GenerationFolder
@@ -46,6 +47,8 @@ class Run:
     from_own_file: dict[str, Any] = field(default_factory=dict)
     species_source: str = ""
     """The species as the user named it, which may be a path."""
+    recovered_from: int = 0
+    """The batch that gave the seed and the settings, if `run.json` is lost."""
 
     @classmethod
     def open(cls, game: Game, species: str, data_dir: Path | str | None = None) -> "Run":
@@ -76,7 +79,10 @@ class Run:
     ) -> "Run":
         """The run for new work: the species as it is today, under the stored and the given overrides."""
         folder, record = _find(game, species, data_dir)
-        overrides = (record.overrides if record else {}) | (overrides or {})
+        if record is None and (batch := _newest_played(folder)):
+            run = cls(game, species_name(species), folder, Settings(), 0, {}, species_source=species)
+            return run._recovered(batch, seed, overrides or {})
+        overrides = _merged(record.overrides if record else {}, overrides or {})
         try:
             recipe = load_species(species)
             settings, from_own_file = recipe.settings(game, overrides), recipe.own_keys(game)
@@ -84,11 +90,32 @@ class Run:
             if record is None or is_species_file(species):
                 raise
             # A run that began from a user's file goes on under its bare name.
-            settings = Settings.from_keys(record.settings | overrides, "given with --set")
+            kept = {k: v for k, v in record.settings.items() if k not in record.overrides}
+            settings = Settings.from_keys(kept | record.from_own_file | overrides, "given with --set")
             from_own_file = record.from_own_file
         if seed is None:
             seed = record.seed if record else 0
         return cls(game, species_name(species), folder, settings, seed, overrides, from_own_file, species)
+
+    def _recovered(self, batch: int, seed: int | None, given: dict[str, Any]) -> "Run":
+        """Whatever the batch's settings have that neither the species nor a plan gave, the user had set."""
+        record, source = self.batch(batch), self.species_source
+        recipe = load_species(
+            source if is_species_file(source) or self.species in species_names() else "gbdt"
+        )
+        usual = recipe.settings(self.game).keys()
+        plans = filter(None, map(self.plan, self.planned()))
+        decided = {key for plan in plans if plan.head_batch == batch for key in plan.settings}
+        stored = {k: v for k, v in record.settings.items() if k not in decided and usual.get(k, v) != v}
+        overrides = _merged(stored, given)
+        return replace(
+            self,
+            settings=recipe.settings(self.game, overrides),
+            seed=record.seed if seed is None else seed,
+            overrides=overrides,
+            from_own_file=recipe.own_keys(self.game),
+            recovered_from=batch,
+        )
 
     @property
     def data_dir(self) -> Path | None:
@@ -130,13 +157,19 @@ class Run:
         try:
             recover(self.folder)
             yield
+            if (record := self._record()) and record.newest_batch < self.next_batch() - 1:
+                record.newest_batch = self.next_batch() - 1
+                write_manifest(self.folder / "run.json", record)
         finally:
             lock.release()
+
+    def _record(self) -> RunRecord | None:
+        return read_manifest(self.folder / "run.json", RunRecord)
 
     def save_settings(self) -> list[str]:
         """Store the seed and settings, and say what differs from the stored ones."""
         path = self.folder / "run.json"
-        old = read_manifest(path, RunRecord)
+        old = self._record()
         new = RunRecord(
             game=self.game.name,
             species=self.species,
@@ -144,6 +177,7 @@ class Run:
             overrides=self.overrides,
             settings=self.settings.keys(),
             from_own_file=self.from_own_file,
+            newest_batch=old.newest_batch if old else 0,
         )
         if new != old:
             write_manifest(path, new)
@@ -170,7 +204,10 @@ class Run:
         return [batch for batch in self.batches() if not self.batch(batch).finished]
 
     def next_batch(self) -> int:
-        return max(self.batches(), default=0) + 1
+        """A number that no batch has had, whether it is still there or not."""
+        record, plans = self._record(), map(self.plan, self.planned()[-1:])
+        used = [record.newest_batch if record else 0, *(plan.head_batch for plan in plans if plan)]
+        return max(used + self.batches()) + 1
 
     def batch(self, batch: int) -> BatchRecord:
         """A folder of replays that was copied in without a record counts as an import."""
@@ -213,17 +250,24 @@ class Run:
         write_manifest(self.history_path("plan", generation), plan)
 
     def model_checksums(self, generation: int) -> list[str]:
-        return [self.generation(generation).info(kind).model_checksum for kind in MODEL_KINDS]
+        kinds = () if generation == UNTRAINED else MODEL_KINDS
+        return [self.generation(generation).info(kind).model_checksum for kind in kinds]
+
+    def has_models(self, generation: int, checksums: list[str]) -> bool:
+        """False once a refit has changed them."""
+        try:
+            return checksums == self.model_checksums(generation)
+        except DamagedFileError:
+            return True  # whoever loads the models reports the damage
 
     def gate(self, generation: int) -> GateRecord | None:
-        """None until the generation's present models have been gated."""
+        """None until the generation's present models have been gated, against its opponent's present ones."""
         record = read_manifest(self.history_path("gate", generation), GateRecord, _DELETE_AND_TRAIN)
         if record is None or not self.generation(generation).path.exists():
             return None
-        try:
-            return record if record.models == self.model_checksums(generation) else None
-        except DamagedFileError:
-            return record  # whoever loads the models reports the damage
+        if record.opponent_models and not self.has_models(record.opponent, record.opponent_models):
+            return None
+        return record if self.has_models(generation, record.models) else None
 
     def save_gate(self, generation: int, record: GateRecord) -> None:
         write_manifest(self.history_path("gate", generation), record)
@@ -237,13 +281,41 @@ _DELETE_AND_TRAIN = "Restore it from a backup, or delete it and train again."
 
 def _find(game: Game, species: str, data_dir: Path | str | None) -> tuple[Path, RunRecord | None]:
     folder = data_folder(data_dir) / f"{game_slug(game)}_{species_name(species)}"
-    fix = "Restore it from a backup, or delete it and give the run's --seed and --set options again."
+    if not folder.exists():
+        _refuse_inside_a_run(folder.parent)
+    fix = "Restore it from a backup, or delete it to go on with the newest batch's seed and settings."
     record = read_manifest(folder / "run.json", RunRecord, fix)
     if record and record.game != game.name:
         raise UsageError(
             f"{folder} holds a run of {record.game}, not {game.name}. Choose another --data-dir."
         )
     return folder, record
+
+
+def _refuse_inside_a_run(data: Path) -> None:
+    for folder in (data, *data.parents):
+        if (folder / "run.json").is_file() and (folder / "self_play").is_dir():
+            right = folder.parent if folder.name not in ("", "..") else folder.resolve().parent
+            raise UsageError(
+                f"{folder} is a run's own folder. --data-dir names the folder that holds the runs, "
+                f"so give --data-dir {shlex.quote(str(right))}"
+            )
+
+
+def _merged(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """The value `default` drops an override."""
+    dropped = {key for key, value in given.items() if str(value).lower() == "default"}
+    known = Settings().keys()
+    return {key: value for key, value in (stored | given).items() if key not in dropped or key not in known}
+
+
+def _newest_played(folder: Path) -> int:
+    """The newest batch of self-play, or 0."""
+    for batch in reversed(_numbers(folder / "self_play", "batch_", "")):
+        record = read_manifest(folder / "self_play" / f"batch_{batch:06d}" / "batch.json", BatchRecord)
+        if record and record.generation is not None:
+            return batch
+    return 0
 
 
 def _numbers(folder: Path, prefix: str, suffix: str) -> list[int]:

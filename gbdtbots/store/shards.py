@@ -82,6 +82,8 @@ class Shard:
             return "the game, its features or the sample settings changed"
         if manifest.replays_checksum != file_checksum(self.replays):
             return "its replay file changed"
+        if not any(map(Path.exists, self.files())):
+            return "its arrays were deleted, as happens past storage.max_gb"
         for path in self.files():
             if not path.exists():
                 return f"{path.name} is missing"
@@ -102,7 +104,7 @@ class Shard:
         samples = Samples(*(np.load(self.path(kind, part), mmap_mode="r") for part in Samples._fields))
         if len({len(array) for array in samples}) != 1:
             raise DamagedFileError(
-                f"The {kind} files of {self.manifest_path} differ in length. Rebuild them with `samples`."
+                f"The {kind} files of {self.manifest_path} differ in length. Run the command again."
             )
         return samples
 

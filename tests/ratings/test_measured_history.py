@@ -12,8 +12,9 @@ from gbdtbots.arena.match import Match
 from gbdtbots.cli.commands.status import print_history
 from gbdtbots.game import load_game
 from gbdtbots.pipeline.history import tensorboard
-from gbdtbots.pipeline.history.measure import games_against as planned_games
 from gbdtbots.pipeline.history.measurements import read_measurements
+from gbdtbots.pipeline.history.opponents import games_against as planned_games
+from gbdtbots.pipeline.history.opponents import yardstick_terms
 from gbdtbots.pipeline.history.rows import history_rows
 from gbdtbots.store.run import Run
 
@@ -49,13 +50,17 @@ def test_a_measured_run_plays_and_writes_nothing_more(trained, train, played):
     assert stamps(trained) == before
 
 
-def test_a_refit_is_measured_again_and_no_other(trained, train, played):
+def test_a_refit_is_measured_again_and_so_are_the_games_against_it(trained, train, played):
     train(2, "--force", "--set=value.trees=2")
-    assert played == [("gbdt-2", "gbdt-1"), *(("gbdt-2", name) for name in BASELINES)]
+    refit = [("gbdt-2", name) for name in ("gbdt-1", "gbdt-1", *BASELINES, "rollout")]
+    assert played[: len(refit)] == refit
+    assert {first for first, _ in played[len(refit) :]} == {"gbdt-3"}
+    assert played.count(("gbdt-3", "gbdt-2")) == 2  # the gate and the rating games
+    assert not {("gbdt-3", name) for name in BASELINES} & set(played)
 
 
 def test_an_interrupted_measurement_resumes_to_the_same_results(trained, train, cli, played, monkeypatch):
-    expected = {name: each.result for name, each in read_measurements(opened(), 3).items()}
+    expected = {name: each.result for name, each in read_measurements(opened(), 3).baselines.items()}
     (trained / "history" / "baselines_000003.json").write_text("{ cut")
     play = Match.play
 
@@ -68,13 +73,15 @@ def test_an_interrupted_measurement_resumes_to_the_same_results(trained, train, 
         patch.setattr(Match, "play", interrupted)
         cli("train", "tictactoe", "gbdt", 3, "--workers=1", status=130)
     train(3)
-    assert played == [("gbdt-3", name) for name in BASELINES]
-    assert {name: each.result for name, each in read_measurements(opened(), 3).items()} == expected
+    assert played[-4:] == [("gbdt-3", name) for name in (*BASELINES, "rollout")]
+    assert {name: each.result for name, each in read_measurements(opened(), 3).baselines.items()} == expected
 
 
 def test_the_baselines_strength_ignores_the_runs_settings(trained, train):
     train(4, "--set=search.simulations=3", "--set=arena.simulations=5", "--set=search.exploration=9")
-    old, new = ({n: each.opponent for n, each in read_measurements(opened(), g).items()} for g in (3, 4))
+    old, new = (
+        {n: each.opponent for n, each in read_measurements(opened(), g).baselines.items()} for g in (3, 4)
+    )
     assert len(old) == 3
     assert new == old
 
@@ -85,8 +92,10 @@ def test_a_baseline_that_joins_the_list_is_played_alone(train, played):
     assert played == [("gbdt-1", "random"), ("gbdt-1", "alphabeta")]
 
 
-def test_without_baselines_elo_follows_the_gates(cli, tiny, played):
-    rows = json.loads(cli("train", "tictactoe", "gbdt", 2, *tiny, "--json").out)["generations"]
+def test_without_baselines_and_rating_games_elo_follows_the_gates(cli, tiny, played):
+    rows = json.loads(
+        cli("train", "tictactoe", "gbdt", 2, *tiny, "--set=arena.rating_games=0", "--json").out
+    )["generations"]
     assert played == [("gbdt-2", "gbdt-1")]
     assert rows[1]["random_wins"] is None
     games = opened().gate(2).result.distinct_games
@@ -115,9 +124,9 @@ def test_the_default_number_of_games_shrinks_for_small_and_slow_runs_but_a_chose
         return [planned_games(run, baseline) for baseline in BASELINES]
 
     small = {"self_play.games": 16, "arena.games": 4}
-    assert games("connect_four") == [16, 16, 16]
+    assert games("connect_four", {"self_play.games": 8192}) == [16, 16, 16]
     assert games("connect_four", small) == [2, 2, 2]
-    against_random, against_rollout, _ = games(str(EXAMPLES / "kalah.py"))
+    against_random, against_rollout, _ = games(str(EXAMPLES / "kalah.py"), {"self_play.games": 768})
     assert 2 <= against_rollout < against_random < 16
     assert games("connect_four", small | {"arena.baseline_games": 16}) == [16, 16, 16]
 
@@ -214,3 +223,20 @@ def test_without_the_extra_no_events_are_written(train, data_dir, monkeypatch):
     train(1, "--set=arena.baselines=random")
     assert (data_dir / "tictactoe_gbdt" / "history" / "baselines_000001.json").exists()
     assert not (data_dir / "tictactoe_gbdt" / "tensorboard").exists()
+
+
+def test_no_gate_has_a_say_in_the_ratings(trained):
+    before = [row["elo"] for row in history_rows(opened())]
+    gate = json.loads((path := trained / "history" / "gate_000003.json").read_text())
+    gate["result"] |= {"wins": 8, "draws": 0, "losses": 0, "score": 1}
+    path.write_text(json.dumps(gate))
+    assert [row["elo"] for row in history_rows(opened())] == before
+
+
+@pytest.mark.parametrize(("score", "odds"), [(0.9, 64), (0.5, 16), (0.1, 4)])
+def test_the_yardstick_gets_longer_odds_as_the_bot_outgrows_it(trained, score, odds):
+    record = json.loads((path := trained / "history" / "baselines_000003.json").read_text())
+    record["yardstick"]["odds"], record["yardstick"]["result"]["score"] = 16, score
+    path.write_text(json.dumps(record))
+    run = Run.configure(load_game("tictactoe"), "gbdt", overrides={"search.simulations": 800})
+    assert yardstick_terms(run, 4).odds == pytest.approx(odds, rel=0.1)

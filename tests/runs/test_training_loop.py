@@ -76,7 +76,7 @@ def test_force_rebuilds_the_same_bytes_and_really_plays_the_gate_again(cli, trai
     assert not shards.items() & stamps(trained, "*.npy").items()
 
 
-def test_a_refit_keeps_its_head_batch_and_opponent_and_leaves_later_generations_alone(cli, trained):
+def test_a_refit_keeps_its_head_batch_and_opponent_and_leaves_later_models_alone(cli, trained):
     before = contents(trained)
     cli(*TRAIN, 2, *ALONE, "--force", *sets(value__learning_rate=0.5))
     assert (info(trained, 2)["batches"], info(trained, 2)["settings"]["value.learning_rate"]) == ([1], 0.5)
@@ -85,7 +85,8 @@ def test_a_refit_keeps_its_head_batch_and_opponent_and_leaves_later_generations_
     assert gate["models"][0] == info(trained, 2)["model_checksum"]
     changed = differences(contents(trained), before)
     assert "models/generation_000002/value_model_000002.txt" in changed
-    assert not [name for name in changed if "_000003" in name or "plan_" in name]
+    assert not [name for name in changed if "generation_000003" in name or "plan_" in name]
+    assert "history/gate_000003.json" in changed  # it was against the old generation 2
 
 
 def test_a_head_batch_is_recorded_for_later_refits(cli, trained):

@@ -2,14 +2,18 @@
 
 import csv
 import sys
+import textwrap
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.terminal.output import command_line, duration, print_json, print_table
+from gbdtbots.cli.terminal.output import duration, print_json, print_table
 from gbdtbots.errors import UsageError
+
+if TYPE_CHECKING:
+    from gbdtbots.store.run import Run
 
 Row = dict[str, Any]
 
@@ -26,6 +30,7 @@ def status(
     """Show one row per generation: games, samples, losses, gate, Elo, baselines and time per stage."""
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.pipeline.history.rows import history_rows
+    from gbdtbots.store.notices import notices
     from gbdtbots.store.run import Run
 
     if json and as_csv:
@@ -37,13 +42,27 @@ def status(
     elif as_csv:
         print_csv(rows)
     else:
-        print_history(rows)
+        print_history(rows, by_return=run.game.seats == 1)
         for batch in run.unfinished_batches():
             print(f"Batch {batch} is being played, or was interrupted.")
+        if len(rows) > 1:
+            print_verdict(run, rows)
+    for notice in notices(run):
+        print(notice, file=sys.stderr)
     if len(rows) == 1:
-        start = command_line("train", env, species, "6", data_dir=data_dir)
+        start = run.command("train", 6)
         advice = f"No generation has been trained in {run.folder}. To train: {start}"
         print(advice, file=sys.stderr if json or as_csv else sys.stdout)
+
+
+def print_verdict(run: "Run", rows: list[Row]) -> None:
+    from gbdtbots.pipeline.history.verdict import verdict_of
+
+    verdict = verdict_of(run, rows)
+    print(f"\nVerdict: {verdict.name or 'too early to tell'}")
+    for sentence in (*verdict.evidence, f"{verdict.advice}."):
+        print(textwrap.fill(sentence, 80, initial_indent="  ", subsequent_indent="    "))
+    print(f"Next: {verdict.command(run)}")
 
 
 def print_csv(rows: list[Row]) -> None:
@@ -76,7 +95,7 @@ _TRAINING: list[tuple[str, str, Callable[[Any], str]]] = [
 ]
 
 
-def print_history(rows: list[Row]) -> None:
+def print_history(rows: list[Row], by_return: bool = False) -> None:
     """The work, then the strength: one table of both would not fit 80 columns."""
     from gbdtbots.players.baselines import BASELINES
 
@@ -89,7 +108,8 @@ def print_history(rows: list[Row]) -> None:
         print()
     baselines = [name for name in BASELINES if any(row[f"{name}_wins"] is not None for row in rows)]
     strength = (
-        [_label(row), _gate(row), _elo(row), *(_tally(row, name) for name in baselines)] for row in rows
+        [_label(row), _gate(row, by_return), _elo(row), *(_tally(row, name) for name in baselines)]
+        for row in rows
     )
     print_table(["gen", "gate", "Elo (95%)", *baselines], strength)
     print("* champion" + "; against a baseline, wins-draws-losses" * bool(baselines))
@@ -99,10 +119,11 @@ def _label(row: Row) -> str:
     return f"{row['generation']}{'*' * row['champion']}"
 
 
-def _gate(row: Row) -> str:
+def _gate(row: Row, by_return: bool) -> str:
     if row["promoted"] is None:
         return "" if row["head_batch"] is None else "pending"
-    return f"{row['gate_score']:.0%} v {row['gate_opponent']} {'pass' if row['promoted'] else 'fail'}"
+    result = f"return {row['gate_return']:.3g}" if by_return else f"{row['gate_score']:.0%}"
+    return f"{result} v {row['gate_opponent']} {'pass' if row['promoted'] else 'fail'}"
 
 
 def _elo(row: Row) -> str:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.commands.status import print_history
-from gbdtbots.cli.terminal.output import ShownProgress, command_line, duration, print_json
+from gbdtbots.cli.commands.status import print_history, print_verdict
+from gbdtbots.cli.terminal.output import ShownProgress, duration, print_json
 from gbdtbots.errors import UsageError
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ def train(
     """Bring a run up to a generation: play, build samples, fit and gate whatever is missing."""
     from gbdtbots.pipeline import loop
     from gbdtbots.pipeline.history.rows import history_rows
+    from gbdtbots.pipeline.history.verdict import verdict_of
 
     started = time.perf_counter()
     run = configured_run(env, species, data_dir, seed, sets)
@@ -80,15 +81,12 @@ def train(
         trained = loop.train(run, request, pool, progress)
     seconds, rows, champion = time.perf_counter() - started, history_rows(run), run.champion()
     if json:
-        print_json({"champion": champion, "trained": trained, "seconds": seconds, "generations": rows})
+        summary = {"champion": champion, "trained": trained, "seconds": seconds}
+        print_json(summary | {"verdict": verdict_of(run, rows).name, "generations": rows})
         return
-    print_history(rows)
+    print_history(rows, by_return=run.game.seats == 1)
     work = f"Trained {len(trained)} generation{'s' * (len(trained) > 1)} in {duration(seconds)}"
     if not trained:
         work = "Nothing to train" if generation in run.generations() else "No generation was finished"
     print(f"\n{work}. The champion is {run.player_name(champion)}, in {run.folder}.")
-    words = ["match", env, f"{run.species}-best", run.player_name(1), "--games", "100"]
-    if champion == 1 and generation:
-        words = ["train", env, species, str(max(generation, run.generations()[-1] + 3))]
-        words += ["--set", "arena.max_failed_gates=0"] * bool(run.settings.arena.max_failed_gates)
-    print(f"Next: {command_line(*words, data_dir=data_dir)}")
+    print_verdict(run, rows)

@@ -1,102 +1,113 @@
-"""How each generation does against the baselines."""
+"""Play the games that measure each generation: against earlier ones, the yardstick and the baselines."""
 
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 
 from gbdtbots.arena.match import Match
 from gbdtbots.arena.schedule import play_matches
-from gbdtbots.errors import UsageError
 from gbdtbots.models.bot import StaleModelError
-from gbdtbots.pace import pace_of
 from gbdtbots.pipeline.generation import generation_of
-from gbdtbots.pipeline.history.measurements import Measurement, add_measurement, read_measurements
+from gbdtbots.pipeline.history import opponents
+from gbdtbots.pipeline.history.measurements import (
+    Measurement,
+    MeasurementRecord,
+    RatingMatch,
+    Yardstick,
+    read_measurements,
+    save_measurements,
+)
 from gbdtbots.pipeline.history.tensorboard import write_events
-from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.baselines import BASELINES
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
-from gbdtbots.settings import ArenaSettings
 from gbdtbots.store.manifests import DamagedFileError
+from gbdtbots.store.records import MatchResult
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.workers import Workers
 
-SHARE = 0.08
-"""What measuring may add to a generation's games, split evenly among the baselines."""
+YARDSTICK = "yardstick"
 
 
-def measure_run(run: Run, workers: Workers, progress: Progress) -> None:
-    """Measure every gated generation, and the untrained one, that has not been measured yet."""
-    baselines = _baselines(run)
-    for generation in run.generations() if baselines else []:
-        planned = run.under(run.plan(generation))
-        if planned.settings.arena.baseline_games and (generation == UNTRAINED or run.gate(generation)):
-            known = read_measurements(run, generation)
-            if missing := [baseline for baseline in baselines if baseline.name not in known]:
-                _measure(run, generation, missing, workers, progress)
+def measure_run(run: Run, generations: Iterable[int], workers: Workers, progress: Progress) -> None:
+    """Measure what is missing for these generations, if they are gated or untrained."""
+    baselines = opponents.baselines_of(run)
+    for generation in generations:
+        if generation == UNTRAINED or run.gate(generation):
+            plan = run.plan(max(generation, UNTRAINED + 1))
+            wanted = baselines if run.under(plan).settings.arena.baseline_games else []
+            try:
+                _measure(run, generation, wanted, workers, progress)
+            except (StaleModelError, DamagedFileError):
+                progress.note(f"Generation {generation} no longer loads, so it is not measured.")
     with suppress(DamagedFileError):  # whoever needs that file reports it
         write_events(run)
-
-
-def games_against(run: Run, baseline: str) -> int:
-    """A number that the user chose is played in full. The default shrinks to fit a small or slow run."""
-    settings, seats = run.settings, max(run.game.seats, 2)
-    arena = settings.arena
-    if "arena.baseline_games" in run.overrides or arena.baseline_games != ArenaSettings().baseline_games:
-        return arena.baseline_games
-    learner = learner_for(settings)
-    playing, gating = learner.move_cost(Limit()), learner.move_cost(Limit(arena.simulations or None))
-    budget = SHARE * (settings.self_play.games * playing + arena.games * gating) / len(_baselines(run))
-    cost = (gating + pace_of(run.game).baseline_costs[baseline]) / 2
-    return max(int(min(budget / cost, arena.baseline_games)) // seats, 1) * seats  # each seat equally often
-
-
-def _can_play(run: Run, baseline: str) -> bool:
-    try:
-        BASELINES[baseline](run.game, Limit())
-    except UsageError:
-        return False
-    return True
-
-
-def _baselines(run: Run) -> list[Player]:
-    """Each at its own fixed strength, whatever the run's settings."""
-    arena = run.settings.arena
-    names = dict.fromkeys(arena.baselines if arena.baseline_games else ())
-    return [BASELINES[name](run.game, Limit()) for name in names if _can_play(run, name)]
 
 
 def _measure(
     run: Run, generation: int, baselines: list[Player], workers: Workers, progress: Progress
 ) -> None:
-    started, arena = time.perf_counter(), run.settings.arena
-    try:
-        # As it plays in the gate, since one rating covers both.
-        bot = generation_of(run, generation).player(run.game, Limit(arena.simulations or None))
-    except (StaleModelError, DamagedFileError):
-        progress.note(
-            f"Generation {generation} no longer loads, so it is not measured against the baselines."
-        )
+    """All its matches share the pool at once, and are stored together."""
+    started, record = time.perf_counter(), read_measurements(run, generation)
+    seed, limit = derive_seed(run.seed, "baselines", generation) >> 16, opponents.measuring_limit(run)
+
+    def player(number: int, limit: Limit = limit) -> Player:
+        return generation_of(run, number).player(run.game, limit)
+
+    def match(bot: Player, opponent: Player, games: int, seed: int = seed) -> Match:
+        return Match(run.game, bot, opponent, games, seed, run.settings.arena.opening_plies)
+
+    matches: dict[int | str, Match] = {}
+    if generation != UNTRAINED and run.settings.arena.rating_games and not record.rating_matches:
+        for earlier, games in opponents.rating_games(run, generation).items():
+            matches[earlier] = match(player(generation), player(earlier), games, seed + earlier)
+    for baseline in baselines:
+        if baseline.name not in record.baselines:
+            games = opponents.games_against(run, baseline.name, generation)
+            matches[baseline.name] = match(player(generation), baseline, games)
+    terms = None
+    has_yardstick = any(baseline.name == "rollout" for baseline in baselines) and opponents.searches(run)
+    if generation != UNTRAINED and has_yardstick and not record.yardstick:
+        terms = opponents.yardstick_terms(run, generation)
+        rollout = BASELINES["rollout"](run.game, Limit(terms.rollout_simulations))
+        matches[YARDSTICK] = match(player(generation, Limit(terms.simulations)), rollout, terms.games)
+    if not matches:
         return
-    seed = derive_seed(run.seed, "baselines", generation) >> 16
-    planned = run.under(run.plan(max(generation, UNTRAINED + 1)))
-    if not planned.settings.arena.baseline_games:
-        return
-    matches = {
-        baseline.name: Match(
-            run.game, bot, baseline, games_against(planned, baseline.name), seed, arena.opening_plies
-        )
-        for baseline in baselines
-    }
-    results = {}
-    for name, result in play_matches(matches, f"Generation {generation}: baselines", workers, progress):
-        now, results[name] = time.perf_counter(), result
-        opponent = matches[name].second.identity or name
-        add_measurement(
-            run, generation, name, Measurement(opponent=opponent, result=result, seconds=now - started)
-        )
-        started = now
-    tallies = (
-        f"{name} +{results[name].wins} ={results[name].draws} -{results[name].losses}" for name in matches
-    )
+    results: dict[int | str, tuple[MatchResult, float]] = {}
+    for key, result in play_matches(matches, f"Generation {generation}: measuring", workers, progress):
+        now = time.perf_counter()
+        results[key], started = (result, now - started), now
+    tallies = [_note(run, record, key, matches[key], *results[key], terms) for key in matches]
+    save_measurements(run, generation, record)
     progress.note(f"Generation {generation} against {', '.join(tallies)}.")
+
+
+def _note(
+    run: Run,
+    record: MeasurementRecord,
+    key: int | str,
+    match: Match,
+    result: MatchResult,
+    seconds: float,
+    terms: opponents.YardstickTerms | None,
+) -> str:
+    """Put a result in its place in the record, and say it in a few words."""
+    name = match.second.name
+    if isinstance(key, int):
+        models = run.model_checksums(key)
+        record.rating_matches[key] = RatingMatch(models=models, result=result, seconds=seconds)
+    elif key == YARDSTICK and terms:
+        name += f" at {terms.odds:.0f}x the cost"
+        record.yardstick = Yardstick(
+            odds=terms.odds,
+            simulations=terms.simulations,
+            rollout_simulations=terms.rollout_simulations,
+            result=result,
+            seconds=seconds,
+        )
+    else:
+        record.baselines[key] = Measurement(
+            opponent=match.second.identity or key, result=result, seconds=seconds
+        )
+    return f"{name} +{result.wins} ={result.draws} -{result.losses}"

@@ -1,10 +1,12 @@
-"""What a run remembers of each generation's games against the baselines."""
+"""What a run remembers of the games that measure each generation. None of them chooses a champion."""
+
+from contextlib import suppress
 
 import msgspec
 
 from gbdtbots.store.manifests import DamagedFileError, Versioned, read_manifest, write_manifest
 from gbdtbots.store.records import MatchResult
-from gbdtbots.store.run import UNTRAINED, Run
+from gbdtbots.store.run import Run
 
 STAGE = "baselines"
 
@@ -16,26 +18,42 @@ class Measurement(msgspec.Struct, kw_only=True):
     seconds: float
 
 
+class RatingMatch(msgspec.Struct, kw_only=True):
+    models: list[str]
+    """The checksums of that earlier generation's models."""
+    result: MatchResult
+    seconds: float
+
+
+class Yardstick(msgspec.Struct, kw_only=True):
+    odds: float
+    """About how many times the bot's thinking cost `rollout` had."""
+    simulations: int
+    rollout_simulations: int
+    result: MatchResult
+    seconds: float
+
+
 class MeasurementRecord(Versioned, kw_only=True):
     models: list[str]
     """The checksums of the models that played. After a refit that changes them, this record is void."""
-    baselines: dict[str, Measurement]
+    baselines: dict[str, Measurement] = {}  # noqa: RUF012 (msgspec copies defaults)
+    rating_matches: dict[int, RatingMatch] = {}  # noqa: RUF012
+    """By opponent. The first is the generation that had half as much self-play behind it."""
+    yardstick: Yardstick | None = None
 
 
-def read_measurements(run: Run, generation: int) -> dict[str, Measurement]:
-    """By baseline, for the generation's present models."""
-    try:
+def read_measurements(run: Run, generation: int) -> MeasurementRecord:
+    """What holds for the present models of the generation and of its opponents."""
+    with suppress(DamagedFileError):  # derived, so it is simply measured again
         record = read_manifest(run.history_path(STAGE, generation), MeasurementRecord)
-        return record.baselines if record and record.models == _models(run, generation) else {}
-    except DamagedFileError:
-        return {}  # derived, so it is simply measured again
+        if record and record.models == run.model_checksums(generation):
+            if not all(run.has_models(g, each.models) for g, each in record.rating_matches.items()):
+                record.rating_matches = {}
+            return record
+    return MeasurementRecord(models=[])
 
 
-def add_measurement(run: Run, generation: int, baseline: str, measurement: Measurement) -> None:
-    baselines = dict(sorted((read_measurements(run, generation) | {baseline: measurement}).items()))
-    record = MeasurementRecord(models=_models(run, generation), baselines=baselines)
+def save_measurements(run: Run, generation: int, record: MeasurementRecord) -> None:
+    record.models, record.baselines = run.model_checksums(generation), dict(sorted(record.baselines.items()))
     write_manifest(run.history_path(STAGE, generation), record)
-
-
-def _models(run: Run, generation: int) -> list[str]:
-    return [] if generation == UNTRAINED else run.model_checksums(generation)

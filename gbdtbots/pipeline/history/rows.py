@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from gbdtbots.arena.ratings import Pairing, fit_ratings
-from gbdtbots.pipeline.history.measurements import Measurement, read_measurements
+from gbdtbots.arena.ratings import Pairing, as_rated, fit_ratings
+from gbdtbots.pipeline.history.measurements import MeasurementRecord, read_measurements
+from gbdtbots.pipeline.history.verdict import POOLED_GENERATIONS, verdict_name
+from gbdtbots.pipeline.request import recorded_head
 from gbdtbots.players.baselines import BASELINES
-from gbdtbots.store.records import GateRecord
+from gbdtbots.store.records import GateRecord, MatchResult
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import MODEL_KINDS, shards_of
 
@@ -38,47 +40,66 @@ COLUMNS: dict[str, type] = {
     },
     **dict.fromkeys(("simulations_per_second", "games_per_second"), float),
     **dict.fromkeys((f"{stage}_seconds" for stage in STAGES), float),
-    **dict.fromkeys(("environment", "player"), str),
+    **dict.fromkeys(("environment", "player", "verdict"), str),
+    **dict.fromkeys(
+        ("value_skill", "gate_return", "progress_score", "yardstick_odds", "yardstick_score"), float
+    ),
+    **dict.fromkeys(("progress_opponent", "progress_games", "yardstick_games"), int),
+    **dict.fromkeys(("rating_seconds", "wall_seconds"), float),
 }
 
 
 def history_rows(run: Run) -> list[Row]:
     """Every row has all of `COLUMNS`, with None for what a generation lacks. Nothing is written or locked.
 
-    Self-play figures are those of the batches that a generation was the first to learn from. Elo is one fit
-    over all gates and all games against baselines, with generation 1 at 0.
+    Self-play figures are those of the batches that a generation was the first to learn from.
     """
-    rows = {row["generation"]: row for row in work_rows(run)}
-    pairings: list[Pairing[int | str]] = []
-    for generation in rows:
-        if gate := run.gate(generation):
-            pairings.append(Pairing(generation, gate.opponent, gate.result))
-        measurements = read_measurements(run, generation)
-        pairings += [Pairing(generation, each.opponent, each.result) for each in measurements.values()]
+    rows = work_rows(run)
+    pairings = [pairing for row in rows for pairing in _pairings(run, row["generation"])]
     ratings = fit_ratings(pairings, UNTRAINED, chance=run.game.has_chance)
     # From the gates just read, so that beside a live run the table agrees with itself.
-    champion = max((generation for generation, row in rows.items() if row.get("promoted")), default=UNTRAINED)
-    for generation, row in rows.items():
-        row["champion"] = generation == champion
-        row |= ratings[generation]._asdict() if generation in ratings else {}
-    return [{column: row.get(column) for column in COLUMNS} for row in rows.values()]
+    champion = max((row["generation"] for row in rows if row.get("promoted")), default=UNTRAINED)
+    for place, row in enumerate(rows, 1):
+        row["champion"] = row["generation"] == champion
+        row |= rating._asdict() if (rating := ratings.get(row["generation"])) else {}
+        if "promoted" in row:
+            row["verdict"] = verdict_name(run, rows[max(place - POOLED_GENERATIONS, 0) : place])
+    return [{column: row.get(column) for column in COLUMNS} for row in rows]
 
 
-def work_rows(run: Run) -> list[Row]:
-    """The rows before anything is rated. Each has only the columns that its generation has."""
-    rows: dict[int, Row] = {}
-    unlearned = run.batches()
-    for generation in run.generations():
-        row = rows[generation] = {"generation": generation}
-        row |= {"environment": run.game.name, "player": run.player_name(generation)}
+def _pairings(run: Run, generation: int) -> list[Pairing[int | str]]:
+    """A gate counts only for want of rating games: it picks the lucky, and their luck would add up."""
+    measured = read_measurements(run, generation)
+    results: list[tuple[int | str, MatchResult]] = [(g, m.result) for g, m in measured.rating_matches.items()]
+    if not results and (gate := run.gate(generation)):
+        results.append((gate.opponent, gate.result))
+    results += [(each.opponent, each.result) for each in measured.baselines.values()]
+    return [Pairing(generation, opponent, as_rated(result, run.game)) for opponent, result in results]
+
+
+def work_rows(run: Run, newest: int | None = None) -> list[Row]:
+    """The rows before anything is rated, or the `newest` of them. Each has only the columns that it fills."""
+    rows, generations = [], run.generations()
+    skipped = generations[:-newest] if newest else []
+    learned = max((recorded_head(run, generation) for generation in skipped), default=0)
+    batches = run.batches()
+    for generation in generations[len(skipped) :]:
+        row: Row = {
+            "generation": generation,
+            "environment": run.game.name,
+            "player": run.player_name(generation),
+        }
         if generation != UNTRAINED:
             row |= _fit_figures(run, generation)
-            row |= _batch_figures(run, [batch for batch in unlearned if batch <= row["head_batch"]])
-            unlearned = [batch for batch in unlearned if batch > row["head_batch"]]
+            row |= _batch_figures(run, [batch for batch in batches if learned < batch <= row["head_batch"]])
+            learned = max(learned, row["head_batch"])
             if gate := run.gate(generation):
                 row |= _gate_figures(gate)
-        row |= _baseline_figures(read_measurements(run, generation))
-    return list(rows.values())
+        row |= _measured_figures(run, read_measurements(run, generation))
+        stages = ("wall", "fit", "gate", "baseline", "rating")
+        row["wall_seconds"] = sum(row.get(f"{stage}_seconds") or 0 for stage in stages) or None
+        rows.append(row)
+    return rows
 
 
 def _fit_figures(run: Run, generation: int) -> Row:
@@ -101,6 +122,8 @@ def _batch_figures(run: Run, batches: list[int]) -> Row:
     games, positions = sum(record.games for record in records), sum(record.positions for record in records)
     played = [record for record in records if record.generation is not None]
     seconds = sum(record.seconds for record in played)
+    building = sum((manifest.seconds for manifest in manifests if manifest), 0.0)
+    workers = _ratio(sum(record.worker_seconds for record in played), seconds) or 1
     return {
         "games": games,
         "positions": positions,
@@ -109,7 +132,8 @@ def _batch_figures(run: Run, batches: list[int]) -> Row:
         "simulations_per_second": _ratio(sum(record.simulations for record in played), seconds),
         "games_per_second": _ratio(sum(record.games for record in played), seconds),
         "self_play_seconds": float(seconds),
-        "samples_seconds": sum((manifest.seconds for manifest in manifests if manifest), 0.0),
+        "samples_seconds": building,
+        "wall_seconds": seconds + building / workers,
     }
 
 
@@ -119,13 +143,23 @@ def _ratio(part: float, whole: float) -> float | None:
 
 def _gate_figures(gate: GateRecord) -> Row:
     row = {f"gate_{figure}": getattr(gate.result, figure) for figure in ("score", "wins", "draws", "losses")}
+    row |= {"gate_return": gate.result.mean_return, "value_skill": gate.value_skill}
     return row | {"promoted": gate.promoted, "gate_opponent": gate.opponent, "gate_seconds": gate.seconds}
 
 
-def _baseline_figures(measurements: dict[str, Measurement]) -> Row:
-    row = {
+def _measured_figures(run: Run, measured: MeasurementRecord) -> Row:
+    row: Row = {
         f"{baseline}_{figure}": getattr(measurement.result, field)
-        for baseline, measurement in measurements.items()
+        for baseline, measurement in measured.baselines.items()
         for figure, field in BASELINE_FIGURES.items()
     }
-    return row | {"baseline_seconds": sum(each.seconds for each in measurements.values()) or None}
+    seconds = sum(each.seconds for each in measured.rating_matches.values())
+    for opponent, half in list(measured.rating_matches.items())[:1]:
+        row |= {"progress_opponent": opponent, "progress_games": half.result.games}
+        row["progress_score"] = as_rated(half.result, run.game).score
+    if yardstick := measured.yardstick:
+        row |= {"yardstick_odds": yardstick.odds, "yardstick_games": yardstick.result.games}
+        row["yardstick_score"] = yardstick.result.score
+        seconds += yardstick.seconds
+    row["baseline_seconds"] = sum(each.seconds for each in measured.baselines.values()) or None
+    return row | {"rating_seconds": seconds or None}

@@ -11,14 +11,14 @@ from gbdtbots.store.replays import Replay
 
 Rows = NDArray[np.int64]
 
+AGAINST_THE_RULES = "cannot be replayed under the present rules"
+
 
 class UnplayableError(Exception):
     """A replay does not fit the game's rules. The message is a clause about its file."""
 
     def __init__(self, line: int, ply: int, fault: str) -> None:
-        super().__init__(
-            f"cannot be replayed under the present rules: line {line + 1}, move {ply + 1}, {fault}"
-        )
+        super().__init__(f"{AGAINST_THE_RULES}: line {line + 1}, move {ply + 1}, {fault}")
 
 
 class Positions(NamedTuple):
@@ -59,7 +59,24 @@ def walk(game: Game, replays: list[Replay]) -> Positions:
         states.put(rows, current)
         played[rows] = moves
         current = game.apply(current, moves)
+        if (ending := lengths[live] == ply + 1).any():
+            _require_results(game, replays, live[ending], current.compress(ending))
     return Positions(offsets, games, plies, states, seats.astype(np.int8), played)
+
+
+def _require_results(game: Game, replays: list[Replay], lines: Rows, finals: States) -> None:
+    """Only an imported game may have a result before its end, as after a resignation."""
+    over = game.movers(finals) == OVER
+    for line, is_over, returns in zip(lines.tolist(), over, game.returns(finals).tolist(), strict=True):
+        replay, fault = replays[line], ""
+        if replay.returns is None or (replay.returns == returns and is_over):
+            continue
+        if not is_over:
+            fault = "no longer ends the game" * (replay.generation is not None)
+        elif len(returns) != len(replay.returns) or not np.allclose(returns, replay.returns, atol=1e-4):
+            fault = f"now ends the game with the result {returns}, and {replay.returns} is stored"
+        if fault:
+            raise UnplayableError(line, len(replay.moves) - 1, f"'{replay.moves[-1]}' {fault}")
 
 
 @kernel
