@@ -3,6 +3,11 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+OUT_OF_MEMORY = (
+    "Out of memory. Lower --simulations, --move-time or --workers, or in training self_play.chunk_games. "
+    "If `ulimit -v` sets a limit, raise it. Finished work is kept."
+)
+
 
 class GbdtbotsError(Exception):
     """The work cannot go on. The message names the cause and the fix."""
@@ -22,6 +27,10 @@ class IllegalMoveError(UsageError):
 
 class ResignedError(GbdtbotsError):
     """An outside engine gave up its game. A match counts that as its loss."""
+
+
+class Terminated(SystemExit):
+    """By SIGTERM. It unwinds like Ctrl-C, so that workers and engines are stopped."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> UsageError:

@@ -1,5 +1,6 @@
 """How long work tells its caller what is happening. Only the command line turns this into output."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,22 +31,23 @@ class Compiling:
     """A wait has ended once nothing was compiled for this long."""
 
     def __init__(self) -> None:
-        self._listeners: list[Callable[[str], None]] = []
-        self._began = self._due = self._last = -float("inf")
+        self._quiet: dict[Callable[[str], None], float] = {}
+        self._told: dict[Callable[[str], None], float] = {}
+        self._began = self._last = -math.inf
         self._text = ""
 
     def tick(self, kernel: str) -> None:
         """To be called at least once a second while a kernel is compiled."""
         now = time.monotonic()
         if now - self._last > self.GAP_SECONDS:
-            self._began, self._due = now, now + self.QUIET_SECONDS
+            self._began, self._told = now, {}
         self._last = now
         self._text = (
-            f"Compiling for this machine, which is done only once: {kernel} ({now - self._began:.0f}s)"
+            f"Compiling once for this machine: {kernel} ({now - self._began:.0f}s)"
         )
-        if now >= self._due:
-            self._due = now + self.REPEAT_SECONDS
-            for listener in self._listeners.copy():
+        for listener, quiet in self._quiet.copy().items():
+            if now >= max(self._began + quiet, self._told.get(listener, -math.inf) + self.REPEAT_SECONDS):
+                self._told[listener] = now
                 listener(self._text)
 
     @property
@@ -54,13 +56,13 @@ class Compiling:
         return self._text if time.monotonic() - self._last <= self.GAP_SECONDS else ""
 
     @contextmanager
-    def told_to(self, listener: Callable[[str], None]) -> Iterator[None]:
-        """It gets the sentence once a wait has lasted two seconds, and every five seconds after that."""
-        self._listeners.append(listener)
+    def told_to(self, listener: Callable[[str], None], after: float = QUIET_SECONDS) -> Iterator[None]:
+        """It gets the sentence once a wait has lasted `after` seconds, and every five seconds from then on."""
+        self._quiet[listener] = after
         try:
             yield
         finally:
-            self._listeners.remove(listener)
+            del self._quiet[listener]
 
 
 COMPILING = Compiling()

@@ -1,22 +1,20 @@
 """The list of commands, and how a failure becomes a message and an exit status."""
 
-import atexit
-import gc
+import errno
 import os
-import signal
 import sys
 from collections.abc import Sequence
-from types import FrameType
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
 from gbdtbots import __version__
-from gbdtbots.adapters.collector import YOUNG_OBJECTS
+from gbdtbots.adapters.strays import refuse_exit
 from gbdtbots.cli.commands import (
     analyze,
     balance,
     check,
+    compile,
     engine,
     export,
     import_games,
@@ -35,9 +33,11 @@ from gbdtbots.cli.commands import (
     tournament,
     train,
 )
-from gbdtbots.errors import GbdtbotsError
+from gbdtbots.cli.head_start import HeadStarted
+from gbdtbots.cli.process import own_process
+from gbdtbots.errors import OUT_OF_MEMORY, GbdtbotsError
 
-INTERRUPTED, TERMINATED = 130, 143
+INTERRUPTED = 130
 
 app = typer.Typer(
     help="AlphaZero with gradient-boosted trees. Start with: gbdtbots train quoridor gbdt 6",
@@ -46,26 +46,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(train.train)
-app.command()(selfplay.selfplay)
+app.command(cls=HeadStarted)(train.train)
+app.command(cls=HeadStarted)(selfplay.selfplay)
 app.command()(samples.samples)
 app.command()(status.status)
 app.command()(inspect.inspect)
-app.command()(analyze.analyze)
-app.command()(match.match)
-app.command()(tournament.tournament)
+app.command(cls=HeadStarted)(analyze.analyze)
+app.command(cls=HeadStarted)(match.match)
+app.command(cls=HeadStarted)(tournament.tournament)
 app.command()(balance.balance)
 app.command()(report.report)
-app.command()(play.play)
+app.command(cls=HeadStarted)(play.play)
 app.command()(replay.replay)
 app.command()(serve.serve)
-app.command()(engine.engine)
+app.command(cls=HeadStarted)(engine.engine)
 app.command()(pack.pack)
 app.command("import")(import_games.import_games)
 app.command()(export.export)
 app.command()(check.check)
 app.command("list")(list_all.list_all)
 app.command()(new.new)
+app.command("compile")(compile.compile_games)
 
 
 def _show_version(wanted: bool) -> None:
@@ -83,16 +84,22 @@ def _options(
     pass
 
 
-def _terminate(signal_number: int, frame: FrameType | None) -> NoReturn:
-    sys.exit(TERMINATED)  # unwinds like Ctrl-C, so that workers and engines are stopped
+def _run(arguments: Sequence[str] | None) -> None:
+    try:
+        app(arguments, prog_name="gbdtbots")
+    except SystemExit as stop:
+        refuse_exit(stop)
+        raise
+    except (MemoryError, OSError) as error:
+        if isinstance(error, MemoryError) or error.errno == errno.ENOMEM:
+            raise GbdtbotsError(OUT_OF_MEMORY) from None
+        raise
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    signal.signal(signal.SIGTERM, _terminate)
-    gc.set_threshold(YOUNG_OBJECTS)
-    atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes half a second
     try:
-        app(arguments, prog_name="gbdtbots")
+        with own_process():
+            _run(arguments)
     except GbdtbotsError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_status)

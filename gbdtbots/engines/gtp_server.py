@@ -1,13 +1,14 @@
 """GTP's framing and the commands that need no game. It imports nothing heavy, so `name` comes at once."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from gbdtbots import __version__
 from gbdtbots.engines.dialects import GTP, Commands
-from gbdtbots.engines.lines import ENGINE_NAME, TOO_LONG, Say, printable
-from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.engines.lines import ENGINE_NAME, TOO_LONG, Say, failures_told
+from gbdtbots.errors import UsageError
 
 if TYPE_CHECKING:
     from gbdtbots.players.thinker import Thinker
@@ -40,19 +41,21 @@ def serve_gtp(thinker: "Thinker", protocol: str, lines: Iterable[str | None], sa
         elif words := _words(line):
             number = words.pop(0) if words[0].isdecimal() else ""
             command, *arguments = words or [""]
-            try:
+            with failures_told(partial(_fail, say, number)):
                 if command not in commands:
                     raise UsageError("unknown command")
                 reply = f"={number} {commands[command](arguments)}"
                 # HexGui takes a reply without the space for a fault.
                 say(f"{reply if protocol == GTP else reply.removesuffix(' ')}\n")
-            except GbdtbotsError as error:
-                say(f"?{number} {printable(str(error), 2000)}\n")
             if command == "quit":
                 return
             if command == "clear_board":  # a referee times each reply, so the loading is spread over several
                 thinker.warm_up()
                 thinker.forget()
+
+
+def _fail(say: Say, number: str, text: str) -> None:
+    say(f"?{number} {text}\n")
 
 
 def _words(line: str) -> list[str]:

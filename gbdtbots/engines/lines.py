@@ -1,9 +1,12 @@
 """The lines that a protocol is made of."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO
 
 from gbdtbots import __version__
+from gbdtbots.adapters.strays import refuse_exit
+from gbdtbots.errors import OUT_OF_MEMORY, GbdtbotsError
 
 ENGINE_NAME = f"gbdtbots {__version__}"
 MAX_LINE = 100_000
@@ -22,6 +25,21 @@ def read_lines(stream: IO[str]) -> Iterator[str | None]:
         yield None
         while line and not line.endswith("\n"):
             line = stream.readline(MAX_LINE)
+
+
+@contextmanager
+def failures_told(tell: Callable[[str], None]) -> Iterator[None]:
+    """An engine answers a command that failed, and goes on."""
+    try:
+        try:
+            yield
+        except SystemExit as stop:
+            refuse_exit(stop)
+            raise
+    except GbdtbotsError as error:
+        tell(printable(str(error), 2000))
+    except MemoryError:
+        tell(OUT_OF_MEMORY)
 
 
 def printable(text: str, most: int = 400) -> str:

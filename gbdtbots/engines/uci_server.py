@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from gbdtbots.engines.lines import ENGINE_NAME, TOO_LONG, Say, printable
+from gbdtbots.engines.lines import ENGINE_NAME, TOO_LONG, Say, failures_told, printable
 from gbdtbots.engines.uci_go import read_go
-from gbdtbots.errors import GbdtbotsError, UsageError, unknown
+from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import CHANCE, OVER
 from gbdtbots.game.notation import Variation
 from gbdtbots.players.agent import Analysis, Go, Turn
@@ -59,14 +59,12 @@ class UciServer:
 
     def _obey(self, words: list[str]) -> None:
         """UCI asks that unknown words before a command be skipped."""
-        try:
+        with failures_told(self._error):
             for place, word in enumerate(words):
                 if word.lower() in self._commands:
                     self._commands[word.lower()](words[place + 1 :])
                     return
             raise unknown("command", words[0][:40], [*self._commands, "quit"])
-        except GbdtbotsError as error:
-            self._error(str(error))
 
     def _error(self, text: str) -> None:
         self._say(f"info string error {printable(text, 2000)}")
@@ -79,11 +77,9 @@ class UciServer:
         """A GUI sets options such as Hash whether or not they were offered."""
 
     def _isready(self, words: list[str]) -> None:
-        try:
+        with failures_told(self._error):
             if not (self._search and self._search.is_alive()):
                 self._thinker.warm_up()
-        except GbdtbotsError as error:
-            self._error(str(error))
         self._say("readyok")
 
     def _ucinewgame(self, words: list[str]) -> None:
@@ -138,14 +134,13 @@ class UciServer:
         best = NO_MOVE
         with suppress(BrokenPipeError):  # the reader has gone, and the input will end too
             try:
-                if pondering:  # the search that follows keeps this one's tree
-                    self._thinker.think(turn, pondering)
-                    pondering.stop.wait()
-                best = self._game.move_texts(turn.states, self._thinker.think(turn, request).moves)[0]
-                if request.infinite:
-                    request.stop.wait()
-            except GbdtbotsError as error:
-                self._error(str(error))
+                with failures_told(self._error):
+                    if pondering:  # the search that follows keeps this one's tree
+                        self._thinker.think(turn, pondering)
+                        pondering.stop.wait()
+                    best = self._game.move_texts(turn.states, self._thinker.think(turn, request).moves)[0]
+                    if request.infinite:
+                        request.stop.wait()
             finally:
                 self._say(f"bestmove {best}")
 

@@ -11,6 +11,12 @@ from gbdtbots.models.forest import Scores
 from gbdtbots.models.training_set import TrainingSet
 
 MIN_HESSIAN = 1e-6
+MAX_STEP = 3.0
+"""A good move with a tiny prior has almost no curvature, and a whole Newton step would wreck the fit.
+
+No row's gradient exceeds this many times its hessian, so no leaf's step exceeds it. LightGBM's own bound,
+`max_delta_step`, is ignored on CUDA.
+"""
 
 
 class Softmax:
@@ -60,5 +66,5 @@ def _softmax(
         for row in range(first, last):
             share = gradient[row] / total
             gradient[row] = share - labels[row]
-            hessian[row] = max(share * (1 - share), MIN_HESSIAN)
+            hessian[row] = max(share * (1 - share), abs(gradient[row]) / MAX_STEP, MIN_HESSIAN)
     return loss / (len(groups) - 1)

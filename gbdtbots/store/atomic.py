@@ -2,14 +2,17 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gbdtbots.errors import GbdtbotsError
 
 PARTIAL = ".partial"
 REPLACED = ".replaced"
+RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4) if os.name == "nt" else ()
+"""Windows refuses a rename while anyone reads the file, be it `status` or a virus scanner."""
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -25,7 +28,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
             for name, content in files.items():
                 _write_synced(partials[name], content)
             for name, partial in partials.items():
-                partial.replace(folder / name)
+                _rename(partial, folder / name)
             _sync_folder(folder)
         finally:
             for partial in partials.values():
@@ -42,8 +45,8 @@ def staged_folder(folder: Path) -> Iterator[Path]:
             partial.mkdir()
             yield partial
             if folder.exists():
-                folder.rename(replaced)
-            partial.rename(folder)
+                _rename(folder, replaced)
+            _rename(partial, folder)
             _sync_folder(folder.parent)
         finally:
             _remove(partial)
@@ -65,7 +68,16 @@ def _settle(replaced: Path) -> None:
     if folder.exists():
         _remove(replaced)
     else:
-        replaced.rename(folder)
+        _rename(replaced, folder)
+
+
+def _rename(source: Path, target: Path) -> None:
+    for pause in RENAME_PAUSES:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def _partial(path: Path) -> Path:

@@ -52,6 +52,11 @@ class Workers:
     def in_process(self) -> bool:
         return self._pool is None
 
+    @property
+    def slots(self) -> int:
+        """How many tasks run at once."""
+        return self._pool.slots if self._pool else 1
+
     def run(
         self, keys: Sequence[Key], task_for: Callable[[Key], Callable[[], Result]]
     ) -> Iterator[tuple[Key, Result]]:

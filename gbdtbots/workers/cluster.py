@@ -87,6 +87,10 @@ class ClusterPool(Pool):
             self._last_worker = self._counted
         return self._threads
 
+    @property
+    def slots(self) -> int:
+        return max(self._count_threads(), 1)
+
     def room(self, result_bytes: int | None) -> int:
         if time.monotonic() - self._counted > 1:  # workers may join at any time
             self._count_threads()

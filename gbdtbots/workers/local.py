@@ -7,6 +7,7 @@ import atexit
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -19,6 +20,7 @@ import psutil
 from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
 from gbdtbots.adapters.collector import YOUNG_OBJECTS
+from gbdtbots.kernels.turns import tick_for
 from gbdtbots.workers.pool import Pool, WorkerLostError, run_packed
 
 IDLE_SECONDS = 3600
@@ -36,6 +38,10 @@ class LocalPool(Pool):
         self._executor: Any = None
         self._suspect: Any = None
         self._lock = threading.Lock()
+
+    @property
+    def slots(self) -> int:
+        return self._count
 
     def room(self, result_bytes: int | None) -> int:
         return self._count + 1 + self._count // 4
@@ -65,6 +71,7 @@ class LocalPool(Pool):
 
     def check(self) -> None:
         """loky misses a worker that dies halfway through sending a result: it waits for the other half."""
+        tick_for(process.pid for process in self._processes())
         if wait([process.sentinel for process in self._processes()], timeout=0):
             if self._suspect is self._executor:
                 self.abandon()
@@ -88,6 +95,8 @@ class LocalPool(Pool):
 
 def _start_worker(parent_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    os.dup2(2, 1)  # what a game prints is no result
+    sys.stdout = sys.stderr
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # the parent waits for this exit, which a last collection would hold up
     threading.Thread(target=_exit_with_parent, args=(parent_pid,), daemon=True).start()

@@ -9,6 +9,8 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
+from gbdtbots.adapters.strays import refuse_exit
+
 _unpacking = threading.Lock()
 
 
@@ -17,6 +19,11 @@ class WorkerLostError(Exception):
 
 
 class Pool(ABC):
+    @property
+    @abstractmethod
+    def slots(self) -> int:
+        """How many tasks run at once."""
+
     @abstractmethod
     def room(self, result_bytes: int | None) -> int:
         """How many tasks may be out at once, if each returns that much. None if that is not yet known."""
@@ -45,6 +52,10 @@ def pack(value: Any) -> bytes:
 
 
 def run_packed(task: bytes) -> bytes:
-    with _unpacking:  # it may import a game, and a cluster's worker may have several threads
-        function: Callable[[], Any] = pickle.loads(task)
-    return pack(function())
+    try:
+        with _unpacking:  # it may import a game, and a cluster's worker may have several threads
+            function: Callable[[], Any] = pickle.loads(task)
+        return pack(function())
+    except SystemExit as stop:
+        refuse_exit(stop)
+        raise

@@ -1,12 +1,16 @@
 import json
+import math
 import os
 
+import numpy as np
 import pytest
 from runs.run_support import ALONE, TRAIN, info
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.models import devices
+from gbdtbots.models.objectives import Softmax
 from gbdtbots.models.opencl import OpenClDevice
+from gbdtbots.models.training_set import TrainingSet
 
 POCL = OpenClDevice(0, 0, "pthread", is_gpu=False, is_integrated=True, has_doubles=True, memory=64 << 30)
 INTEGRATED = OpenClDevice(
@@ -19,13 +23,15 @@ CARD = OpenClDevice(2, 1, "Card", is_gpu=True, is_integrated=False, has_doubles=
 def machine(monkeypatch):
     """Stands in for the drivers of a machine with these devices, on which these trial fits fail."""
 
-    def pretend(*present, cuda=False, failing=()):
+    def pretend(*present, cuda=False, failing=(), seconds_on_gpu=(1, 2), loss_on_gpu=0.5):
         def python(*arguments, seconds):
-            if "-c" not in arguments:
+            if "-m" not in arguments:
                 return json.dumps(present)
             if any(word in arguments[-1] for word in failing):
                 raise devices._UnavailableError("a trial fit failed")
-            return ""
+            if arguments[-1] == "{}":
+                return json.dumps([(2, [0.5]), (16, [0.5])])
+            return json.dumps([(taken, [loss_on_gpu]) for taken in seconds_on_gpu])
 
         monkeypatch.setattr(devices, "_python", python)
         monkeypatch.setattr(devices, "has_cuda_driver", lambda: cuda)
@@ -49,6 +55,54 @@ def test_auto_prefers_cuda_then_a_card_and_falls_back_past_those_that_fail(machi
     assert devices.choose_device("auto").description.startswith("the CPU (LightGBM cannot use Card")
 
 
+@pytest.mark.parametrize(
+    ("trial", "why"),
+    [
+        ({"seconds_on_gpu": (3, 30)}, "it was faster than Card"),
+        ({"loss_on_gpu": 0.6}, "fitted another model"),
+    ],
+)
+def test_auto_passes_over_a_gpu_that_is_slower_or_wrong(machine, trial, why):
+    machine(CARD, **trial)
+    device = devices.choose_device("auto")
+    assert (device.name, why in device.description) == ("cpu", True)
+
+
+def test_auto_leaves_a_small_fit_to_the_cpu(machine):
+    machine(CARD, seconds_on_gpu=(9, 9))  # the CPU takes 9 seconds halfway, at 225,000 rows
+    device = devices.choose_device("auto")
+    used = [device.fit(rows * devices.TRIAL_COLUMNS, bool, print) for rows in (224_000, 226_000)]
+    assert used == [(False, "cpu"), (True, "gpu")]
+
+
+def test_only_a_gpu_that_auto_took_hands_a_failed_fit_to_the_cpu(machine):
+    def fit(parameters):
+        if parameters:
+            raise GbdtbotsError("out of device memory")
+        return "model"
+
+    machine(CARD)
+    notes = []
+    assert devices.choose_device("auto").fit(1, fit, notes.append) == ("model", "cpu")
+    assert "done on the CPU" in notes[0]
+    with pytest.raises(GbdtbotsError, match="device memory"):
+        devices.choose_device("gpu").fit(1, fit, notes.append)
+
+
+def test_the_trial_learns_with_both_objectives():
+    ((seconds, (value_loss, policy_loss)),) = devices._trials({}, 1, 5000)
+    assert seconds > 0
+    assert (value_loss < math.log(2) - 0.02, policy_loss < math.log(10) - 0.1) == (True, True)
+
+
+def test_no_step_of_the_policy_is_too_long_whatever_the_device():
+    labels, zeros = np.array([0, 1], np.float32), np.zeros(2, np.float32)
+    gradient, hessian = Softmax(TrainingSet([], labels, np.array([0, 2]), zeros)).derivatives(
+        np.array([9.0, 0])
+    )
+    assert (-gradient / hessian).tolist() == pytest.approx([-3, 3])
+
+
 def test_auto_is_silent_about_devices_that_are_not_there(capfd):
     devices.choose_device("auto")
     assert capfd.readouterr() == ("", "")
@@ -65,7 +119,7 @@ def test_an_absent_opencl_device_fails_before_any_self_play(cli, data_dir, tmp_p
 
 @pytest.mark.skipif(devices.has_cuda_driver(), reason="this machine may have CUDA")
 def test_absent_cuda_says_how_to_get_it_and_nothing_else(capfd):
-    with pytest.raises(GbdtbotsError, match="USE_CUDA=ON"):
+    with pytest.raises(GbdtbotsError, match=r"CUDA Tree Learner was not enabled.*NCCL.*USE_CUDA=ON"):
         devices.choose_device("cuda")
     assert capfd.readouterr() == ("", "")
 

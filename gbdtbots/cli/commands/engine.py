@@ -3,7 +3,7 @@
 import gc
 import sys
 import threading
-from contextlib import closing, redirect_stdout
+from contextlib import closing, nullcontext
 from enum import StrEnum
 from typing import Annotated
 
@@ -11,6 +11,7 @@ import typer
 from typer import Option
 
 from gbdtbots.cli import options
+from gbdtbots.progress import COMPILING
 
 
 class Protocol(StrEnum):
@@ -56,7 +57,8 @@ def engine(
     from gbdtbots.players.thinker import Thinker
     from gbdtbots.roster.names import load_player
 
-    with redirect_stdout(sys.stderr):  # what a user's game prints must not be taken for a reply
+    told = COMPILING.told_to(lambda text: say(f"info string {text}"))
+    with told if protocol is Protocol.UCI else nullcontext():
         game, own_limit = load_game(env), Limit(simulations, move_time)
         if protocol is not Protocol.UCI:
             find_dialect(game, protocol)

@@ -1,13 +1,12 @@
 """Results go to standard output, progress to standard error."""
 
-import shlex
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gbdtbots.progress import Advance, Progress
+from gbdtbots.suggestions import command_line as command_line
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -53,11 +52,6 @@ def duration(seconds: float) -> str:
         return f"{seconds:.1f}s" if seconds < 9.95 else f"{seconds:.0f}s"
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes}m{rest:02d}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02d}m"
-
-
-def command_line(*words: str, data_dir: Path | None) -> str:
-    """A command that the user can paste."""
-    return shlex.join(["gbdtbots", *words, *(["--data-dir", str(data_dir)] if data_dir else [])])
 
 
 class ShownProgress(Progress):

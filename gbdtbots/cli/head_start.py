@@ -1,0 +1,82 @@
+"""While a command compiles one kernel, other processes compile those that it will need next.
+
+`python -m gbdtbots.cli.head_start ENV PART` is such a process. They meet only in the kernels' cache.
+"""
+
+import gc
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from typer.core import TyperCommand
+
+from gbdtbots.adapters.collector import YOUNG_OBJECTS
+from gbdtbots.progress import COMPILING
+
+FEATURES, SEARCH = PARTS = "features", "search"
+
+
+class HeadStarted(TyperCommand):
+    """A command that plays the game ENV."""
+
+    def invoke(self, ctx: Any) -> Any:
+        if ctx.params.get("workers") == 1 or ctx.params.get("cluster"):
+            return super().invoke(ctx)
+        with head_start(ctx.params["env"]):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def head_start(env: str) -> Iterator[None]:
+    """It costs nothing unless the block has to compile."""
+    helpers: list[subprocess.Popen[bytes]] = []
+
+    def start(text: str) -> None:
+        cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        if not helpers and cpus > 1:
+            quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+            with suppress(OSError):  # a helper's faults are the command's too, and it will report them
+                for part in PARTS:
+                    helpers.append(
+                        subprocess.Popen([sys.executable, "-P", "-m", __name__, env, part], **quiet)
+                    )
+
+    try:
+        with COMPILING.told_to(start, after=0):
+            yield
+    finally:
+        for helper in helpers:
+            helper.kill()
+            helper.wait()
+
+
+def _compile(env: str, part: str) -> None:
+    from gbdtbots.loading.discovery import load_game
+
+    game = load_game(env)
+    state = game.start(1)
+    if part == FEATURES:
+        while game.movers(state)[0] < 0:
+            state = game.apply(state, game.legal_moves(state).moves[:1])
+        # The command needs these last, and compiles the position's features meanwhile.
+        game.move_features(state, game.legal_moves(state))
+        game.position_features(state)
+    else:
+        from gbdtbots.pipeline.generation import default_species
+        from gbdtbots.players.agent import Limit
+        from gbdtbots.players.thinker import Thinker
+        from gbdtbots.roster.names import load_player
+
+        with TemporaryDirectory() as no_runs:
+            untrained = load_player(game, f"{default_species(game)}-1", Limit(), no_runs)
+        Thinker(game, untrained).warm_up()
+
+
+if __name__ == "__main__":
+    gc.set_threshold(YOUNG_OBJECTS)
+    _compile(*sys.argv[1:])
+    os._exit(0)
