@@ -1,13 +1,15 @@
 """From any numbers to `uint8` codes, with bins chosen from a sample."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game.features import Feature
+from gbdtbots.game.groups import Batch, Group, Source
 from gbdtbots.game.protocol import Codes
 from gbdtbots.kernels.compiling import kernel
 
@@ -40,20 +42,22 @@ def fit_feature(name: str, sample: Numbers) -> Feature:
     return Feature(name, version=version, bins=tuple(sorted(cuts)))
 
 
-class Bins:
-    """The columns for named numbers, fitted to a sample [n, names]."""
-
-    def __init__(self, names: Sequence[str], sample: Numbers) -> None:
-        self.columns = tuple(map(fit_feature, names, sample.T))
-        self._offsets = np.array([column.offset for column in self.columns], np.float64)
-        self._starts = np.cumsum([0, *(len(column.bins) for column in self.columns)])
-        self._cuts = np.array([cut for column in self.columns for cut in column.bins], np.float64)
-
-    def encode(self, numbers: Numbers) -> Codes:
-        """[n, columns] numbers, none of them NaN, as [columns, n] codes."""
-        codes = np.empty((len(self.columns), len(numbers)), np.uint8)
-        _encode(numbers, self._offsets, self._starts, self._cuts, codes)
-        return codes
+def binned_group(
+    descriptions: Mapping[str, str],
+    numbers: Callable[[Batch], Numbers],
+    sample: Batch,
+    price: float = 0,
+    source: Source = "own",
+) -> Group:
+    """The columns for named `numbers` [rows, names], none of them NaN, with bins fitted to a sample."""
+    fitted = map(fit_feature, descriptions, numbers(sample).T)
+    columns = tuple(replace(column, description=descriptions[column.name]) for column in fitted)
+    offsets = np.array([column.offset for column in columns], np.float64)
+    starts = np.cumsum([0, *(len(column.bins) for column in columns)])
+    cuts = np.array([cut for column in columns for cut in column.bins], np.float64)
+    return Group(
+        columns, lambda batch, out: _encode(numbers(batch), offsets, starts, cuts, out), source, price
+    )
 
 
 @kernel

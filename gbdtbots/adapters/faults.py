@@ -1,7 +1,8 @@
 """An exception in a user's game, retold as the place in their code and the moves that led there."""
 
+import linecache
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Any
 
@@ -19,18 +20,24 @@ class MisuseError(Exception):
     """A game's method gave an answer that cannot be used. The message says which, and the fix."""
 
 
+def source_of(module: Mapping[str, Any], file: str) -> str:
+    """From a module's globals. Its loader has the text that really ran, which the disk may not."""
+    loader: Any = module.get("__loader__")
+    if module.get("__name__") != "__main__" and hasattr(loader, "get_source"):
+        return loader.get_source(module["__name__"]) or ""
+    return "".join(linecache.getlines(file))
+
+
 def explain(error: Exception, file: str, package: str, moves: Sequence[str] | None = None) -> GameError:
     """`package` holds the user's modules, and `file` is blamed where none of them raised the error."""
     places = []
     for frame, line in traceback.walk_tb(error.__traceback__):
         module = frame.f_globals.get("__name__", "")
         if f"{module}.".startswith(f"{package}.") and frame.f_code.co_filename != "<string>":
-            # The loader has the text that really ran, which the disk may not.
-            source = frame.f_globals["__loader__"].get_source(module) or ""
+            source = source_of(frame.f_globals, frame.f_code.co_filename)
             text = "".join(source.split("\n")[line - 1 : line]).strip()
-            places.append(
-                f"  {frame.f_globals['__file__']}, line {line}, in {frame.f_code.co_name}\n    {text}"
-            )
+            own_file = frame.f_globals.get("__file__", frame.f_code.co_filename)
+            places.append(f"  {own_file}, line {line}, in {frame.f_code.co_name}\n    {text}")
     cause = f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError):
         where = f", line {error.lineno}\n    {(error.text or '').strip()}" if error.lineno else ""

@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 
 from gbdtbots.adapters.probing import ProbedGame
-from gbdtbots.game.protocol import Floats, MoveLists, Moves, States
-
-MARKS = "XOABCDEFGHIJKLMNPQRSTUVWYZ"
+from gbdtbots.game.protocol import MoveLists, Moves, States
 
 
 def as_states(objects: Iterable[Any]) -> States:
@@ -37,16 +35,6 @@ class Adapter(ProbedGame):
     @abstractmethod
     def _texts(self, state: Any) -> dict[int, str]:
         """The notation of each legal move of one position, by number."""
-
-    def _set_seats(self, seats: int) -> None:
-        self.seats = seats
-        self.marks = tuple(MARKS[seat % len(MARKS)] for seat in range(seats))
-
-    def _drawn(self) -> Floats:
-        """[seats]: the returns of a game that was stopped at `max_plies`."""
-        low, high = self.return_range
-        level = (low + high) / 2 if self.zero_sum and self.seats == 2 else min(max(0, low), high)
-        return np.full(self.seats, level, np.float32)
 
     def move_texts(self, states: States, moves: Moves) -> list[str]:
         texts = {key: self._texts(state) for key, state in _distinct(states).items()}

@@ -6,8 +6,12 @@ from random import Random
 
 import numpy as np
 
-from gbdtbots.adapters.binning import Bins, Numbers
-from gbdtbots.game.protocol import CHANCE, OVER, Codes, Floats, Game, MoveLists, Moves, Seats, States
+from gbdtbots.adapters.binning import Numbers, binned_group
+from gbdtbots.game.groups import Batch, Description
+from gbdtbots.game.protocol import CHANCE, OVER, Floats, MoveLists, Moves, Seats, States
+from gbdtbots.grids.board import GridBoard
+from gbdtbots.grids.game import GridGame
+from gbdtbots.grids.traits import Traits
 
 Sequels = tuple[States, Seats, Seats, Floats]
 """For each move: the child, the seat that moved, the next mover, and that seat's result, or 0."""
@@ -18,7 +22,7 @@ def pick(random: Random, choices: Sequence[int]) -> int:
     return choices[int(random.random() * len(choices))]
 
 
-class ProbedGame(Game):
+class ProbedGame(GridGame):
     """A game whose features are any numbers. Their bins and versions come from seeded random games.
 
     Stored models depend on the positions of those games, so an adapter must never change how it picks them.
@@ -32,18 +36,35 @@ class ProbedGame(Game):
     def _numbers_of_moves(self, states: States, moves: MoveLists) -> Numbers:
         """[total, move_columns]"""
 
-    def position_features(self, states: States) -> Codes:
-        return self._position_bins.encode(self._numbers_of_positions(states))
-
-    def move_features(self, states: States, moves: MoveLists) -> Codes:
-        return self._move_bins.encode(self._numbers_of_moves(states, moves))
-
     def _fit_bins(
-        self, position_names: Sequence[str], move_names: Sequence[str], probes: States, moves: MoveLists
+        self,
+        position_names: Sequence[str],
+        move_names: Sequence[str],
+        sample: Batch,
+        grid: tuple[GridBoard, Traits] | None = None,
+        prices: tuple[float, float] = (0, 0),
     ) -> None:
-        self._position_bins = Bins(position_names, self._numbers_of_positions(probes))
-        self._move_bins = Bins(move_names, self._numbers_of_moves(probes, moves))
-        self.position_columns, self.move_columns = self._position_bins.columns, self._move_bins.columns
+        """Beside a grid's features, those of positions and those of moves must be worth these `prices`."""
+
+        def numbers(batch: Batch) -> Numbers:
+            if batch.moves is None:
+                return self._numbers_of_positions(batch.states)
+            return self._numbers_of_moves(batch.states, batch.moves)
+
+        own = [
+            Description(
+                [binned_group(dict.fromkeys(names, ""), numbers, batch, price if grid else 0)]
+                if names
+                else []
+            )
+            for names, batch, price in zip(
+                (position_names, move_names), (Batch(sample.states), sample), prices, strict=True
+            )
+        ]
+        if grid:
+            self.adopt(*grid, *own)
+        else:
+            self.describe(*own)
 
     def _probe(self, most_games: int, enough_plies: int) -> tuple[States, MoveLists]:
         """The positions in which a seat moves, if there are any, each with the move that it made."""

@@ -1,6 +1,7 @@
 """A position as plain shapes, so that whatever draws it needs no rules."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -45,3 +46,5 @@ class Board:
     """A legal move without a target, such as a pass, is offered as a button."""
     captions: tuple[str, ...] = ()
     """A few words about each seat, such as its stock of walls."""
+    reasons: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict, compare=False)
+    """By a feature's name, the shapes that show it in this position, such as the path that it measures."""

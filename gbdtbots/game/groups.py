@@ -1,7 +1,7 @@
 """Games whose features are worked out for them, in groups that a model may do without."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -69,12 +69,40 @@ class Description(NamedTuple):
     def columns(self) -> tuple[Feature, ...]:
         return tuple(column for group in self.groups for column in group.columns)
 
+    def beside(self, own: "Description") -> "Description":
+        """After a game's own groups, whose columns keep their names where one of these is called the same."""
+        taken = {column.name for column in own.columns}
+
+        def named(name: str) -> str:
+            return named(f"{name}_") if name in taken else name
+
+        groups = [
+            group._replace(
+                columns=tuple(replace(column, name=named(column.name)) for column in group.columns)
+            )
+            for group in self.groups
+        ]
+        patterns = self.patterns and Patterns(
+            {named(name): codes for name, codes in self.patterns.digits.items()},
+            [
+                family._replace(
+                    shapes=[[tuple(map(named, placing)) for placing in shape] for shape in family.shapes]
+                )
+                for family in self.patterns.families
+            ],
+            [
+                {named(name): named(image) for name, image in symmetry.items()}
+                for symmetry in self.patterns.symmetries
+            ],
+        )
+        return Description([*own.groups, *groups], patterns)
+
     def groups_of(self, names: Collection[str]) -> list[bool]:
         """Which groups hold one of these columns."""
         return [any(column.name in names for column in group.columns) for group in self.groups]
 
     def read(self, batch: Batch, wanted: Sequence[bool] | None = None, spare: int = 0) -> Codes:
-        """[columns + spare, rows]. The groups that are not `wanted`, and the spare columns, are left unset."""
+        """[columns + spare, rows]. Groups that are not `wanted`, and the spare columns, are left unset."""
         rows = len(batch.states if batch.moves is None else batch.moves.moves)
         codes = np.empty((sum(len(group.columns) for group in self.groups) + spare, rows), np.uint8)
         start = 0

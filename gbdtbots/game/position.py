@@ -8,11 +8,15 @@ from gbdtbots.game.board import Board
 
 
 class Position(ABC):
-    """Write the five abstract methods. No method may change the position or draw a random number.
+    """Write the four abstract methods, and `features` or a `grid`.
+
+    No method may change the position or draw a random number.
 
     Seats count from 0. A move is any hashable value, such as a number, a string or a tuple of them.
     `str(position)` is the text board. Only `outcome`, `transform`, `draw` and `str` are asked of a
     finished game.
+
+    A class with `grid = Grid(rows, columns)` keeps its board in `cells`, and needs no `features`.
     """
 
     seats: ClassVar[int] = 2
@@ -55,12 +59,12 @@ class Position(ABC):
     def outcome(self) -> Sequence[float] | None:
         """None while the game goes on, then each seat's result: `(1, -1)` if seat 0 won."""
 
-    @abstractmethod
     def features(self, seat: int) -> Mapping[str, float]:
         """Named numbers that say how `seat` stands, from what it may see. The names never vary.
 
         With `look_ahead`, `seat` may be the one that has just moved.
         """
+        return {}
 
     def move_features(self, move: Any) -> Mapping[str, float]:
         """Named numbers about a legal move. The models get them beside `features` and the move itself."""

@@ -14,17 +14,21 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from gbdtbots.adapters.faults import explain, guard
+from gbdtbots.adapters.faults import MisuseError, explain, guard, source_of
 from gbdtbots.adapters.position.game import PlainGame
+from gbdtbots.adapters.rules.game import RulesGame
 from gbdtbots.errors import GbdtbotsError, UsageError, unknown
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import Game
+from gbdtbots.game.rules import Rules
 from gbdtbots.kernels.cache import source_digest
 from gbdtbots.loading.bundle import Bundle, imported_names
 
 ENVIRONMENTS = "gbdtbots.environments"
 ENTRY_POINTS = "gbdtbots.games"
 OPENSPIEL = "openspiel"
+RESERVED = "connect_four", "mnk", "quoridor", "tictactoe", OPENSPIEL
+"""No user's game has these names. One that has another built-in game's name came first, and keeps it."""
 
 
 def game_names() -> list[str]:
@@ -43,14 +47,18 @@ def game_descriptions() -> dict[str, str]:
     return dict(sorted(descriptions.items()))
 
 
-def game_template(name: str) -> str:
+def game_template(name: str, compiled: bool = False) -> str:
     """The source of a small working game, to be saved as `name`.py and edited."""
     if not re.fullmatch(r"[A-Za-z][\w-]{0,63}", name, re.ASCII):
         raise UsageError(f"Cannot name a game '{name}'. Use letters, digits and underscores, as in my_game.")
     _refuse_taken(name)
-    source = resources.files(__package__).joinpath("template.py").read_text("utf-8")
+    source = (
+        resources.files(__package__)
+        .joinpath("rules_template.py" if compiled else "template.py")
+        .read_text("utf-8")
+    )
     title = "".join(word.capitalize() for word in re.split(r"[-_]", name))
-    if keyword.iskeyword(title) or title == "Position":
+    if keyword.iskeyword(title) or title in ("Position", "Rules", "Grid"):
         title += "Game"
     return re.sub("MyGame|my_game", lambda found: title if found[0] == "MyGame" else name, source)
 
@@ -64,6 +72,41 @@ def load_game(source: str) -> Game:
     if file := re.fullmatch(r"(.*\.py)(?::([^/\\]*))?", source, re.IGNORECASE):
         return _load_bundle(_read_file(file[1]), file[2] or "")
     return _load_named(family, parameters.lower())
+
+
+@cache
+def game_from_class(rules: type) -> Game:
+    """A `Position`, `Rules` or `Game` class, also one from a notebook. Its runs go by the class's name."""
+    if not _is_subclass(rules, (Position, Rules, Game)):
+        raise UsageError(f"{rules.__name__} is no game. Derive it from gbdtbots.game.Rules or Position.")
+    name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", rules.__name__).lower()
+    name = f"my_{name}" if name in RESERVED else name
+    try:
+        game, _ = _create(rules, name, "", rules.__module__)
+    except GbdtbotsError:
+        raise
+    except Exception as error:
+        raise explain(error, rules.__name__, rules.__module__) from error
+    methods = (
+        member for base in rules.__mro__ for member in vars(base).values() if inspect.isfunction(member)
+    )
+    sources = {source_of(method.__globals__, method.__code__.co_filename) for method in methods}
+    game.name = game.source = name
+    game.fingerprint = hashlib.sha256("\0".join(sorted(sources)).encode()).hexdigest()[:16]
+    game._reload = game_from_class, (rules,)
+    return game
+
+
+def rules_text(game: Game) -> str:
+    """A few lines on how the game is played: the docstring of its class, or else of its module."""
+    described: Any = game.rules_class if isinstance(game, PlainGame | RulesGame) else type(game)
+    if described.__module__.startswith("gbdtbots.adapters"):
+        return ""
+    own = vars(described).get("__doc__") or ""
+    module = described.__module__
+    module = ".".join(module.split(".")[:3]) if module.startswith(ENVIRONMENTS) else module
+    written = own and not own.startswith(f"{described.__name__}(")  # a dataclass writes its own
+    return inspect.cleandoc(own if written else getattr(sys.modules.get(module), "__doc__", None) or "")
 
 
 @cache
@@ -90,7 +133,7 @@ def _installed() -> dict[str, EntryPoint]:
 
 
 def _refuse_taken(name: str) -> None:
-    if name.lower() in (*_folders(), OPENSPIEL):
+    if name.lower() in RESERVED:
         raise UsageError(
             f"'{name}' is the name of a built-in game, and the two would share their runs. "
             f"Choose another, such as my_{name}.py."
@@ -131,7 +174,7 @@ def _load_bundle(bundle: Bundle, parameters: str) -> Game:
         raise
     except Exception as error:
         raise explain(error, str(bundle.path), bundle.package) from error
-    if not isinstance(game, PlainGame):
+    if not isinstance(game, PlainGame | RulesGame):
         guard(game, str(bundle.path), bundle.package)
     game.name = bundle.path.stem + values
     game.source = f"{bundle.path}{values}"
@@ -143,7 +186,7 @@ def _load_bundle(bundle: Bundle, parameters: str) -> Game:
 @cache
 def _load_named(typed: str, parameters: str) -> Game:
     family = typed.lower()
-    if family in _folders():
+    if family in _folders() and (family in RESERVED or family not in _installed()):
         package = f"{ENVIRONMENTS}.{family}"
         game, _ = _create(import_module(package), family, parameters, package)
         game.fingerprint = _folder_fingerprint(family)
@@ -166,7 +209,7 @@ def _load_installed(entry: EntryPoint, parameters: str) -> Game:
         raise
     except Exception as error:
         raise explain(error, entry.value, package) from error
-    if not isinstance(game, PlainGame):
+    if not isinstance(game, PlainGame | RulesGame):
         guard(game, entry.value, package)
     game.name = entry.name.lower() + values
     top = sys.modules[package]
@@ -198,12 +241,23 @@ def _create(maker: Any, family: str, parameters: str, package: str) -> tuple[Gam
         f"{key}={values[key]}" for key in known if values.get(key, known[key].default) != known[key].default
     )
     spelling = f":{changed}" if changed else ""
-    made = maker if _is_subclass(maker, Position) else maker(**values)
+    made = maker if _is_subclass(maker, Position) else _instance(maker, values)
+    made = _instance(made, {}) if _is_subclass(made, Rules) else made
     if _is_subclass(made, Position):
         made = PlainGame(made, family + spelling, package)
+    elif isinstance(made, Rules):
+        made = RulesGame(made, family + spelling, package)
     if not isinstance(made, Game):
-        raise UsageError(f"create() of {family} must return a Game or a Position class, not {made!r:.60}.")
+        raise UsageError(
+            f"create() of {family} must return a Game, or a Rules or Position class, not {made!r:.60}."
+        )
     return made, spelling
+
+
+def _instance(maker: Any, values: dict[str, int]) -> Any:
+    if _is_subclass(maker, Rules) and inspect.isabstract(maker):
+        raise MisuseError(f"{maker.__name__} lacks {', '.join(sorted(maker.__abstractmethods__))}.")
+    return maker(**values)
 
 
 def _is_subclass(value: Any, base: type | tuple[type, ...]) -> bool:
@@ -212,13 +266,13 @@ def _is_subclass(value: Any, base: type | tuple[type, ...]) -> bool:
 
 def _game_class(module: ModuleType, package: str) -> type:
     """The one game that a module defines or, failing that, imports. Base classes do not count."""
-    classes = {value for value in vars(module).values() if _is_subclass(value, (Position, Game))}
+    classes = {value for value in vars(module).values() if _is_subclass(value, (Position, Rules, Game))}
     own = {found for found in classes if found.__module__ == module.__name__}
     classes = own or {found for found in classes if f"{found.__module__}.".startswith(f"{package}.")}
     leaves = [found for found in classes if not any(found in other.__mro__[1:] for other in classes)]
     if not leaves:
         raise UsageError(
-            f"{module.__file__} defines no game. Derive a class from gbdtbots.game.Position; "
+            f"{module.__file__} defines no game. Derive a class from gbdtbots.game.Rules or Position; "
             "'gbdtbots new NAME' writes an example."
         )
     if len(leaves) > 1:

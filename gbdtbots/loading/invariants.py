@@ -257,11 +257,11 @@ def check_display(game: Game, states: States) -> None:
         if (board := game.draw(state)) is None or game.movers(state)[0] == CHANCE:
             continue
         targets, legal = [target.move for target in board.targets], legal_texts(game, state)
-        odd = " ".join(sorted(set(targets) ^ set(legal))[:8])
-        require(not odd, f"The targets of draw must be the legal moves, but they differ in: {odd}")
-        require(len(targets) == len(legal), "draw gives one move several targets.")
+        odd = " ".join(sorted(set(targets) - set(legal))[:8])
+        require(not odd, f"The targets of draw must be legal moves, and these are not: {odd}")
+        require(len(targets) == len(set(targets)), "draw gives one move several targets.")
         for first, second in combinations(board.targets, 2):
-            if _overlap(first, second):
+            if first.source == second.source and _overlap(first, second):
                 raise InvariantError(f"The targets of {first.move} and {second.move} overlap.")
 
 

@@ -1,46 +1,37 @@
 """A generation's two models, ready to score a game's positions and moves."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final, Self
 
 import numpy as np
 
-from gbdtbots.errors import GbdtbotsError
-from gbdtbots.game import Feature, Game, MoveLists, States
+from gbdtbots.game import Game, MoveLists, States
 from gbdtbots.models.forest import Forest, Scores
+from gbdtbots.models.inputs import Inputs
+from gbdtbots.models.inputs import StaleModelError as StaleModelError
+from gbdtbots.models.inputs import columns_of as columns_of
+from gbdtbots.models.seats import by_seat, valued_seats
 from gbdtbots.store.generations import GenerationFolder, StoredModel
 from gbdtbots.store.run import UNTRAINED, Run
-from gbdtbots.store.shards import ModelKind
 
 ADVANTAGE_OBJECTIVE: Final = "regression"
 """A per-move model with this objective gives how much better than its position's value a move is."""
 
 
-class StaleModelError(GbdtbotsError):
-    """The model was fitted on features that the game no longer has."""
-
-
-def columns_of(game: Game, kind: ModelKind) -> tuple[Feature, ...]:
-    return game.position_columns if kind == "value" else game.move_columns
-
-
 def find_columns(game: Game, model: StoredModel) -> list[int]:
-    """Where the game now keeps each of the model's features."""
-    info = model.info
-    present = columns_of(game, info.model)
-    places = {(feature.name, feature.meaning): place for place, feature in enumerate(present)}
-    if stale := [old.name for old in info.features if (old.name, old.meaning) not in places]:
-        raise StaleModelError(
-            f"{info.species}-{info.generation} was fitted on features that have since been changed or "
-            f"removed: {_some(stale)}. Restore them, or refit from the replays: "
-            f"gbdtbots train {game.source or game.name} {info.species} {info.generation} --force"
-        )
-    return [places[old.name, old.meaning] for old in info.features]
+    return Inputs(game, model).columns
 
 
-def _some(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+class Scorer:
+    """One stored model, ready to score."""
+
+    def __init__(self, game: Game, model: StoredModel, refit: str = "") -> None:
+        self.inputs = Inputs(game, model, refit)
+        self.forest = Forest.parse(model.text, self.inputs.columns)
+
+    def scores(self, states: States, moves: MoveLists | None = None, seats: int = 1) -> Scores:
+        return self.forest.predict(self.inputs.read(states, moves, seats))
 
 
 def as_values(log_odds: Scores) -> Scores:
@@ -53,8 +44,8 @@ class Models:
     """Without models it is generation 1: the game's heuristic, and no preference among moves."""
 
     game: Game
-    value: Forest | None = None
-    policy: Forest | None = None
+    value: Scorer | None = None
+    policy: Scorer | None = None
     identity: str = "untrained"
     """Equal for two bots only if their models are."""
     move_objective: str | None = None
@@ -64,7 +55,7 @@ class Models:
     @classmethod
     def load(cls, game: Game, folder: GenerationFolder) -> Self:
         models = folder.read("value"), folder.read("policy")
-        value, policy = (Forest.parse(model.text, find_columns(game, model)) for model in models)
+        value, policy = (Scorer(game, model, folder.refit) for model in models)
         identity = "-".join(model.info.model_checksum for model in models)
         return cls(game, value, policy, identity, models[1].info.objective)
 
@@ -76,13 +67,19 @@ class Models:
         """[n]: -1 to 1, for the mover."""
         if self.value is None:
             return self.game.heuristic(states).astype(np.float64)
-        return as_values(self.value.predict(self.game.position_features(states)))
+        return as_values(self.value.scores(states))
+
+    def seat_values(self, states: States) -> Scores:
+        """[n, seats]: -1 to 1."""
+        count = valued_seats(self.game) if self.value else 1
+        values = as_values(self.value.scores(states, seats=count)) if self.value else self.values(states)
+        return by_seat(self.game, self.game.movers(states), values.reshape(-1, count))
 
     def move_scores(self, states: States, legal: MoveLists) -> Scores:
         """[total]: a softmax over a state's scores is its prior. For action values, each move's advantage."""
         if self.policy is None:
             return np.zeros(len(legal.moves))
-        return self.policy.predict(self.game.move_features(states, legal))
+        return self.policy.scores(states, legal)
 
 
 def first_that_loads(run: Run, generations: Iterable[int]) -> int:

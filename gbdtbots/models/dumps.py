@@ -96,7 +96,7 @@ def read_trees(folder: GenerationFolder, kind: ModelKind) -> list[Node]:
     fix = "Delete it, and the trees are read from the model file instead."
     try:
         dump = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_Dump)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         import lightgbm  # slow to import, and seldom needed here
 
         dump = msgspec.convert(lightgbm.Booster(model_str=folder.read(kind).text).dump_model(), _Dump)

@@ -1,6 +1,6 @@
 """Why a model gave one position or move its score, from LightGBM's `pred_contrib` (TreeSHAP)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import lightgbm
@@ -9,7 +9,11 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Codes, Game, MoveLists, States
-from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, find_columns
+from gbdtbots.grids import board_of
+from gbdtbots.grids.locating import cells_of_columns
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE
+from gbdtbots.models.inputs import Inputs, columns_of
+from gbdtbots.models.places import Pattern, Place, locate
 from gbdtbots.models.units import value_text
 from gbdtbots.store.generations import GenerationFolder, StoredModel
 
@@ -33,6 +37,10 @@ class Explanation:
     """The mean score of the rows that the model was fitted on."""
     parts: list[Part]
     """Every feature that moved the score, the largest effect first."""
+    places: list[Place] = field(default_factory=list)
+    """On a grid: the contributions of the patterns and the cells, shared out among the cells."""
+    patterns: list[Pattern] = field(default_factory=list)
+    """The single patterns with the most weight."""
 
 
 class Attribution:
@@ -71,8 +79,7 @@ class Explainer:
     def value(self, state: States) -> Explanation:
         """The value model's score of a position, for its mover."""
         self._require_mover(state)
-        model, columns = self._value_model
-        return model.explain(self._game.position_features(state)[columns, 0])
+        return self._explain(*self._value_model, state)
 
     def move(self, state: States, move: int) -> Explanation:
         """The policy model's score of a legal move: its logit, or its advantage where `by_advantage`."""
@@ -80,8 +87,23 @@ class Explainer:
         # The compiled features trust that a move is legal.
         if move not in self._game.legal_moves(state).moves:
             raise UsageError(f"Move number {move} is not legal here, so it has no score. Name a legal move.")
-        model, columns = self._move_model
-        return model.explain(self._game.move_features(state, MoveLists.of([[move]]))[columns, 0])
+        return self._explain(*self._move_model, state, move)
+
+    def _explain(
+        self, model: Attribution, inputs: Inputs, state: States, move: int | None = None
+    ) -> Explanation:
+        codes = inputs.read(state, None if move is None else MoveLists.of([[move]]))[:, 0]
+        found = model.explain(codes[inputs.columns])
+        # A stored model has the descriptions of its day.
+        today = {column.name: column.description for column in columns_of(self._game, inputs.info.model)}
+        parts = [replace(part, description=today.get(part.feature, part.description)) for part in found.parts]
+        if (board := board_of(self._game)) is None:
+            return replace(found, parts=parts)
+        shares = {feature.name: 0.0 for feature in model.features} | {
+            part.feature: part.contribution for part in parts
+        }
+        cells = cells_of_columns(self._game, state, move)
+        return Explanation(found.output, found.base, parts, *locate(inputs, codes, shares, board.grid, cells))
 
     @property
     def by_advantage(self) -> bool:
@@ -93,12 +115,12 @@ class Explainer:
             raise UsageError("No player is to move here, so the models have no score. Go back one move.")
 
     @cached_property
-    def _value_model(self) -> tuple[Attribution, list[int]]:
+    def _value_model(self) -> tuple[Attribution, Inputs]:
         return self._load(self._folder.read("value"))
 
     @cached_property
-    def _move_model(self) -> tuple[Attribution, list[int]]:
+    def _move_model(self) -> tuple[Attribution, Inputs]:
         return self._load(self._folder.read("policy"))
 
-    def _load(self, model: StoredModel) -> tuple[Attribution, list[int]]:
-        return Attribution(model), find_columns(self._game, model)
+    def _load(self, model: StoredModel) -> tuple[Attribution, Inputs]:
+        return Attribution(model), Inputs(self._game, model, self._folder.refit)

@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.models.first_tree import with_first_tree
 from gbdtbots.models.objectives import Softmax
-from gbdtbots.models.training_set import Objective, ShardRows, TrainingSet
+from gbdtbots.models.training_set import Objective, Rows, TrainingSet
 from gbdtbots.progress import Advance
 from gbdtbots.settings import ModelSettings
 
 # Registered, not inherited, so that a process that only plays never imports LightGBM.
-lightgbm.Sequence.register(ShardRows)
+lightgbm.Sequence.register(Rows)  # type: ignore[type-abstract]
 
 # Bins come from a stand-in (see `binning`), so nothing else may be inferred from it.
 DATASET_PARAMETERS = {
@@ -44,6 +46,8 @@ class FitJob:
     validation: TrainingSet
     settings: ModelSettings
     seed: int
+    starts_from: NDArray[np.float64] | None = None
+    """The score for each code of the first column. The first tree gives that, and the others add to it."""
 
 
 class Fit(NamedTuple):
@@ -89,7 +93,23 @@ def _boost(job: FitJob, parameters: dict[str, Any], advance: Advance) -> Fit:
         advance(1)
     # The thread count would be the only trace of --workers in the file.
     text = re.sub(r"\[num_threads: \d+\]", "[num_threads: 0]", booster.model_to_string(best + 1))
+    if job.starts_from is None:
+        return Fit(text, training_loss, validation_loss)
+    training_loss.insert(0, loss_of(job.objective, job.training, job.training.offsets))
+    validation_loss.insert(0, loss_of(job.objective, job.validation, job.validation.offsets))
+    text = with_first_tree(
+        text, job.training.read([0])[:, 0], job.starts_from, int(np.argmin(validation_loss))
+    )
     return Fit(text, training_loss, validation_loss)
+
+
+def loss_of(objective: Objective, rows: TrainingSet, scores: Any) -> float:
+    """As the fit reports it, for raw scores [rows]."""
+    if objective == "softmax":
+        return Softmax(rows).metric(scores)[1]
+    if objective == "regression":
+        return float(np.average((scores - rows.labels) ** 2, weights=rows.weights))
+    return float(np.mean(np.logaddexp(0, scores) - rows.labels * scores))
 
 
 def _parameters(job: FitJob, threads: int) -> dict[str, Any]:
@@ -115,7 +135,13 @@ def _dataset(rows: TrainingSet, reference: lightgbm.Dataset, parameters: dict[st
     parts: list[Any] = [part for part in rows.parts if len(part)]
     names = reference.get_feature_name()
     return lightgbm.Dataset(
-        parts, rows.labels, reference, rows.weights, feature_name=names, params=parameters
+        parts,
+        rows.labels,
+        reference,
+        rows.weights,
+        init_score=rows.offsets,
+        feature_name=names,
+        params=parameters,
     )
 
 
@@ -127,8 +153,7 @@ def binning(training: TrainingSet, names: list[str], parameters: dict[str, Any])
     """
     lowest, highest = np.full(len(names), 255, np.uint8), np.zeros(len(names), np.uint8)
     for part in training.parts:
-        for start in range(0, len(part), part.batch_size):
-            codes = part.codes(slice(start, start + part.batch_size))
+        for codes in part.batches():
             lowest, highest = np.minimum(lowest, codes.min(axis=0)), np.maximum(highest, codes.max(axis=0))
     stand_in = lowest + np.arange(256)[:, None] % (highest.astype(int) - lowest + 1)
     return lightgbm.Dataset(stand_in.astype(np.float32), feature_name=names, params=parameters).construct()

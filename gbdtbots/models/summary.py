@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from gbdtbots.game import Game
-from gbdtbots.models.bot import columns_of
 from gbdtbots.models.dumps import Importance, importances, leaf_depths, read_trees, unused_features
+from gbdtbots.models.inputs import stale_features
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.shards import ModelKind
 
@@ -44,7 +44,6 @@ class Shift:
 def summarize(game: Game, folder: GenerationFolder, kind: ModelKind) -> ModelSummary:
     info = folder.info(kind)
     depths = [leaf_depths(tree) for tree in read_trees(folder, kind)]
-    present = {(feature.name, feature.meaning) for feature in columns_of(game, kind)}
     return ModelSummary(
         objective=info.objective,
         device=info.device,
@@ -60,7 +59,7 @@ def summarize(game: Game, folder: GenerationFolder, kind: ModelKind) -> ModelSum
         validation_loss=info.validation_loss,
         importances=importances(info),
         unused_features=unused_features(info),
-        stale_features=[old.name for old in info.features if (old.name, old.meaning) not in present],
+        stale_features=stale_features(game, info),
     )
 
 

@@ -10,10 +10,12 @@ import lightgbm
 
 from gbdtbots import __version__
 from gbdtbots.errors import GbdtbotsError
-from gbdtbots.models.bot import columns_of
+from gbdtbots.models.bot import Scorer
 from gbdtbots.models.devices import Device
-from gbdtbots.models.fitting import FitJob, fit
+from gbdtbots.models.fitting import FitJob
+from gbdtbots.models.inputs import columns_of, description_of
 from gbdtbots.models.memory import fit_bytes, spare_bytes
+from gbdtbots.models.stacking import fit_stack
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.request import newer_batch_hint
 from gbdtbots.pipeline.samples.selection import Examples
@@ -72,7 +74,7 @@ def _examples(run: Run, window: Window, kind: ModelKind, value: StoredModel | No
     learner = learner_for(run.settings)
     try:
         examples = (
-            learner.move_examples(window, run.seed, value)
+            learner.move_examples(window, run.seed, Scorer(run.game, value))
             if value
             else learner.value_examples(window, run.seed)
         )
@@ -108,7 +110,16 @@ def _fit_model(
     )
     label = f"Generation {generation}: {kind} model on {len(training.labels):,} rows"
     with progress.task(label, job.settings.trees, "trees") as advance:
-        fitted = fit(job, device.parameters, threads, advance)
+        fitted, features, tables, table_features = fit_stack(
+            job,
+            features,
+            description_of(run.game, kind),
+            run.settings.features,
+            device.parameters,
+            threads,
+            advance,
+        )
+    names, packed = [feature.name for feature in features], tables.encode() if tables else b""
 
     booster = lightgbm.Booster(model_str=fitted.text)
     info = TrainingInfo(
@@ -135,5 +146,8 @@ def _fit_model(
         seconds=time.perf_counter() - started,
         libraries={"gbdtbots": __version__, "python": platform.python_version()}
         | {name: version(name) for name in ("lightgbm", "numpy", "numba")},
+        table_sums=tables.sum_count if tables else 0,
+        table_features=list(table_features),
+        tables_checksum=checksum(packed) if tables else "",
     )
-    return StoredModel(fitted.text, info), booster.dump_model()
+    return StoredModel(fitted.text, info, packed), booster.dump_model()

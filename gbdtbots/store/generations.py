@@ -1,7 +1,7 @@
 """A generation's folder: each model with its training info and its dump."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,21 +37,32 @@ class TrainingInfo(Versioned, kw_only=True):
     device: str
     seconds: float
     libraries: dict[str, str]
+    table_sums: int = 0
+    """How many of the first `features` are sums of pattern tables. The first of all is their total."""
+    table_features: list[Feature] = []  # noqa: RUF012 (msgspec copies defaults)
+    """What the tables read."""
+    tables_checksum: str = ""
 
 
 class StoredModel(NamedTuple):
     text: str
     """LightGBM's own format."""
     info: TrainingInfo
+    tables: bytes = b""
 
 
 @dataclass(frozen=True)
 class GenerationFolder:
     path: Path
     number: int
+    refit: str = field(default="", kw_only=True, compare=False)
+    """The command that would fit it again."""
 
     def model_path(self, kind: ModelKind) -> Path:
         return self.path / f"{kind}_model_{self.number:06d}.txt"
+
+    def tables_path(self, kind: ModelKind) -> Path:
+        return self.path / f"{kind}_tables_{self.number:06d}.npz"
 
     def info_path(self, kind: ModelKind) -> Path:
         return self.path / f"{kind}_model_training_info_{self.number:06d}.json"
@@ -61,7 +72,8 @@ class GenerationFolder:
 
     @property
     def _fix(self) -> str:
-        return f"Restore it from a backup, or refit it: train generation {self.number} with --force."
+        refit = self.refit or f"train generation {self.number} with --force."
+        return f"Restore it from a backup, or refit it: {refit}"
 
     def info(self, kind: ModelKind) -> TrainingInfo:
         info = read_manifest(self.info_path(kind), TrainingInfo, self._fix)
@@ -77,12 +89,18 @@ class GenerationFolder:
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         if checksum(text.encode()) != info.model_checksum:
             raise DamagedFileError(f"The model file {path} was cut or altered. {self._fix}")
-        return StoredModel(text, info)
+        path = self.tables_path(kind)
+        tables = path.read_bytes() if info.table_sums and path.exists() else b""
+        if info.table_sums and checksum(tables) != info.tables_checksum:
+            raise DamagedFileError(f"The file of tables {path} is missing, cut or altered. {self._fix}")
+        return StoredModel(text, info, tables)
 
     def write(self, models: Mapping[ModelKind, StoredModel], dumps: Mapping[ModelKind, Any]) -> None:
         files = {}
         for kind, model in models.items():
             files[self.model_path(kind).name] = model.text.encode()
+            if model.tables:
+                files[self.tables_path(kind).name] = model.tables
             files[self.dump_path(kind).name] = msgspec.json.encode(dumps[kind])
             files[self.info_path(kind).name] = encode(model.info)
         with staged_folder(self.path) as folder:

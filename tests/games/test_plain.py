@@ -7,7 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from gbdtbots.adapters.binning import Bins
+from gbdtbots.adapters.binning import binned_group
+from gbdtbots.game.groups import Batch, Description
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
@@ -38,7 +39,8 @@ def test_thresholds_are_in_the_users_units(tmp_path):
 
 
 def test_whole_numbers_beyond_the_sample_keep_their_own_codes():
-    codes = Bins(["x"], np.arange(10.0)[:, None]).encode(np.arange(-100.0, 100)[:, None])[0]
+    group = binned_group({"x": ""}, lambda batch: batch.states[:, None], Batch(np.arange(10.0)))
+    codes = Description([group]).read(Batch(np.arange(-100.0, 100)))[0]
     assert (np.diff(codes) == 1).all()
 
 

@@ -10,9 +10,12 @@ import numpy as np
 import pyspiel
 
 from gbdtbots.adapters.objects import Adapter, as_move_lists, as_states, one_word
+from gbdtbots.adapters.openspiel.board import find_board
 from gbdtbots.adapters.openspiel.features import LARGEST_TENSOR, Observer, TensorFeatures, current_players
 from gbdtbots.adapters.openspiel.names import first_line, open_game, read_name, refusal
+from gbdtbots.adapters.settings import drawn, set_seats
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.game.groups import Batch
 from gbdtbots.game.protocol import OVER, Floats, MoveLists, Moves, Seats, States
 
 LONGEST_GAME = 5000
@@ -24,6 +27,8 @@ TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 # These choose the positions from which features get their bins and versions: stored models depend on them.
 PROBE_GAMES = 100
 PROBE_PLIES = 1500
+TENSOR_PRICES = 0.03, 0.1
+"""Beside a grid, the tensor's features take most of the time, above all those of moves."""
 
 
 def load_openspiel(text: str) -> "OpenSpielGame":
@@ -47,7 +52,7 @@ class OpenSpielGame(Adapter):
         self.fingerprint = hashlib.sha256(f"{game} {version('open_spiel')}".encode()).hexdigest()[:16]
         self._game = game
         self._kind = kind = game.get_type()
-        self._set_seats(game.num_players())
+        set_seats(self, game.num_players())
         self.has_chance = kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
         self.has_hidden_information = kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION
         self._read_utilities()
@@ -67,7 +72,8 @@ class OpenSpielGame(Adapter):
             raise refusal(name, "no seat ever moves")
         look_ahead = None if self.has_chance or self.has_hidden_information else self._look_ahead
         self._features = TensorFeatures(game, observer, probes, look_ahead)
-        self._fit_bins(self._features.position_names, self._features.move_names, probes, moves)
+        names = self._features.position_names, self._features.move_names
+        self._fit_bins(*names, Batch(probes, moves), find_board(self, observer), TENSOR_PRICES)
 
     def _read_utilities(self) -> None:
         low, high = self._game.min_utility(), self._game.max_utility()
@@ -122,7 +128,7 @@ class OpenSpielGame(Adapter):
         for index in np.flatnonzero(self.movers(states) == OVER):
             state = states[index]
             returns[index] = (
-                np.clip(state.returns(), *self.return_range) if state.is_terminal() else self._drawn()
+                np.clip(state.returns(), *self.return_range) if state.is_terminal() else drawn(self)
             )
         return returns
 

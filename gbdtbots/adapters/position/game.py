@@ -4,19 +4,26 @@ import struct
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from gbdtbots.adapters.binning import Numbers
 from gbdtbots.adapters.faults import MisuseError
+from gbdtbots.adapters.position.board import PositionBoard
 from gbdtbots.adapters.position.node import Node, Trail
 from gbdtbots.adapters.position.rows import Identities, Reader, unpack, with_positions
 from gbdtbots.adapters.position.rules import PlainRules
 from gbdtbots.adapters.probing import pick
+from gbdtbots.adapters.settings import drawn
+from gbdtbots.game.groups import Batch
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import MoveLists, Moves, States
+from gbdtbots.grids.traits import find_traits, random_walks
 
 # These choose the positions from which features get their bins and versions: stored models depend on them.
 PROBE_GAMES = 200
 PROBE_PLIES = 2000
 PROBE_MOVES = 3
+LOOK_AHEAD_PRICE = 0.02
 
 SEQUEL_NAMES = ("moves_again", "result")
 _pack_sequel = struct.Struct("2d").pack
@@ -25,9 +32,13 @@ _pack_sequel = struct.Struct("2d").pack
 class PlainGame(PlainRules):
     def __init__(self, rules: type[Position], name: str, package: str = "") -> None:
         super().__init__(rules, name, package)
-        self._looks_ahead = bool(rules.look_ahead) and not (self.has_chance or self.has_hidden_information)
+        self._looks_ahead = (
+            bool(rules.look_ahead)
+            and self._has_features
+            and not (self.has_chance or self.has_hidden_information)
+        )
         self._has_move_features = rules.move_features is not Position.move_features
-        self._sequels = [_pack_sequel(again, self._drawn()[0]) for again in (False, True)]
+        self._sequels = [_pack_sequel(again, drawn(self)[0]) for again in (False, True)]
         probes, _ = self._probe(PROBE_GAMES, PROBE_PLIES)
         if not len(probes):
             raise self._failure(MisuseError("No seat ever gets to move. Check outcome and mover."), None)
@@ -39,9 +50,9 @@ class PlainGame(PlainRules):
         return sorted(texts, key=texts.__getitem__)
 
     def _probe_step(self, state: States, move: Moves) -> States:
-        before = self._each(state, _appearance)
+        before = self.each(state, _appearance)
         child = self.apply(state, move)
-        if child[0].position is state[0].position or self._each(state, _appearance) != before:
+        if child[0].position is state[0].position or self.each(state, _appearance) != before:
             advice = "apply changed the position that it was called on. Return a changed copy."
             raise self._failure(MisuseError(advice), child[0].trail)
         self.returns(child)
@@ -50,12 +61,12 @@ class PlainGame(PlainRules):
     def _fit_columns(self, probes: States) -> None:
         def first_readers(node: Node) -> tuple[Reader, Reader]:
             reader = Reader("features", node.position.features(node.mover))
-            if not reader.names:
+            if not reader.names and not self._grid:
                 raise MisuseError("features returns an empty dict. The models need at least one number.")
             return reader, Reader("move_features", node.position.move_features(node.legal()[0]))
 
-        self._reader, self._move_reader = self._each(probes[:1], first_readers)[0]
-        self._identities = Identities(set().union(*self._each(probes, _move_set)))
+        self._reader, self._move_reader = self.each(probes[:1], first_readers)[0]
+        self._identities = Identities(set().union(*self.each(probes, _move_set)))
         self._column_names = [*self._identities.names, *(f"move_{name}" for name in self._move_reader.names)]
         if self._looks_ahead:
             self._column_names += SEQUEL_NAMES
@@ -65,9 +76,18 @@ class PlainGame(PlainRules):
         random = Random(0)
         choices = map(self._probe_choices, probes[:, None])
         samples = [[pick(random, moves) for _ in range(PROBE_MOVES)] for moves in choices]
-        self._fit_bins(self._reader.names, self._column_names, probes, MoveLists.of(samples))
+        board = PositionBoard(self, self._grid) if self._grid else None
+        grid = (board, find_traits(board, random_walks(self))) if board else None
+        # Where moves are cells, the grid says all that their numbers do.
+        only_cells = board and board.moves_are_cells and self._column_names == self._identities.names
+        sample = Batch(probes, MoveLists.of(samples))
+        self._fit_bins(
+            self._reader.names, [] if only_cells else self._column_names, sample, grid, (0, LOOK_AHEAD_PRICE)
+        )
 
     def _position_rows(self, states: States) -> Numbers:
+        if not self._reader.names:
+            return np.empty((len(states), 0))
         rows: list[bytes] = []
         read = self._reader.read
         for node in states.tolist():
@@ -105,7 +125,7 @@ class PlainGame(PlainRules):
         handed_over, moves_again = self._sequels
         numbers, offsets = moves.moves.tolist(), moves.offsets.tolist()
         for node, start, end in zip(states.tolist(), offsets, offsets[1:], strict=False):
-            position, seat, legal = node.position, node.mover, node.moves or self._each([node], Node.legal)[0]
+            position, seat, legal = node.position, node.mover, node.moves or self.each([node], Node.legal)[0]
             for number in numbers[start:end]:
                 move = legal[number]
                 try:

@@ -1,6 +1,6 @@
 """One position of a plain-Python game, with the answers that it has already given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from gbdtbots.game.protocol import OVER
 
 Trail = tuple["Trail", Any] | None
 """The moves so far, as (earlier moves, last move). Unlike a parent link, it keeps no position alive."""
+Notation = Callable[[Position, Any], str]
 
 
 class Transformed(NamedTuple):
@@ -50,8 +51,8 @@ class Node:
             self.moves = moves
         return self.moves
 
-    def texts(self) -> list[str]:
-        texts = [one_word(str(self.position.notation(move))) for move in self.legal()]
+    def texts(self, notation: Notation) -> list[str]:
+        texts = [notation(self.position, move) for move in self.legal()]
         if len(set(texts)) < len(texts):
             twice = max(texts, key=texts.count)
             raise MisuseError(f"Two legal moves are both written '{twice}'. Each needs its own notation.")
@@ -81,7 +82,7 @@ def steps(trail: Trail) -> list[Any]:
     return found[::-1]
 
 
-def retrace(rules: type[Position], trail: Trail) -> list[str]:
+def retrace(rules: type[Position], trail: Trail, notation: Notation) -> list[str]:
     """A trail in notation, as far as the rules, which have just failed, can still give it."""
     moves = steps(trail)
     texts = [one_word(str(move)) for move in moves]
@@ -92,6 +93,6 @@ def retrace(rules: type[Position], trail: Trail) -> list[str]:
                 texts[ply] = f"(symmetry {move.symmetry})"
                 position = position.transform(move.symmetry)
             else:
-                texts[ply] = one_word(str(position.notation(move)))
+                texts[ply] = notation(position, move)
                 position = position.apply(move)
     return texts

@@ -1,6 +1,5 @@
 """The rules of a `Position` class, over batches."""
 
-import inspect
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral
@@ -11,12 +10,15 @@ from numpy.typing import NDArray
 
 from gbdtbots.adapters.binning import Numbers
 from gbdtbots.adapters.faults import GameError, MisuseError, explain
-from gbdtbots.adapters.objects import Adapter, as_states
+from gbdtbots.adapters.objects import Adapter, as_states, one_word
 from gbdtbots.adapters.position.node import Node, Trail, Transformed, retrace
 from gbdtbots.adapters.position.rows import holds_nan
+from gbdtbots.adapters.settings import drawn, read_settings
+from gbdtbots.game import Grid
 from gbdtbots.game.board import Board
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import CHANCE, OVER, Floats, MoveLists, Moves, Seats, Solution, States
+from gbdtbots.grids import drawing
 from gbdtbots.kernels.compiling import kernel
 
 Answer = TypeVar("Answer")
@@ -28,7 +30,7 @@ class PlainRules(Adapter):
     def __init__(self, rules: type[Position], name: str, package: str = "") -> None:
         """`package` holds the user's modules, if there are more than that of `rules`."""
         self.name = name
-        self._rules = rules
+        self.rules_class = rules
         self._package = package or rules.__module__
         try:
             self._read_settings()
@@ -36,20 +38,15 @@ class PlainRules(Adapter):
             raise explain(error, self._file(), self._package) from error
 
     def _read_settings(self) -> None:
-        rules = self._rules
-        if inspect.isabstract(rules):
-            raise MisuseError(f"{rules.__name__} lacks {', '.join(sorted(rules.__abstractmethods__))}.")
-        for setting in ("seats", "max_plies", "symmetries"):
-            value = getattr(rules, setting)
-            if not isinstance(value, int) or value < 1:
-                raise MisuseError(f"{setting} must be a whole number from 1 up, not {value!r:.60}.")
-        low, high = map(float, rules.return_range)
-        if not -np.inf < low < high < np.inf:
-            raise MisuseError(f"return_range must be (worst, best), not {rules.return_range}.")
-        self._set_seats(rules.seats)
-        self.return_range = low, high
-        self.zero_sum = rules.zero_sum and rules.seats > 1
-        self.max_plies = rules.max_plies
+        rules = self.rules_class
+        grid = getattr(rules, "grid", None)
+        self._grid = grid if isinstance(grid, Grid) else None
+        self._has_features = rules.features is not Position.features
+        lacking = {*rules.__abstractmethods__, *([] if self._grid or self._has_features else ["features"])}
+        if lacking:
+            advice = " With a `grid`, it needs no features." * ("features" in lacking)
+            raise MisuseError(f"{rules.__name__} lacks {', '.join(sorted(lacking))}.{advice}")
+        read_settings(self, rules)
         self.symmetries = rules.symmetries
         self.has_chance = rules.has_chance
         self.has_hidden_information = rules.has_hidden_information
@@ -58,14 +55,14 @@ class PlainRules(Adapter):
     # Failures
 
     def _file(self) -> str:
-        return getattr(sys.modules.get(self._rules.__module__), "__file__", None) or self.name
+        return getattr(sys.modules.get(self.rules_class.__module__), "__file__", None) or self.name
 
     def _failure(self, error: Exception, trail: Trail) -> GameError:
         if isinstance(error, GameError):
             return error
-        return explain(error, self._file(), self._package, retrace(self._rules, trail))
+        return explain(error, self._file(), self._package, retrace(self.rules_class, trail, self._notation))
 
-    def _each(self, nodes: Iterable[Node], ask: Callable[[Node], Answer]) -> list[Answer]:
+    def each(self, nodes: Iterable[Node], ask: Callable[[Node], Answer]) -> list[Answer]:
         answers = []
         for node in nodes:
             try:
@@ -83,7 +80,7 @@ class PlainRules(Adapter):
 
     def start(self, count: int) -> States:
         try:
-            return as_states(Node(self._rules.start(), None, self.max_plies) for _ in range(count))
+            return as_states(Node(self.rules_class.start(), None, self.max_plies) for _ in range(count))
         except Exception as error:
             raise self._failure(error, None) from error
 
@@ -94,7 +91,7 @@ class PlainRules(Adapter):
                 return np.array(movers, np.int8)
         except TypeError:
             pass
-        return np.array(self._each(states, self._checked_mover), np.int8)
+        return np.array(self.each(states, self._checked_mover), np.int8)
 
     def _checked_mover(self, node: Node) -> int:
         if isinstance(node.mover, Integral) and node.mover in self._valid_movers:
@@ -129,11 +126,11 @@ class PlainRules(Adapter):
         returns = np.zeros((len(states), self.seats), np.float32)
         over = [index for index, node in enumerate(states.tolist()) if node.mover == OVER]
         if over:
-            returns[over] = self._each(states[over], self._result)
+            returns[over] = self.each(states[over], self._result)
         return returns
 
     def _result(self, node: Node) -> Any:
-        return self._drawn() if node.outcome is None else self._checked_outcome(node.outcome)
+        return drawn(self) if node.outcome is None else self._checked_outcome(node.outcome)
 
     def _checked_outcome(self, outcome: Any) -> Sequence[float]:
         low, high = self.return_range
@@ -154,9 +151,7 @@ class PlainRules(Adapter):
         self, states: States, moves: MoveLists, ask: Callable[[Node, Any], Answer]
     ) -> list[Answer]:
         numbers = iter(moves.moves.tolist())
-        return self._each(
-            states[moves.owners()].tolist(), lambda node: ask(node, node.legal()[next(numbers)])
-        )
+        return self.each(states[moves.owners()].tolist(), lambda node: ask(node, node.legal()[next(numbers)]))
 
     def ending(self, state: States) -> str:
         stopped = state[0].mover == OVER and state[0].outcome is None
@@ -170,24 +165,24 @@ class PlainRules(Adapter):
         values.fill(np.nan)
         for index, node in enumerate(nodes):
             if node.mover == OVER:
-                values[index] = (self._each([node], self._result)[0][0] - low) * 2 / (high - low) - 1
+                values[index] = (self.each([node], self._result)[0][0] - low) * 2 / (high - low) - 1
         return Solution(values, np.zeros(len(nodes), np.int16))
 
     def heuristic(self, states: States) -> Floats:
-        if self._rules.heuristic is Position.heuristic:
+        if self.rules_class.heuristic is Position.heuristic:
             return super().heuristic(states)
-        guesses = np.array(self._each(states, lambda node: float(node.position.heuristic(node.mover))))
+        guesses = np.array(self.each(states, lambda node: float(node.position.heuristic(node.mover))))
         self._refuse_nan(guesses[:, None], ["heuristic"], lambda row: states[row].trail)
         return guesses.clip(-1, 1).astype(np.float32)
 
     def transform(self, states: States, symmetry: int) -> States:
-        return (
-            as_states(self._each(states, lambda node: _transformed(node, symmetry))) if symmetry else states
-        )
+        if self.rules_class.symmetries == 1:
+            return super().transform(states, symmetry)
+        return as_states(self.each(states, lambda node: _transformed(node, symmetry))) if symmetry else states
 
     def transform_moves(self, states: States, moves: Moves, symmetry: int) -> Moves:
-        if not symmetry:
-            return moves
+        if not symmetry or self.rules_class.symmetries == 1:
+            return super().transform_moves(states, moves, symmetry)
         images: dict[Node, dict[Any, int]] = {}
 
         def image_of(node: Node, move: Any) -> int:
@@ -206,17 +201,27 @@ class PlainRules(Adapter):
 
     # Notation and display
 
+    def _notation(self, position: Position, move: Any) -> str:
+        by_grid = self.rules_class.notation is Position.notation and drawing.move_name(self.board, move)
+        return by_grid or one_word(str(position.notation(move)))
+
     def _texts(self, state: Node) -> dict[int, str]:
-        return {} if state.mover == OVER else dict(enumerate(self._each([state], Node.texts)[0]))
+        return (
+            {}
+            if state.mover == OVER
+            else dict(enumerate(self.each([state], lambda node: node.texts(self._notation))[0]))
+        )
 
     def text_board(self, state: States) -> str:
-        return self._each(state, lambda node: str(node.position))[0]
+        if self.board and self.rules_class.__str__ is object.__str__:
+            return drawing.text_board(self.board, state)
+        return self.each(state, lambda node: str(node.position))[0]
 
     def draw(self, state: States) -> Board | None:
-        board = self._each(state, lambda node: node.position.draw())[0]
+        board = self.each(state, lambda node: node.position.draw())[0]
         if board and self.ending(state):
             return Board(board.width, board.height, board.shapes, (), board.captions)
-        return board
+        return board or super().draw(state)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from gbdtbots.cli import options
 from gbdtbots.cli.terminal.output import command_line, print_json
@@ -12,14 +12,17 @@ from gbdtbots.errors import UsageError
 
 def new(
     name: Annotated[str, Argument(metavar="NAME", help="The game's name. It is written to NAME.py.")],
+    compiled: Annotated[
+        bool, Option("--compiled", help="Write it as Rules, which are compiled: far faster.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
-    """Write a small working game in plain Python, to edit into your own."""
+    """Write a small working game, to edit into your own."""
     from gbdtbots.loading.discovery import game_template
 
     typed = Path(name)
     stem = typed.stem if typed.suffix.lower() == ".py" else typed.name
-    source, path = game_template(stem), typed.parent / f"{stem}.py"
+    source, path = game_template(stem, compiled), typed.parent / f"{stem}.py"
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("x", encoding="utf-8") as file:

@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models, as_values, first_that_loads
-from gbdtbots.models.forest import Forest
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models, Scorer, as_values, first_that_loads
 from gbdtbots.models.training_set import ShardRows, TrainingSet
 from gbdtbots.pipeline.learners.learner import Learner, PlayGames
 from gbdtbots.pipeline.learners.returns import ReturnLabels
@@ -19,7 +18,6 @@ from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.greedy import GreedyPlayer
 from gbdtbots.seeds import seeded
 from gbdtbots.settings import Settings
-from gbdtbots.store.generations import StoredModel
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.run import UNTRAINED, Run
 
@@ -57,14 +55,14 @@ class ActionValueLearner(Learner):
             for batch in batches
         }
 
-    def move_examples(self, window: Window, seed: int, value: StoredModel) -> Examples:
-        take = partial(_take_advantages, self.settings, seed, Forest.parse(value.text))
+    def move_examples(self, window: Window, seed: int, value: Scorer) -> Examples:
+        take = partial(_take_advantages, self.settings, seed, value)
         training, validation = map(_weighted, select_parts(window, "policy", self.settings, seed, take))
         return ADVANTAGE_OBJECTIVE, training, validation
 
 
 def _take_advantages(
-    settings: Settings, seed: int, baseline: Forest, piece: Slice, starts: Rows, wanted: Flags
+    settings: Settings, seed: int, baseline: Scorer, piece: Slice, starts: Rows, wanted: Flags
 ) -> Part:
     """Most of a return is settled before the move is made, and would drown the little that the move adds.
 
@@ -77,7 +75,7 @@ def _take_advantages(
     rows, sizes, _ = thin_moves(starts, wanted, played, draws, settings.policy.minor_moves)
     # The value samples hold the same positions, in the same order.
     positions = np.asarray(piece.shard.read("value").features)[wanted]
-    values = as_values(baseline.predict(np.ascontiguousarray(positions.T)))
+    values = as_values(baseline.forest.predict(baseline.inputs.from_shard(positions)))
     advantages = np.asarray(samples.labels)[rows] - values.repeat(sizes).astype(np.float32)
     unplayed = (settings.q.unplayed_weight / np.maximum(sizes - 1, 1)).repeat(sizes)
     with np.errstate(divide="ignore"):

@@ -8,13 +8,12 @@ from typing import ClassVar
 import numpy as np
 
 from gbdtbots.game import Game
-from gbdtbots.models.bot import Models
+from gbdtbots.models.bot import Models, Scorer
 from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.selection import Examples, select_rows
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.settings import Settings
-from gbdtbots.store.generations import StoredModel
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.run import Run
@@ -53,5 +52,5 @@ class Learner(ABC):
         return "cross_entropy", *select_rows(window, "value", self.settings, seed)
 
     @abstractmethod
-    def move_examples(self, window: Window, seed: int, value: StoredModel) -> Examples:
+    def move_examples(self, window: Window, seed: int, value: Scorer) -> Examples:
         """For the per-move model, which is fitted after the same generation's `value` model."""

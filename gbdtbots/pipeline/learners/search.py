@@ -9,7 +9,7 @@ from gbdtbots.arena.games import Table, play_games
 from gbdtbots.arena.openings import even_openings
 from gbdtbots.game import Game
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Models
+from gbdtbots.models.bot import Models, Scorer
 from gbdtbots.pipeline.learners.learner import Learner, PlayGames
 from gbdtbots.pipeline.samples.labels import Labeller, SearchLabels
 from gbdtbots.pipeline.samples.selection import Examples, select_rows
@@ -17,7 +17,6 @@ from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.searching import BotPlayer
 from gbdtbots.search.driver import require_searchable
-from gbdtbots.store.generations import StoredModel
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.run import Run
@@ -44,7 +43,7 @@ class SearchLearner(Learner):
     def labellers(self, run: Run, batches: Sequence[int], generation: int) -> dict[int, Labeller]:
         return dict.fromkeys(batches, SearchLabels(self.settings.samples))
 
-    def move_examples(self, window: Window, seed: int, value: StoredModel) -> Examples:
+    def move_examples(self, window: Window, seed: int, value: Scorer) -> Examples:
         return "softmax", *select_rows(window, "policy", self.settings, seed)
 
     def _play(self, name: str, bot: Models, ids: list[str], rng: np.random.Generator) -> list[Replay]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -40,7 +41,16 @@ def select_rows(
 ) -> tuple[TrainingSet, TrainingSet]:
     """The training rows and the validation rows, with the labels that the shards hold."""
     training, validation = select_parts(window, kind, settings, seed, partial(_take, kind, settings, seed))
-    return _joined(training, kind), _joined(validation, kind)
+    halves = np.concatenate(
+        [_halves(piece, kind, part, seed) for piece, part in zip(window.slices, training, strict=True)]
+    )
+    return replace(_joined(training, kind), halves=halves), _joined(validation, kind)
+
+
+def _halves(piece: Slice, kind: ModelKind, part: Part, seed: int) -> Flags:
+    """For each position of the part, a lot that its game shares with that game's branches."""
+    games = np.asarray(piece.shard.read(kind).meta)["game"][part.rows.rows[part.sizes.cumsum() - part.sizes]]
+    return np.asarray(_family_keys(piece, seed)[games] & np.uint64(1), bool)
 
 
 def select_parts(

@@ -1,0 +1,1 @@
+"""A `Rules` class as a `Game`."""

@@ -1,0 +1,202 @@
+"""How a position of `Rules` and its moves are held as numbers.
+
+The rules work on a record of 64-bit words with a field for each attribute. A state is the same, except that
+its cells take a byte each, so that search trees stay small.
+"""
+
+from copy import copy, deepcopy
+from math import prod
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from gbdtbots.adapters.faults import MisuseError
+from gbdtbots.adapters.rules.loops import MOST_LEGAL_MOVES, Words
+from gbdtbots.game import EMPTY, Codes, Grid, Moves, Rules, States
+
+MOST_NUMBERS = 1024
+MOST_PARTS = 4
+MOVE_BITS = 30
+LOWEST_PART = -16
+SETTINGS = ("grid", "seats", "return_range", "zero_sum", "max_plies", "compiled")
+TURN, PLIES, OVER_FLAG, RESULTS = range(4)
+"""The words after the cells. The user's own fields follow the results."""
+
+
+def set_up(rules: Rules) -> Rules:
+    """A copy of `rules` at the start of a game."""
+    position = copy(rules)
+    own = {"turn": 0} | ({"cells": [EMPTY] * rules.grid.size} if isinstance(rules.grid, Grid) else {})
+    vars(position).update(own | vars(rules) | {"_plies": 0, "_over": 0, "_results": [0.0] * rules.seats})
+    if position.start() is not None:  # type: ignore[func-returns-value]
+        raise MisuseError(
+            "start must set the position's attributes, as in self.pits = [4] * 14, and return nothing."
+        )
+    return position
+
+
+def _shape(name: str, value: Any) -> tuple[int, ...] | None:
+    """None for what cannot change, and so is no part of the position."""
+    if isinstance(value, Integral | np.bool_):
+        return ()
+    if isinstance(value, list | np.ndarray):
+        table = np.array(value, object)
+        if table.size and all(isinstance(item, Integral | np.bool_) for item in table.flat):
+            return table.shape
+        if table.size:
+            return None
+    if value is None or isinstance(value, list | dict | set):
+        raise MisuseError(
+            f"self.{name} is {value!r:.40}. A position holds whole numbers, and lists of them that keep "
+            "their length. Write -1 for 'none', and a list with room for all that it will ever hold."
+        )
+    return None
+
+
+class Layout:
+    """Its methods that the loops call are compiled with them."""
+
+    def __init__(self, start: Rules) -> None:
+        grid = start.grid
+        self.start = start
+        self.cell_count = grid.size if grid else 0
+        self.cell_words = -(-self.cell_count // 8)
+        self.highest_piece = grid.kinds * start.seats + grid.neutral if grid else 0
+        if grid and _shape("cells", start.cells) != (grid.size,):
+            raise MisuseError(f"self.cells must be one flat list of {grid.size} whole numbers, row by row.")
+
+        ours = ["cells"] * bool(grid) + ["turn", "_plies", "_over", "_results"]
+        shapes = {
+            name: _shape(name, value) for name, value in vars(start).items() if name not in (*SETTINGS, *ours)
+        }
+        self.own_fields = {name: shape for name, shape in shapes.items() if shape is not None}
+        fields = [(name, np.asarray(getattr(start, name)).shape) for name in ours] + [
+            *self.own_fields.items()
+        ]
+        self.record = np.dtype(
+            [(name, "f8" if name == "_results" else "i8", shape) for name, shape in fields], align=True
+        )
+        self.number_count = self.record.itemsize // 8 - self.cell_count
+        if self.number_count > MOST_NUMBERS:
+            raise MisuseError(
+                f"The position holds over {MOST_NUMBERS:,} numbers beside its grid. "
+                "Keep tables that never change outside the class, or as tuples."
+            )
+        self.shown_fields = [name for name, _ in fields if name not in ours or not name.startswith("_")]
+        ends = np.cumsum([RESULTS + start.seats, *map(prod, self.own_fields.values())]).tolist()
+        self.own_spans = dict(zip(self.own_fields, map(slice, ends, ends[1:]), strict=True))
+        self.state = np.dtype(f"V{8 * (self.cell_words + self.number_count)}")
+
+        first = next(iter(deepcopy(start).legal_moves()), 0)
+        self.is_tuple = isinstance(first, tuple)
+        self.parts = len(first) if isinstance(first, tuple) else 1
+        self.part_bits = MOVE_BITS // min(max(self.parts, 1), MOST_PARTS)
+        self._check_move(first)
+
+    # Moves
+
+    def _check_move(self, move: Any) -> tuple[int, ...]:
+        parts = move if isinstance(move, tuple) else (move,)
+        if not (0 < len(parts) <= MOST_PARTS and all(isinstance(part, Integral) for part in parts)):
+            raise MisuseError(
+                f"The move {move!r:.40} is no whole number, nor a tuple of up to {MOST_PARTS}. Number "
+                "the moves, as in ROLL, HOLD = 0, 1, and give them their words in notation(self, move)."
+            )
+        if (isinstance(move, tuple), len(parts)) != (self.is_tuple, self.parts):
+            raise MisuseError(
+                f"The move {move!r} has another form than the game's first. Give all moves one form."
+            )
+        return parts
+
+    def encode(self, parts: tuple[int, ...]) -> int:
+        number = 0
+        for part in parts:
+            if not 0 <= part - LOWEST_PART < 1 << self.part_bits:
+                raise ValueError("A move holds a number that is too large or too far below zero.")
+            number = number << self.part_bits | part - LOWEST_PART
+        return number
+
+    def part(self, number: Any, place: int) -> Any:
+        """Of one move number, or of an array of them."""
+        return (number >> self.part_bits * (self.parts - 1 - place) & (1 << self.part_bits) - 1) + LOWEST_PART
+
+    def decode(self, number: int) -> Any:
+        parts = tuple(self.part(int(number), place) for place in range(self.parts))
+        return parts if self.is_tuple else parts[0]
+
+    def write_moves(self, position: Rules, moves: Moves) -> int:
+        numbers = [self.encode(self._check_move(move)) for move in position.legal_moves()]
+        if len(numbers) > MOST_LEGAL_MOVES:
+            raise MisuseError(
+                f"A position has over {MOST_LEGAL_MOVES:,} legal moves. Split a move into several turns."
+            )
+        moves[: len(numbers)] = numbers
+        return len(numbers)
+
+    def feature_values(self, position: Rules, seat: int) -> Any:
+        return position.features(int(seat)).values()
+
+    # States
+
+    def words_of(self, states: States) -> Words:
+        return np.ascontiguousarray(states).view(np.int64).reshape(len(states), self.state.itemsize // 8)
+
+    def unpack(self, words: Words, state: Words, cells: Codes) -> None:
+        for cell in range(self.cell_count):
+            words[cell] = cells[cell]
+        for number in range(self.number_count):
+            words[self.cell_count + number] = state[self.cell_words + number]
+
+    def pack(self, words: Words, state: Words, cells: Codes) -> None:
+        strange = False
+        for cell in range(self.cell_count):
+            strange |= (words[cell] < 0) | (words[cell] > self.highest_piece)
+            cells[cell] = words[cell] & 255
+        if strange:
+            raise ValueError(
+                "A cell holds a number that the grid does not know. A seat's piece is seat + 1; "
+                "for more, give the Grid kinds= or neutral=."
+            )
+        for number in range(self.number_count):
+            state[self.cell_words + number] = words[self.cell_count + number]
+
+    # Once compiled, `position` is a view of `words`, and these two are only `unpack` and `pack`.
+
+    def load(self, position: Rules, words: Words, state: Words, cells: Codes) -> None:
+        self.unpack(words, state, cells)
+        record = words.view(self.record)[0]
+        vars(position).update({name: record[name].tolist() for name in self.record.names or ()})
+
+    def store(self, position: Rules, words: Words, state: Words, cells: Codes) -> None:
+        record = words.view(self.record)
+        for name, value in vars(position).items():
+            if name not in (self.record.names or ()):
+                if name not in vars(self.start) or vars(self.start)[name] is not value:
+                    raise MisuseError(not_a_field(name))
+            elif name != "_results" and _shape(name, value) != self.record[name].shape:
+                raise MisuseError(
+                    f"self.{name} became {value!r:.40}. It must stay a whole number, "
+                    "or a list of them that is as long as it was at the start."
+                )
+            else:
+                record[name] = value
+        self.pack(words, state, cells)
+
+    def position_of(self, state: States) -> Rules:
+        """As the user's own object."""
+        position, words = copy(self.start), self.words_of(state)[0]
+        self.load(position, np.empty(self.record.itemsize // 8, np.int64), words, words.view(np.uint8))
+        return position
+
+    def state_of(self, position: Rules) -> States:
+        state = np.zeros(self.state.itemsize // 8, np.int64)
+        self.store(position, np.empty(self.record.itemsize // 8, np.int64), state, state.view(np.uint8))
+        return state.view(self.state)
+
+
+def not_a_field(name: str) -> str:
+    return (
+        f"self.{name} is changed, but is no part of the position. "
+        "Set it in start, to a whole number or a list of whole numbers."
+    )

@@ -1,0 +1,117 @@
+"""The loops over a batch. They are translated with the user's rules, or run as they are in the interpreter.
+
+`states` is [n, words] and `cells` the same memory as bytes. `position` is the one that the rules work on, and
+`words` its memory. See `Layout`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.game import CHANCE, OVER, Codes, Floats, Moves
+
+Words = NDArray[np.int64]
+Offsets = NDArray[np.int32]
+Position = Any
+Layout = Any
+
+MOST_LEGAL_MOVES = 4096
+
+
+def list_moves(
+    layout: Layout,
+    position: Position,
+    words: Words,
+    states: Words,
+    cells: Codes,
+    offsets: Offsets,
+    moves: Moves,
+) -> int:
+    """Returns how many states were done before `moves` came near to being full."""
+    for index in range(len(states)):
+        start = offsets[index]
+        if start + MOST_LEGAL_MOVES > len(moves):
+            return index
+        layout.load(position, words, states[index], cells[index])
+        count = layout.write_moves(position, moves[start : start + MOST_LEGAL_MOVES])
+        if count == 0:
+            raise ValueError("legal_moves is empty, but the game is not over. End it in play, or allow PASS.")
+        offsets[index + 1] = start + count
+    return len(states)
+
+
+def play_moves(
+    layout: Layout,
+    position: Position,
+    words: Words,
+    states: Words,
+    cells: Codes,
+    moves: Moves,
+    children: Words,
+    child_cells: Codes,
+) -> None:
+    for index in range(len(states)):
+        layout.load(position, words, states[index], cells[index])
+        position.play(layout.decode(moves[index]))
+        position._plies += 1
+        if position._over or position._plies >= position.max_plies:
+            position.turn = OVER
+        elif not CHANCE <= position.turn < position.seats:
+            raise ValueError("self.turn must be a seat, counted from 0, or CHANCE.")
+        layout.store(position, words, children[index], child_cells[index])
+
+
+def find_wins(
+    layout: Layout,
+    position: Position,
+    words: Words,
+    states: Words,
+    cells: Codes,
+    offsets: Offsets,
+    moves: Moves,
+    wins: NDArray[np.bool_],
+) -> None:
+    """Whether each mover has a move that ends the game with the best result."""
+    for index in range(len(states)):
+        wins[index] = False
+        for row in range(offsets[index], offsets[index + 1]):
+            layout.load(position, words, states[index], cells[index])
+            seat = position.turn
+            position.play(layout.decode(moves[row]))
+            if position._over and position._results[seat] == position.return_range[1]:
+                wins[index] = True
+                break
+
+
+def weigh_moves(
+    layout: Layout,
+    position: Position,
+    words: Words,
+    states: Words,
+    cells: Codes,
+    offsets: Offsets,
+    moves: Moves,
+    weights: Floats,
+) -> None:
+    for index in range(len(states)):
+        layout.load(position, words, states[index], cells[index])
+        for row in range(offsets[index], offsets[index + 1]):
+            weights[row] = position.probability(layout.decode(moves[row]))
+
+
+def read_features(
+    layout: Layout,
+    position: Position,
+    words: Words,
+    states: Words,
+    cells: Codes,
+    seats: Words,
+    numbers: NDArray[np.float64],
+) -> None:
+    for index in range(len(states)):
+        layout.load(position, words, states[index], cells[index])
+        for column, number in enumerate(layout.feature_values(position, seats[index])):
+            if number != number:
+                raise ValueError("features gives NaN. Give every feature a number.")
+            numbers[index, column] = number

@@ -1,0 +1,44 @@
+"""A game that may have a grid, and then gets its features, symmetries and pictures from it."""
+
+from gbdtbots.game import Board, Moves, States
+from gbdtbots.game.groups import DescribedGame, Description
+from gbdtbots.grids import drawing
+from gbdtbots.grids.board import GridBoard
+from gbdtbots.grids.features import describe_grid
+from gbdtbots.grids.lattice import Cells, images_of
+from gbdtbots.grids.sight import Sight
+from gbdtbots.grids.traits import Traits, mapped
+
+
+class GridGame(DescribedGame):
+    board: GridBoard | None = None
+    sight: Sight
+    """Only where there is a board."""
+    _images: tuple[Cells, ...] = ()
+
+    def adopt(
+        self, board: GridBoard, traits: Traits, of_positions: Description, of_moves: Description
+    ) -> None:
+        """Describe the game by its grid, beside these groups of its own. Their columns keep their names."""
+        self.board, self.sight = board, Sight(board, traits)
+        if self.symmetries == 1:
+            self._images = tuple(images_of(board.grid)[turn] for turn in traits.whole_symmetries)
+            self.symmetries = len(self._images)
+        self.describe(*map(Description.beside, describe_grid(self.sight), (of_positions, of_moves)))
+
+    def transform(self, states: States, symmetry: int) -> States:
+        if not (symmetry and self.board):
+            return states
+        images = self.board.with_cells(states, mapped(self.board.cells(states), self._images[symmetry]))
+        assert images is not None
+        return images
+
+    def transform_moves(self, states: States, moves: Moves, symmetry: int) -> Moves:
+        if not (symmetry and self.board):
+            return moves
+        images = self.board.mapped_moves(states, moves, self._images[symmetry])
+        assert images is not None
+        return images
+
+    def draw(self, state: States) -> Board | None:
+        return drawing.draw(self.board, state) if self.board else None

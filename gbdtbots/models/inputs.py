@@ -1,0 +1,118 @@
+"""What a stored model is given to score: the game's features, found by name, and the sums of its tables."""
+
+from collections.abc import Sequence
+from zipfile import BadZipFile
+
+import numpy as np
+
+from gbdtbots.errors import GbdtbotsError
+from gbdtbots.game import Codes, Feature, Game, MoveLists, States
+from gbdtbots.game.groups import Batch, DescribedGame, Description
+from gbdtbots.models.seats import for_seats, valued_seats, value_columns
+from gbdtbots.models.tables.tables import Tables
+from gbdtbots.store.generations import StoredModel, TrainingInfo
+from gbdtbots.store.manifests import DamagedFileError
+from gbdtbots.store.shards import ModelKind
+from gbdtbots.suggestions import command_line
+
+
+class StaleModelError(GbdtbotsError):
+    """The model was fitted on features that the game no longer has."""
+
+
+def columns_of(game: Game, kind: ModelKind) -> tuple[Feature, ...]:
+    return value_columns(game) if kind == "value" else game.move_columns
+
+
+def description_of(game: Game, kind: ModelKind) -> Description | None:
+    if not isinstance(game, DescribedGame):
+        return None
+    return game.of_positions if kind == "value" else game.of_moves
+
+
+def game_features(info: TrainingInfo) -> list[Feature]:
+    """Those that the model takes from the game: the booster's own, then its tables'."""
+    return [*info.features[info.table_sums :], *info.table_features]
+
+
+def stale_features(game: Game, info: TrainingInfo) -> list[str]:
+    """Those that the game has since changed or removed."""
+    present = {(feature.name, feature.meaning) for feature in columns_of(game, info.model)}
+    return list(
+        dict.fromkeys(old.name for old in game_features(info) if (old.name, old.meaning) not in present)
+    )
+
+
+class Inputs:
+    """Only the groups of features that the model reads are computed."""
+
+    def __init__(self, game: Game, model: StoredModel, refit: str = "") -> None:
+        self.game, self.info = game, (info := model.info)
+        if stale := stale_features(game, info):
+            refit = refit or command_line(
+                "train",
+                game.source or game.name,
+                info.species,
+                str(info.generation),
+                "--force",
+                data_dir=None,
+            )
+            raise StaleModelError(
+                f"{info.species}-{info.generation} was fitted on features that have since been changed or "
+                f"removed: {_some(stale)}. Restore them, or refit from the replays: {refit}"
+            )
+        places = {feature.name: place for place, feature in enumerate(columns_of(game, info.model))}
+        self._width = len(places)
+        self.columns = [
+            *range(self._width, self._width + info.table_sums),
+            *(places[feature.name] for feature in info.features[info.table_sums :]),
+        ]
+        """Where each of the booster's features is among those that `read` gives."""
+        self.table_columns = np.array([places[feature.name] for feature in info.table_features], np.int32)
+        self.tables = _tables(model) if info.table_sums else None
+        description = description_of(game, info.model)
+        self._wanted = description and description.groups_of(
+            {feature.name for feature in game_features(info)}
+        )
+
+    def read(self, states: States, moves: MoveLists | None = None, seats: int = 1) -> Codes:
+        """[the game's columns + sums, rows], for the policy's `moves`, or for so many `seats` of each position."""
+        game, spare = self.game, self.info.table_sums
+        by_seat = moves is None and valued_seats(game) > 1
+        if description := description_of(game, self.info.model):
+            codes = description.read(Batch(states, moves), self._wanted, 0 if by_seat else spare)
+        else:
+            codes = game.position_features(states) if moves is None else game.move_features(states, moves)
+        return self.from_shard(for_seats(game, codes, seats).T) if by_seat else self._with_sums(codes)
+
+    def rows(self, states: States, moves: MoveLists | None = None) -> Codes:
+        """[rows, features], as the booster takes them."""
+        return self.read(states, moves)[self.columns].T
+
+    def from_shard(self, features: Codes) -> Codes:
+        """As `read`, for a shard's [rows, the game's columns]."""
+        codes = np.empty((self._width + self.info.table_sums, len(features)), np.uint8)
+        codes[: self._width] = features.T
+        return self._with_sums(codes)
+
+    def _with_sums(self, codes: Codes) -> Codes:
+        if self.tables:
+            self.tables.fill(codes, self.table_columns, codes[self._width :])
+        return codes
+
+
+def _tables(model: StoredModel) -> Tables:
+    info = model.info
+    try:
+        tables = Tables.decode(model.tables, len(info.table_features))
+        if tables.sum_count != info.table_sums:
+            raise ValueError("they are another model's")
+    except (ValueError, KeyError, EOFError, BadZipFile) as error:
+        raise DamagedFileError(
+            f"The {info.model} tables of {info.species}-{info.generation} cannot be used: {error}."
+        ) from None
+    return tables
+
+
+def _some(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

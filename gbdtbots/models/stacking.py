@@ -1,0 +1,146 @@
+"""One model from its parts: pattern tables, then trees on the features that are worth their time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gbdtbots.game import Codes, Feature
+from gbdtbots.game.groups import Description, Group
+from gbdtbots.models.fitting import Fit, FitJob, fit, loss_of
+from gbdtbots.models.forest import Forest
+from gbdtbots.models.table_fitting import fit_tables
+from gbdtbots.models.tables.tables import LEVELS, TOTAL, Tables, sum_feature
+from gbdtbots.models.training_set import HeldRows, TrainingSet
+from gbdtbots.progress import Advance
+from gbdtbots.settings import FeatureSettings
+
+TRIAL_ROWS = 150_000
+TRIAL_SETTINGS = {
+    "trees": 12,
+    "leaves": 31,
+    "learning_rate": 0.4,
+    "feature_fraction": 1.0,
+    "row_fraction": 1.0,
+}
+
+
+class Stack(NamedTuple):
+    fit: Fit
+    features: list[Feature]
+    """The booster's."""
+    tables: Tables | None = None
+    table_features: Sequence[Feature] = ()
+
+
+def fit_stack(
+    job: FitJob,
+    features: Sequence[Feature],
+    description: Description | None,
+    settings: FeatureSettings,
+    device: dict[str, Any],
+    threads: int,
+    advance: Advance,
+) -> Stack:
+    """`features` are the columns of the job's rows."""
+    groups = list(description.groups) if description else []
+    patterns = (
+        description.patterns
+        if description and "tables" in settings.use and job.objective != "regression"
+        else None
+    )
+    if not patterns and not any(group.price or group.source != "own" for group in groups):
+        return Stack(fit(job, device, threads, advance), list(features))
+
+    sources = {"own", *settings.use, *([] if patterns else ["cells"] * ("tables" in settings.use))}
+    unwanted = [group for group in groups if group.source not in sources]
+    by_name = {feature.name: feature for feature in features}
+    tables, table_features, sums = (
+        None,
+        [],
+        [np.empty((0, len(rows.labels)), np.uint8) for rows in (job.training, job.validation)],
+    )
+    sum_features = []
+    if patterns:
+        tables, inputs, *sums = fit_tables(
+            patterns, job.columns, job.training, job.validation, job.seed, threads
+        )
+        table_features = [by_name[name] for name in inputs]
+        sum_features = [sum_feature(TOTAL, "What all learned patterns add up to.")]
+        sum_features += [
+            sum_feature(f"{TOTAL}_{family.name}", family.description) for family in patterns.families
+        ]
+
+    kept = _without(job.columns, unwanted)
+    places = [job.columns.index(name) for name in kept]
+    training, validation = (
+        _held(rows, np.hstack([of_rows.T, rows.read(places)]), bool(patterns))
+        for rows, of_rows in zip((job.training, job.validation), sums, strict=True)
+    )
+    names = [_unused(feature.name, by_name) for feature in sum_features]
+    by_name |= {name: replace(feature, name=name) for name, feature in zip(names, sum_features, strict=True)}
+    job = replace(
+        job,
+        columns=names + kept,
+        training=training,
+        validation=validation,
+        starts_from=LEVELS if patterns else None,
+    )
+    if settings.drop_unused and (
+        priced := [group for group in groups if group.price and group.source in sources]
+    ):
+        job = _narrowed(job, _without(job.columns, _not_worth_it(job, priced, threads)))
+    return Stack(
+        fit(job, device, threads, advance), [by_name[name] for name in job.columns], tables, table_features
+    )
+
+
+def _unused(name: str, taken: dict[str, Feature]) -> str:
+    return _unused(f"{name}_", taken) if name in taken else name
+
+
+def _without(columns: Sequence[str], groups: Sequence[Group]) -> list[str]:
+    names = {column.name for group in groups for column in group.columns}
+    return [name for name in columns if name not in names]
+
+
+def _held(rows: TrainingSet, codes: Codes, offset: bool) -> TrainingSet:
+    return replace(rows, parts=[HeldRows(codes)], offsets=LEVELS[codes[:, 0]] if offset else None)
+
+
+def _narrowed(job: FitJob, columns: list[str]) -> FitJob:
+    places = [job.columns.index(name) for name in columns]
+    training, validation = (
+        replace(rows, parts=[HeldRows(rows.read(places))]) for rows in (job.training, job.validation)
+    )
+    return replace(job, columns=columns, training=training, validation=validation)
+
+
+def _not_worth_it(job: FitJob, groups: list[Group], threads: int) -> list[Group]:
+    """A group goes if a few trial trees do nearly as well with its columns held still.
+
+    That is judged on the validation rows, one group after another, so that of two alike one stays.
+    """
+    trial = replace(
+        job, training=job.training.last(TRIAL_ROWS), settings=job.settings.model_copy(update=TRIAL_SETTINGS)
+    )
+    forest = Forest.parse(fit(trial, {}, threads, lambda trees: None).text)
+    codes = np.ascontiguousarray(job.validation.read(range(len(job.columns))).T)
+    usual = np.median(codes, axis=1).astype(np.uint8)
+
+    def loss(still: list[Group]) -> float:
+        places = [job.columns.index(column.name) for group in still for column in group.columns]
+        changed = codes.copy()
+        changed[places] = usual[places, None]
+        return loss_of(job.objective, job.validation, forest.predict(changed))
+
+    current = loss([])
+    learned = max(loss_of(job.objective, job.validation, np.zeros(codes.shape[1])) - current, 0.0)
+    dropped: list[Group] = []
+    for group in sorted(groups, key=lambda group: (loss([group]) - current) / group.price):
+        if (without := loss([*dropped, group])) - current <= group.price * learned and len(
+            _without(job.columns, [*dropped, group])
+        ):
+            dropped, current = [*dropped, group], without
+    return dropped

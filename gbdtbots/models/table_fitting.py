@@ -1,0 +1,98 @@
+"""Fitting pattern tables, so that the trees can then be fitted on their sums.
+
+A table's sums look better on the games that it learned from than on any other, and trees would trust them too
+far. So two sets of tables each learn from half of the games, and give the sums for the other half. A bot
+plays with their mean.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from gbdtbots.game import Codes, Floats
+from gbdtbots.game.groups import Patterns
+from gbdtbots.models.seats import FOR_SEAT
+from gbdtbots.models.tables.lookups import Lesson, descend
+from gbdtbots.models.tables.plan import Plan
+from gbdtbots.models.tables.tables import Tables
+from gbdtbots.models.training_set import TrainingSet
+from gbdtbots.seeds import seeded
+
+PASSES = 3
+VALUE_RATE, POLICY_RATE = 0.12, 0.25
+"""Divided by the root of the number of placings."""
+SHARED_POWER = 0.5
+ROWS_AT_ONCE = 1 << 15
+
+
+class FittedTables(NamedTuple):
+    tables: Tables
+    inputs: list[str]
+    training_sums: Codes  # [sums, rows]
+    validation_sums: Codes
+
+
+def fit_tables(
+    patterns: Patterns,
+    columns: Sequence[str],
+    training: TrainingSet,
+    validation: TrainingSet,
+    seed: int,
+    threads: int,
+) -> FittedTables:
+    context = [FOR_SEAT.name] if FOR_SEAT.name in columns else []
+    if context:
+        seats = int(training.read([columns.index(FOR_SEAT.name)]).max()) + 1
+        patterns = patterns._replace(digits={**patterns.digits, FOR_SEAT.name: range(seats)})
+    plan = Plan(patterns, context)
+    places = [columns.index(name) for name in plan.inputs]
+    lesson = _lesson(plan, training, places)
+    halves = training.halves
+    assert halves is not None
+    rate = POLICY_RATE if lesson.by_softmax else VALUE_RATE
+    rates = (rate / plan.placings**0.5 / plan.sharers**SHARED_POWER).astype(np.float32)
+
+    def learn(half: bool) -> Floats:
+        positions, random = np.flatnonzero(halves == half), seeded(seed, "tables", half)
+        order = np.concatenate([random.permutation(positions) for _ in range(PASSES)])
+        weights = np.zeros(plan.weight_count, np.float32)
+        descend(plan.learning, plan.ties, plan.tied, rates, lesson, order, weights)
+        return weights
+
+    def judge(half: bool) -> tuple[Floats, Codes]:
+        weights = learn(half)
+        return weights, _sums(plan.tables(weights), lesson.digits[in_second_half != half] + plan.lows)
+
+    in_second_half = halves.repeat(np.diff(lesson.groups))
+    with ThreadPoolExecutor(min(threads, 2)) as pool:
+        (first, of_second), (second, of_first) = pool.map(judge, (False, True))
+    sums = np.empty((len(of_first), len(in_second_half)), np.uint8)
+    sums[:, ~in_second_half], sums[:, in_second_half] = of_first, of_second
+    tables = plan.tables((first + second) / 2)
+    return FittedTables(tables, plan.inputs, sums, _sums(tables, validation.read(places)))
+
+
+def _lesson(plan: Plan, training: TrainingSet, places: list[int]) -> Lesson:
+    digits = training.read(places)
+    np.maximum(digits, plan.lows, out=digits)
+    digits -= plan.lows
+    np.minimum(digits, (plan.learning.levels - 1).astype(np.uint8), out=digits)
+    if training.groups is None or training.log_weights is None:
+        return Lesson(
+            digits, np.arange(len(digits) + 1), training.labels, np.zeros(len(digits), np.float32), False
+        )
+    return Lesson(digits, training.groups, training.labels, training.log_weights, True)
+
+
+def _sums(tables: Tables, rows: Codes) -> Codes:
+    """[sums, rows], for rows [rows, inputs]."""
+    sums, columns = (
+        np.empty((tables.sum_count, len(rows)), np.uint8),
+        np.arange(rows.shape[1], dtype=np.int32),
+    )
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        part = slice(start, start + ROWS_AT_ONCE)
+        tables.fill(np.ascontiguousarray(rows[part].T), columns, sums[:, part])
+    return sums

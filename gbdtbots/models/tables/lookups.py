@@ -1,0 +1,141 @@
+"""The kernels that look weights up and learn them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.game import Codes, Floats
+from gbdtbots.kernels.compiling import kernel, lean_kernel
+
+Indices = NDArray[np.int32]
+BLOCK = 256
+LEARNING_BLOCK = 96
+
+
+class Lookups(NamedTuple):
+    levels: Indices  # [inputs]: how many values each input's digit has
+    starts: Indices  # [lookups + 1]: into `inputs`
+    inputs: Indices  # each look-up's digits, the highest first
+    tables: Indices  # [lookups]: where its table starts among the weights
+
+
+@lean_kernel
+def _number(lookups: Lookups, lookup: int, digits: Codes, rows: int, numbers: NDArray[np.uint32]) -> None:
+    """One digit at a time for all rows, which vectorises."""
+    for row in range(np.uint64(rows)):
+        numbers[row] = 0
+    for at in range(lookups.starts[lookup], lookups.starts[lookup + 1]):
+        digit, levels = np.uint64(lookups.inputs[at]), np.uint32(lookups.levels[lookups.inputs[at]])
+        for row in range(np.uint64(rows)):
+            numbers[row] = np.uint32(numbers[row] * levels + digits[digit, row])
+
+
+@kernel
+def add_up(
+    lookups: Lookups,
+    families: Indices,
+    weights: NDArray[np.int16],
+    columns: Indices,
+    lows: Codes,
+    codes: Codes,
+    sums: Indices,
+) -> None:
+    """Into `sums` [families, rows], which starts at 0. Input i is `codes[columns[i]] - lows[i]`."""
+    digits, numbers = np.empty((len(columns), BLOCK), np.uint8), np.empty(BLOCK, np.uint32)
+    for start in range(0, codes.shape[1], BLOCK):
+        rows = min(BLOCK, codes.shape[1] - start)
+        for digit in range(len(columns)):
+            source, low, highest = (
+                codes[columns[digit], start:],
+                lows[digit],
+                np.uint8(lookups.levels[digit] - 1),
+            )
+            for row in range(np.uint64(rows)):
+                digits[digit, row] = min(np.uint8(max(source[row], low) - low), highest)
+        for lookup in range(len(families)):
+            _number(lookups, lookup, digits, rows, numbers)
+            table, total = weights[lookups.tables[lookup] :], sums[families[lookup], start:]
+            for row in range(np.uint64(rows)):
+                total[row] += table[numbers[row]]
+
+
+class Lesson(NamedTuple):
+    """A position with one row is fitted by logistic regression, unless `by_softmax`."""
+
+    digits: Codes  # [rows, inputs]
+    groups: NDArray[np.int64]  # [positions + 1]
+    labels: Floats  # [rows]
+    log_weights: Floats  # [rows]
+    by_softmax: bool
+
+
+@kernel
+def descend(
+    lookups: Lookups,
+    ties: Indices,
+    tied: Indices,
+    rates: Floats,
+    lesson: Lesson,
+    order: NDArray[np.int64],
+    weights: Floats,
+) -> None:
+    """Stochastic gradient descent over the positions in `order`, at rates that fall to zero by its end.
+
+    `tied[ties[lookup] + number]` is the entry that stands for all those that a symmetry makes alike.
+    """
+    room = LEARNING_BLOCK + np.diff(lesson.groups).max()
+    digits, numbers = np.empty((lesson.digits.shape[1], room), np.uint8), np.empty(room, np.uint32)
+    entries, errors = np.empty((room, len(rates) | 1), np.uint32), np.empty(room, np.float32)
+    first = 0
+    while first < len(order):
+        last, rows = first, 0
+        while last < len(order) and rows < LEARNING_BLOCK:
+            for row in range(lesson.groups[order[last]], lesson.groups[order[last] + 1]):
+                for digit in range(len(digits)):
+                    digits[digit, np.uint64(rows)] = lesson.digits[np.uint64(row), digit]
+                rows += 1
+            last += 1
+        for lookup in range(len(rates)):
+            _number(lookups, lookup, digits, rows, numbers)
+            entry_of, table = tied[ties[lookup] :], lookups.tables[lookup]
+            for row in range(np.uint64(rows)):
+                entries[row, lookup] = table + entry_of[numbers[row]]
+        rows = 0
+        for position in order[first:last]:
+            start, count = lesson.groups[position], lesson.groups[position + 1] - lesson.groups[position]
+            _errors(lesson, start, count, entries, rows, len(rates), weights, errors)
+            for move in range(count):
+                step = np.float32(errors[move] * (1 - first / len(order)))
+                for lookup in range(len(rates)):
+                    weights[entries[np.uint64(rows + move), lookup]] -= step * rates[lookup]
+            rows += count
+        first = last
+
+
+@lean_kernel
+def _errors(
+    lesson: Lesson,
+    start: int,
+    count: int,
+    entries: NDArray[np.uint32],
+    first_row: int,
+    lookups: int,
+    weights: Floats,
+    errors: Floats,
+) -> None:
+    """The loss's slope in each row's score."""
+    highest = np.float32(-math.inf if lesson.by_softmax else 0)
+    for move in range(count):
+        even, odd, row = lesson.log_weights[start + move], np.float32(0), np.uint64(first_row + move)
+        for pair in range(lookups // 2):  # two sums, so that each addition need not wait for the last
+            even, odd = even + weights[entries[row, 2 * pair]], odd + weights[entries[row, 2 * pair + 1]]
+        errors[move] = even + odd + (weights[entries[row, lookups - 1]] if lookups % 2 else 0)
+        highest = max(highest, errors[move])
+    total = np.float32(0) if lesson.by_softmax else np.exp(-highest)
+    for move in range(count):
+        errors[move] = np.exp(errors[move] - highest)
+        total += errors[move]
+    for move in range(count):
+        errors[move] = errors[move] / total - lesson.labels[start + move]
