@@ -8,7 +8,7 @@ import numpy as np
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import Codes, Feature, Game, MoveLists, States
 from gbdtbots.game.groups import Batch, DescribedGame, Description
-from gbdtbots.models.seats import for_seats, valued_seats, value_columns
+from gbdtbots.models.seats import for_seats, value_columns, valued_seats
 from gbdtbots.models.tables.tables import Tables
 from gbdtbots.store.generations import StoredModel, TrainingInfo
 from gbdtbots.store.manifests import DamagedFileError
@@ -76,7 +76,7 @@ class Inputs:
         )
 
     def read(self, states: States, moves: MoveLists | None = None, seats: int = 1) -> Codes:
-        """[the game's columns + sums, rows], for the policy's `moves`, or for so many `seats` of each position."""
+        """[the game's columns + sums, rows]: for the policy's `moves`, or for `seats` of each position."""
         game, spare = self.game, self.info.table_sums
         by_seat = moves is None and valued_seats(game) > 1
         if description := description_of(game, self.info.model):

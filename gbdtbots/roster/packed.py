@@ -113,8 +113,8 @@ def unpack(game: Game, name: str) -> Unpacked:
             models = {kind: _read_model(archive, kind) for kind in MODEL_KINDS}
         folder = HeldModels(path, manifest.generation, models)
         bot = Models.load(game, folder)
-        for forest in filter(None, (bot.value, bot.policy)):
-            _require_whole(forest)
+        for scorer in filter(None, (bot.value, bot.policy)):
+            _require_whole(scorer.forest)
     except StaleModelError:
         raise UsageError(
             f"{path} was trained on features that this version of {game.name} has changed or lacks. "

@@ -1,11 +1,10 @@
 import inspect
-
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from gbdtbots.game import Board, load_game
+from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
 from gbdtbots.loading.checker import check_game
 
@@ -37,7 +36,11 @@ def in_place(children, states, moves):
         ("batches", "position_features", lambda codes, states: codes + np.uint8(len(states))),
         ("symmetries", "transform_moves", lambda _, states, moves, symmetry: moves),
         ("solve", "solve", lambda solution, _: solution._replace(values=-solution.values)),
-        ("display", "draw", lambda board, _: replace(board, targets=tuple(replace(t, move="z9") for t in board.targets[:1]))),
+        (
+            "display",
+            "draw",
+            lambda board, _: replace(board, targets=tuple(replace(t, move="z9") for t in board.targets[:1])),
+        ),
     ],
 )
 def test_a_broken_invariant_is_found_with_moves_that_replay(invariant, method, change):

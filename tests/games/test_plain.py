@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from gbdtbots.adapters.binning import binned_group
-from gbdtbots.game.groups import Batch, Description
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import load_game
+from gbdtbots.game.groups import Batch, Description
 from gbdtbots.game.notation import follow
 
 RACE = """\

@@ -75,8 +75,8 @@ class RulesGame(BatchedRules):
             if not same:
                 raise self.failure(
                     MisuseError(
-                        f"{method} answers differently once compiled. Keep numbers within 64 bits, copy a list "
-                        "with list(...) before you change it, and rely on no set's order."
+                        f"{method} differs once compiled. Keep numbers within 64 bits, copy lists "
+                        "with list(...) before changing them, and rely on no set's order."
                     )
                 )
 

@@ -16,15 +16,14 @@ from functools import lru_cache
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn
 
-import numba
 import numpy as np
 import xxhash
 
 from gbdtbots.adapters.faults import GameError, source_of
 from gbdtbots.adapters.rules import runtime, syntax
 from gbdtbots.adapters.rules.layout import Layout, not_a_field
-from gbdtbots.kernels.compiling import jit
 from gbdtbots.kernels.cache import SOURCE_DIGEST, keep_on_disk
+from gbdtbots.kernels.compiling import jit
 
 LONGEST_TUPLE = 32
 """A longer constant becomes an array, which compiles faster."""
@@ -140,7 +139,9 @@ class Translator:
                 checked = not definition.name.startswith(("pack_", "unpack_")) or file != inspect.getfile(
                     Layout
                 )
-                space[definition.name] = jit(space[definition.name], boundscheck=checked, error_model="python")
+                space[definition.name] = jit(
+                    space[definition.name], boundscheck=checked, error_model="python"
+                )
             for name in entries:
                 keep_on_disk(space[name])
         return [getattr(sys.modules[module.__name__], name) for name in entries]
