@@ -55,13 +55,15 @@ class Reader:
             lines = chain(head, rest)
             filled = [line for _, line in head if line and line.strip()]
             first = filled[0].lstrip() if filled else ""
-            if kind == sources.DOCUMENT and not (len(filled) > 1 and is_json(first)):
+            if first.strip() in ("[", "{") or (
+                kind == sources.DOCUMENT and not (filled[1:] and is_json(first))
+            ):
                 yield from self._documents.read(Place(name), _whole(lines))
-            elif kind in (sources.DOCUMENT, sources.DOCUMENT_LINES) or first.startswith('{"'):
+            elif kind in (sources.DOCUMENT, sources.DOCUMENT_LINES) or first.startswith(('{"', '[{"')):
                 yield from self._documents.read_lines(name, lines)
             elif kind in sources.SGF or any(map(SGF_START.match, filled)):
                 yield from read_sgf(job, name, lines)
-            elif kind in sources.PGN or TAG.match(first):
+            elif TAG.match(first) or (kind in sources.PGN and any("1." in line for line in filled)):
                 yield from read_pgn(job, name, lines)
             elif separator := find_separator(job, filled):
                 yield from read_table(job, name, lines, separator)

@@ -28,8 +28,8 @@ def read_sgf(job: Job, file: str, lines: sources.Lines) -> Iterator[Record | Rej
             yield _cut_short(Place(file, first))
             depth, in_value = 0, False
         start = 0
-        if not depth and "(" not in line and re.search(r"\b[BW]\[", line):
-            yield Rejection(file, number, "These moves stand outside a game's ( and ). Mend the brackets.")
+        if not depth and "(" not in line and re.match(r"[^\w#]*\w", line):
+            yield Rejection(file, number, "This line stands outside every game's ( and ). Mend or remove it.")
         for mark in _MARKS.finditer(line):
             if in_value:
                 in_value = mark[0] != "]"

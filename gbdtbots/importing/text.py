@@ -18,6 +18,9 @@ LONGEST_TEXT = 1 << 17
 TOO_LONG = f"The moves are longer than the limit of {LONGEST_TEXT:,} characters. Put one game on each line."
 AS_A_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{1,3}(\.\d{3})+|\d\d+\.0+")
 """4.45E+20, 4.453 or 4453.0, whose first digits would pass for a move number."""
+SCORES_IGNORED = (
+    "ignored the numbers after the moves. If they name the winner, add --moves-column 1 --result-column 2."
+)
 MOVE_NUMBER = re.compile(r"(?<!\S)(\d{1,4})[.)]")
 
 
@@ -31,11 +34,7 @@ def read_text(job: Job, file: str, lines: sources.Lines, head: Sequence[str]) ->
         if width and len(line) <= LONGEST_TEXT:
             columns = number_columns(game, line) or split_columns(line)
             if len(columns) == width and are_scores(columns):
-                job.note(
-                    f"ignored the numbers after the moves, such as {columns[1]} on line {number}. If they "
-                    "name the winner, add --moves-column 1 --result-column 2.",
-                    file,
-                )
+                job.note(SCORES_IGNORED, file)
                 line = columns[0]
         record = read_moves(job, Place(file, number), line)
         if isinstance(record, Rejection) or record.moves:

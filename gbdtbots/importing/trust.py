@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gbdtbots.game import OVER, Game
-from gbdtbots.game.words import SWAPS, cells_of, known_names
+from gbdtbots.game.words import COLOURS, PASSES, RESIGNATIONS, SWAPS, cells_of, known_names
 from gbdtbots.importing.record import Record, Rejection
 from gbdtbots.importing.referee import Playout
 from gbdtbots.importing.results import winner_of
@@ -15,6 +15,8 @@ from gbdtbots.importing.results import winner_of
 FROM_ZERO = "If the records count from 0, add --from-zero."
 FEWEST = 3
 """Fewer faults of one kind may be slips."""
+YEAR = 4
+"""Where moves are digits, a title that starts with a year starts with so many."""
 TELLING_MOVES = 30
 """With so many moves in column j, column i cannot be empty by chance."""
 CAUSES = {
@@ -55,6 +57,7 @@ class Trust:
         self._files: defaultdict[str, _Tally] = defaultdict(_Tally)
         self._folders: dict[str, _Tally] | None = None
         self._causes: dict[str, str] = {}
+        self._familiar = {*COLOURS, *PASSES, *RESIGNATIONS, *map(str.lower, known_names(game))}
         cells = cells_of(game)
         self._has_column_j = bool(cells and "ij" in cells.columns)
         numbers = (int(number) for name in known_names(game) for number in re.findall(r"\d+$", name))
@@ -75,7 +78,7 @@ class Trust:
             stated = winner_of(record.returns) if record.returns else playout.last_word
             if playout.returns and stated is not None and not record.winner:
                 self.count_result(record.place.file, stated, winner_of(playout.returns), 1)
-        elif kind := self._kind_of_fault(record.moves[ply], playout):
+        elif kind := self._kind_of_fault(record.moves[ply:], playout):
             counts[kind] += 1
             tally.examples.setdefault(kind, f"'{record.moves[ply][:40]}'")
         else:
@@ -120,10 +123,11 @@ class Trust:
         tally, parent = self._files[file], str(Path(file).parent)
         return (parent, self._folders[parent]) if tally.counts["games"] == 1 else (file, tally)
 
-    def _kind_of_fault(self, word: str, playout: Playout) -> str:
+    def _kind_of_fault(self, rest: list[str], playout: Playout) -> str:
         """Empty for a title and for a swap, which say nothing about the other games."""
         assert playout.stuck_at is not None
-        if word.lower() in SWAPS or (not playout.seats and not re.search(r"\d", word)):
+        word = rest[0]
+        if word.lower() in SWAPS or (len(playout.seats) <= YEAR and any(map(self._is_prose, rest))):
             return ""
         if counts_from_zero(self._game, word):
             return "zero"
@@ -133,6 +137,10 @@ class Trust:
             return "score"
         names = self._game.move_names or (known_names(self._game) if cells_of(self._game) else ())
         return "unknown" if names and word.lower() not in names and re.search(r"\d", word) else "illegal"
+
+    def _is_prose(self, word: str) -> bool:
+        word = word.lower()
+        return len(word) > 2 and word.isalpha() and word not in self._familiar
 
     def _cause(self, tally: _Tally) -> str:
         counts, games = tally.counts, tally.counts["games"]

@@ -41,6 +41,8 @@ def _label(cell: str) -> str:
         return squeezed
     if (winner := winner_by_score(squeezed)) is not None:
         return next(score for score, seat in SCORES.items() if seat == winner)
+    if re.fullmatch(r"[\W\d]+", label):  # `plain` would drop the sign of 1-
+        return squeezed
     word = re.sub(r"(?<=.)(?:wins?|won|\+.*)$", "", plain(label))
     return colour_of(word) or word
 

@@ -93,9 +93,10 @@ def test_numbered_lines_are_one_game_unless_they_are_a_list(bring, stored, text,
         ),
     ],
 )
-def test_othello_collections_get_their_passes(bring, stored, name, text):
+@pytest.mark.parametrize("env", ["othello", "openspiel:othello"])
+def test_othello_collections_get_their_passes(bring, stored, env, name, text):
     pytest.importorskip("pyspiel")
-    bring(text, name=name, env="openspiel:othello")
+    bring(text, name=name, env=env)
     assert [(" ".join(replay.moves), replay.returns) for replay in stored()] == [
         ("e6 f6 g6 g7 c4 h6 h8 f8 pass c3", SECOND),
         ("f5 d6", FIRST),
@@ -114,6 +115,7 @@ ROWS = [
         ("a.jsonl", "\n".join(map(json.dumps, ROWS))),
         ("a.json", "\n".join(map(json.dumps, ROWS))),
         ("a.json", json.dumps(ROWS, indent=1)),
+        ("a.jsonl", json.dumps(ROWS, indent=1)),
         ("a.json", json.dumps({"about": "a club", "games": ROWS})),
         ("a.csv", "p1,p2,winner,move list\nAda,Bo,Ada,\"['e2', 'e8']\"\nBo,Ada,Ada,['hd5']\n"),
         ("a.csv", "p1,p2,move1,move2,winner\nAda,Bo,e2,e8,Ada\nBo,Ada,d5h,,Ada\n"),
@@ -137,13 +139,20 @@ SGF = r"""(;FF[4]GM[4]SZ[15]PB[Ada]PW[B\]o]RE[W+R]C[a (note; B[aa\]]
 (;FF[4]SZ[19];B[aa])(;SZ[15]AB[aa];W[bb])
 (;B[aa];B[bb])
 (;B[a1];W[c1];B[resign])
+h8 h9
 """
 
 
 def test_sgf_gives_each_games_main_line(bring, stored):
     report = bring(SGF, name="a.sgf", env=GOMOKU)
     assert summary(stored) == [("h8 h9 i8 i9", ["Ada", "B]o"], SECOND), ("a1 c1", ["unknown"] * 2, SECOND)]
-    causes = [(5, "cut short"), (6, "size 19"), (6, "sets up stones"), (7, "whose turn it is not")]
+    causes = [
+        (5, "cut short"),
+        (6, "size 19"),
+        (6, "sets up stones"),
+        (7, "whose turn it is not"),
+        (9, "outside"),
+    ]
     for rejected, (line, cause) in zip(report["rejected"], causes, strict=True):
         assert rejected["line"] == line and cause in rejected["reason"]
 
@@ -153,7 +162,7 @@ def test_sgf_serves_as_a_line_of_moves():
     assert line.words == ["h8", "h9", "i8", "i9"]
 
 
-@pytest.mark.parametrize("env", ["openspiel:hex"])
+@pytest.mark.parametrize("env", ["hex", "openspiel:hex"])
 @pytest.mark.parametrize(
     ("sgf", "expected"),
     [
@@ -188,3 +197,9 @@ def test_a_swapped_game_has_the_winner_that_openspiels_swap_gives(bring, stored)
         winners.append(["Ada", "Bo"][state.returns().index(1)])
     bring("\n".join(trees), name="a.sgf", env="openspiel:hex:board_size=5")
     assert [replay.players[replay.returns.index(1)] for replay in stored()] == winners
+
+
+def test_breakthrough_from_little_golem_is_read(bring, stored):
+    moves = "1. a2-a3 b7-b6 2. a3-a4 b6-b5 3. a4xb5 resign 1-0"
+    bring(f'[Black "Bo"]\n[White "Ada"]\n[Result "1-0"]\n{moves}\n', env="breakthrough")
+    assert summary(stored) == [("a2a3 b7b6 a3a4 b6b5 a4b5", ["Ada", "Bo"], FIRST)]

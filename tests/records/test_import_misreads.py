@@ -24,7 +24,8 @@ def games(stored):
 def test_a_column_of_scores_is_ignored_and_that_is_said(bring, stored, text):
     report = bring(text)
     assert games(stored) == ["44455", "4453", "44", "4"]
-    assert "ignored" in report["notes"][0] and report["without_result"] == 4
+    (note,) = report["notes"]
+    assert "ignored" in note and report["without_result"] == 4
 
 
 @pytest.mark.parametrize("line", ["44455 2", "4453\t1", "17 4453", "4 4 5 3;1", "4 4 5 3 2.5", "4453?? 2"])
@@ -158,3 +159,17 @@ def test_ignored_columns_are_named_and_an_option_names_the_result(cli, bring, st
 )
 def test_a_missing_column_lists_those_that_there_are(bring, table, words, message):
     assert message in bring(table, *words, name="a.csv", status=1)["rejected"][0]["reason"]
+
+
+def test_a_year_in_a_title_is_no_sign_of_counting_from_0(bring):
+    assert bring("2024 season\n44\n45\n")["games"] == 2
+
+
+def test_a_sign_after_the_winner_is_not_dropped(bring):
+    assert bring("moves,winner\n1212121,1\n44,1-\n", name="a.csv")["games"] == 1
+
+
+def test_positions_with_scores_are_refused(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("44455 2\n")
+    finished = cli("analyze", "connect_four", "gbdt-1", "--positions", tmp_path / "a.txt", status=2)
+    assert "several columns" in finished.err
