@@ -4,6 +4,7 @@ import re
 
 from gbdtbots.game.protocol import OVER, Game, States
 from gbdtbots.game.words import (
+    DRAW,
     PASSES,
     RESIGNATIONS,
     SCORES,
@@ -17,6 +18,7 @@ from gbdtbots.game.words import (
 )
 
 PREAMBLE = ("position", "startpos", "moves", "moves:")
+WINS = ("wins", "won")
 NO_MOVE = -1
 
 
@@ -26,9 +28,10 @@ class Transcript:
     A word that is a legal move is always that move, so a caller may skip `next_move` for it.
     """
 
-    __slots__ = ("_seats", "doubt", "fault", "game", "winner", "words")
+    __slots__ = ("_seats", "_usual", "doubt", "fault", "game", "winner", "words")
 
-    def __init__(self, game: Game, words: list[str]) -> None:
+    def __init__(self, game: Game, words: list[str], colours: tuple[str, ...] = ()) -> None:
+        """`colours` are the seats' usual ones, for a line that names a colour only in its last words."""
         self.game, self.words = game, words
         self.winner: int | None = None
         """The seat that the line's last words name, or DRAW."""
@@ -37,6 +40,7 @@ class Transcript:
         self.fault = ""
         """Why a move was refused, where the rules do not say."""
         self._seats: dict[str, int] = {}
+        self._usual = colours
 
     def next_move(self, state: States, legal: dict[str, int], ply: int) -> int:
         """Move `ply`. With NO_MOVE, either the words have run out or word `ply` is at fault."""
@@ -119,13 +123,21 @@ class Transcript:
             rest.pop()
         if len(rest) == 2 and not colour and (colour := colour_of(rest[0])):
             del rest[0]
-        if rest and (len(rest) > 1 or rest[0] not in RESIGNATIONS or self._is_move(state, rest[0])):
+        if len(rest) > 1 or (
+            rest and (self._is_move(state, rest[0]) or not self._is_verdict(rest[0], colour))
+        ):
             return False
         self.winner = (
-            winner if winner is not None or not rest else self._after_resignation(state, legal, colour)
+            winner if winner is not None or not rest else self._winner(state, legal, rest[0], colour)
         )
         del self.words[ply:]
         return True
+
+    def _is_verdict(self, word: str, colour: str) -> bool:
+        # Where there are cards, to draw is likely to be a move.
+        return word in RESIGNATIONS or (
+            word in WINS if colour else word == "draw" and not self.game.has_chance
+        )
 
     def _score(self, word: str, legal: dict[str, int]) -> tuple[bool, int | None]:
         if word in SCORES:
@@ -138,17 +150,21 @@ class Transcript:
         return winner is not None and self.game.seats == 2, winner
 
     def _seat_of(self, colour: str) -> int | None:
+        if not self._seats and colour in self._usual:
+            return self._usual.index(colour)
         if len(self._seats) == 1 and colour not in self._seats:
             return 1 - next(iter(self._seats.values()))
         return self._seats.get(colour)
 
-    def _after_resignation(self, state: States, legal: dict[str, int], colour: str) -> int | None:
+    def _winner(self, state: States, legal: dict[str, int], verdict: str, colour: str) -> int | None:
+        if verdict == "draw":
+            return DRAW
         mover = int(self.game.movers(state)[0])
-        loser = self._seat_of(colour) if colour else None if _forced_pass(legal) else mover
-        if self.game.seats == 2 and loser in (0, 1):
-            return 1 - loser
+        seat = self._seat_of(colour) if colour else None if _forced_pass(legal) else mover
+        if self.game.seats == 2 and seat in (0, 1):
+            return seat if verdict in WINS else 1 - seat
         if mover != OVER:
-            self.doubt = "The resignation does not show which seat won. Write 1-0 or 0-1 in its place."
+            self.doubt = "Its last words do not show which seat won. Write 1-0 or 0-1 in their place."
         return None
 
 

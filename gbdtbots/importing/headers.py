@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from gbdtbots.game.words import COLOURS, wrong_size
 from gbdtbots.importing.customs import customs_of
 from gbdtbots.importing.job import Job
+from gbdtbots.importing.number_columns import count_moves
 from gbdtbots.importing.record import Place, Record, Rejection, WinnerColumn
 from gbdtbots.importing.sources import UnreadableError
 from gbdtbots.importing.winners import BLANKS, ORDINALS, SEAT_HEADING, WINNER, WINNER_HEADINGS, plain
@@ -95,6 +96,11 @@ class Header(NamedTuple):
         """Add what the other cells of its row say."""
         if isinstance(record, Rejection):
             return record
+        if (rival := self._counted_column(job, cells)) is not None:
+            fault = (
+                f"`{self.written[self.moves[0]]}` counts the moves. Add --moves-column {self.written[rival]}."
+            )
+            return Rejection(*record.place, fault)
         if self.size is not None and (fault := wrong_size(job.game, cells[self.size])):
             return Rejection(*record.place, fault)
         seats = range(job.game.seats)
@@ -105,6 +111,17 @@ class Header(NamedTuple):
             headings = tuple((self.names[column], seat) for column, seat in columns)
             record.winner = WinnerColumn(table, self.names[self.winner], headings), cells[self.winner]
         return record
+
+    def _counted_column(self, job: Job, cells: Sequence[str]) -> int | None:
+        """Another column of moves, whose length is all that the chosen one holds."""
+        count = cells[self.moves[0]]
+        if job.moves_column or len(count) > 3 or not count.isdecimal():
+            return None
+        rivals = (column for column, name in enumerate(self.names) if name in MOVES_HEADINGS)
+        lengths = {
+            column: count_moves(job.game, cells[column]) for column in rivals if cells[column] != count
+        }
+        return next((column for column, length in lengths.items() if length == int(count)), None)
 
     def require_result(self, job: Job) -> None:
         if job.result_column and self.winner is None:

@@ -18,6 +18,8 @@ def number_columns(game: Game, line: str) -> list[str]:
     if len(columns) < 2 or not any(map(_NUMBER.fullmatch, columns)):
         return []
     if _names_cells(game):
+        if _NUMBER.fullmatch(columns[0]):
+            return []
         moves = len(columns)
         while moves > 1 and _NUMBER.fullmatch(columns[moves - 1]):
             moves -= 1
@@ -25,7 +27,8 @@ def number_columns(game: Game, line: str) -> list[str]:
     # The first digit of 2.5 would be taken for a move's number.
     if "." in columns[-1] and _NUMBER.fullmatch(columns[-1]) and not _NUMBERED.match(columns[0]):
         return columns
-    *sizes, last = (count_moves(game, column) for column in columns if re.search(r"[\d½]", column))
+    with_digits = (column for column in columns if re.search(r"[\d½]", without_marks(column)))
+    *sizes, last = (count_moves(game, column) for column in with_digits)
     # People write digits in groups of one size, and the last group may be short.
     evenly = len(set(sizes)) == 1 and (last == sizes[0] or (len(sizes) > 1 and last < sizes[0]))
     return [] if evenly or not sizes else columns

@@ -70,8 +70,7 @@ class Reader:
             elif any(TAG.match(line.lstrip()) for line in filled):
                 yield from read_pgn(job, name, lines)
             else:
-                if kind in sources.TABLES:
-                    require_only_moves(job.game, filled)
+                require_only_moves(job.game, filled, named_as_table=kind in sources.TABLES)
                 yield from read_text(job, name, lines, filled)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gbdtbots.game import OVER, Game, MoveLists, Moves, States
 from gbdtbots.game.notation import legal_texts, match_move
 from gbdtbots.game.transcript import Transcript
+from gbdtbots.importing.customs import customs_of
 from gbdtbots.importing.record import Record
 from gbdtbots.pipeline.samples.positions import find_rows
 
@@ -32,7 +33,7 @@ class Playout:
 def play_out(game: Game, records: Sequence[Record]) -> list[Playout]:
     """Also tidies each record: moves get the game's own spelling, and policies lose their illegal moves."""
     playouts = [Playout() for _ in records]
-    transcripts = [Transcript(game, record.moves) for record in records]
+    transcripts = [Transcript(game, record.moves, customs_of(game).colours) for record in records]
     lengths = np.array([len(record.moves) for record in records])
     live, states = np.arange(len(records)), game.start(len(records))
     ply = 0

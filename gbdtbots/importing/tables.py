@@ -49,7 +49,7 @@ def find_separator(job: Job, head: Sequence[str]) -> str | None:
     return scores[max(scores)] if scores else None
 
 
-def require_only_moves(game: Game, head: Sequence[str]) -> None:
+def require_only_moves(game: Game, head: Sequence[str], named_as_table: bool) -> None:
     """Without a header, a column of winners or dates could pass for moves."""
     rows = [
         [cell.strip(' "\n') for cell in re.split(f"[{SEPARATORS}]", line.partition("#")[0]) if cell.strip()]
@@ -57,12 +57,13 @@ def require_only_moves(game: Game, head: Sequence[str]) -> None:
     ]
     rows = [cells for cells in rows if len(cells) > 1]
     headings = next((cells for cells in rows if all(re.match(r"[^\W\d]{2}", cell) for cell in cells)), [])
-    if headings and len(rows) > 1 and not _starts_a_game(game, headings[0], 1):
+    is_table = named_as_table or (len(rows) == len(head) and len(set(map(len, rows))) == 1)
+    if is_table and headings and len(rows) > 1 and not _starts_a_game(game, headings[0], 1):
         raise UnreadableError(
             f"The table has no column called `moves`. Its columns are {', '.join(headings)[:200]}. "
             "Name the right one with --moves-column."
         )
-    if any(len(game.split_moves(cell[:LONGEST_TEXT])) > 1 for cells in rows for cell in cells):
+    if named_as_table and any(len(game.split_moves(cell[:LONGEST_TEXT])) > 1 for row in rows for cell in row):
         raise UnreadableError(
             "The table has no column called `moves`. Give it a header row, as in: moves,winner. Or give "
             "the column's number, as in --moves-column 2. If its lines hold nothing but moves, name it .txt."

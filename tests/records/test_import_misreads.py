@@ -35,7 +35,9 @@ def test_a_number_beside_the_moves_of_one_line_is_never_a_move(bring, stored, li
     assert "--moves-column" in report["rejected"][0]["reason"]
 
 
-@pytest.mark.parametrize("line", ["44 53 21 1", "4453211,1-0", "4453211 resign", "4 4, 5 3, 2 1, 1"])
+@pytest.mark.parametrize(
+    "line", ["44 53 21 1", "4453211,1-0", "4453211 resign", "4 4 $1 5 (6) 3 2 1 1", "4 4, 5 3, 2 1, 1"]
+)
 def test_digits_in_even_groups_are_all_moves(bring, stored, line):
     bring(line)
     assert games(stored) == ["4453211"]
@@ -173,3 +175,19 @@ def test_positions_with_scores_are_refused(cli, tmp_path):
     (tmp_path / "a.txt").write_text("44455 2\n")
     finished = cli("analyze", "connect_four", "gbdt-1", "--positions", tmp_path / "a.txt", status=2)
     assert "several columns" in finished.err
+
+
+@pytest.mark.parametrize(
+    ("table", "advice"),
+    [
+        ("moves,sequence\n4,4453\n12,445566112233\n", "--moves-column sequence"),
+        ("game,ply,move\n1,1,4\n1,2,4\n", "Its columns are game, ply, move"),
+    ],
+)
+def test_columns_that_count_are_not_taken_for_moves(bring, table, advice):
+    assert advice in bring(table, status=1)["rejected"][0]["reason"]
+
+
+def test_a_colour_in_the_last_words_is_the_games_usual_one(bring, stored):
+    bring("h8 h9 white resigns\nh8 i8 black wins\nh8 j8 W+R\n", env=GOMOKU)
+    assert [replay.returns for replay in stored()] == [FIRST, FIRST, SECOND]

@@ -62,6 +62,8 @@ def test_a_line_is_read_as_people_write_it(env, line, moves):
         ("B a1 W c1 B b2 W+R", 1),
         ("a1 c1 b2 0.5-0.5", -1),
         ("a1 c1 b2 (31-33)", 1),
+        ("b a1 w c1 b b2 white wins", 1),
+        ("a1 c1 b2 Draw", -1),
         ("a1 c1 b2 *", None),
         ("a1 c1 b2 white resigns", None),
     ],
