@@ -42,9 +42,7 @@ class Compiling:
         if now - self._last > self.GAP_SECONDS:
             self._began, self._told = now, {}
         self._last = now
-        self._text = (
-            f"Compiling once for this machine: {kernel} ({now - self._began:.0f}s)"
-        )
+        self._text = f"Compiling once for this machine: {kernel} ({now - self._began:.0f}s)"
         for listener, quiet in self._quiet.copy().items():
             if now >= max(self._began + quiet, self._told.get(listener, -math.inf) + self.REPEAT_SECONDS):
                 self._told[listener] = now

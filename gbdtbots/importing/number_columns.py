@@ -18,12 +18,11 @@ def number_columns(game: Game, line: str) -> list[str]:
     if len(columns) < 2 or not any(map(_NUMBER.fullmatch, columns)):
         return []
     if _names_cells(game):
-        if _NUMBER.fullmatch(columns[0]):
+        moves = next(at for at, column in enumerate(columns) if _NUMBER.fullmatch(column))
+        # Numbers among the cells may be moves of another kind.
+        if not moves or not all(map(_NUMBER.fullmatch, columns[moves:])):
             return []
-        moves = len(columns)
-        while moves > 1 and _NUMBER.fullmatch(columns[moves - 1]):
-            moves -= 1
-        return [" ".join(columns[:moves]), *columns[moves:]] if moves < len(columns) else []
+        return [" ".join(columns[:moves]), *columns[moves:]]
     # The first digit of 2.5 would be taken for a move's number.
     if "." in columns[-1] and _NUMBER.fullmatch(columns[-1]) and not _NUMBERED.match(columns[0]):
         return columns

@@ -15,9 +15,9 @@ def stored(data_dir):
 def bring(cli, tmp_path):
     """Saves `content` as a file, imports it and returns the report."""
 
-    def run(content, *words, name="games.txt", env="connect_four", status=0):
+    def run(content, *words, name="games.txt", env="connect_four", species="gbdt", status=0):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return json.loads(cli("import", env, "gbdt", path, "--json", *words, status=status).out)
+        return json.loads(cli("import", env, species, path, "--json", *words, status=status).out)
 
     return run

@@ -1,7 +1,10 @@
 import gzip
+from random import Random
 
 import pytest
 
+from gbdtbots.game import load_game
+from gbdtbots.game.notation import Variation, legal_texts
 from gbdtbots.importing import sources
 from gbdtbots.loading.discovery import game_template
 
@@ -102,3 +105,19 @@ def test_an_overlong_record_is_refused_alone(bring, monkeypatch, name, header):
 def test_a_record_cannot_steer_the_terminal(cli, tmp_path):
     (tmp_path / "a.txt").write_text("4 \x1b[2J\n")
     assert "\x1b" not in cli("import", "connect_four", "gbdt", tmp_path / "a.txt", status=1).out
+
+
+@pytest.mark.parametrize(
+    "name", ["backgammon", "pig", "nim", "mancala", "chess", "kuhn_poker", "dots_and_boxes"]
+)
+def test_odd_notations_are_read_back_unchanged(bring, stored, name):
+    pytest.importorskip("pyspiel")
+    game, rng, games = load_game(f"openspiel:{name}"), Random(0), {}
+    for _ in range(4):
+        played, texts = Variation(game), []
+        while len(texts) < 60 and (legal := legal_texts(game, played.state)):
+            texts.append(rng.choice(list(legal)))
+            played.push(legal[texts[-1]])
+        games[" ".join(texts)] = texts
+    assert bring("\n".join(games), env=f"openspiel:{name}", species="gbdt_q")["rejected"] == []
+    assert [replay.moves for replay in stored()] == list(games.values())
