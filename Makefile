@@ -19,7 +19,9 @@ lint: .venv/tools
 	cd $(TREE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p gbdtbots
 	cd $(TREE) && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
 
+# With OLD=path/to/python, the interpreter of an older install, it prints the ratios to that install first.
 bench: .venv/peers
+	$(if $(OLD),$(BIN)/python benchmarks/against_release.py "$(OLD)")
 	$(BIN)/python benchmarks/forest.py
 	$(BIN)/python benchmarks/self_play.py
 

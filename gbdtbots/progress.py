@@ -55,7 +55,7 @@ class Compiling:
 
     @contextmanager
     def told_to(self, listener: Callable[[str], None], after: float = QUIET_SECONDS) -> Iterator[None]:
-        """It gets the sentence once a wait has lasted `after` seconds, and every five seconds from then on."""
+        """It gets the sentence once a wait has lasted `after` seconds, and then every five seconds."""
         self._quiet[listener] = after
         try:
             yield

@@ -81,6 +81,10 @@ class Plain:
 
 
 def _board_size(game: "Game") -> tuple[int, int] | None:
+    from gbdtbots.grids import board_of
+
+    if board := board_of(game):
+        return board.grid.columns, board.grid.rows
     cells = [cell for name in game.move_names if (cell := re.fullmatch(r"([a-z])([0-9]+)", name))]
     return (len({cell[1] for cell in cells}), len({cell[2] for cell in cells})) if cells else None
 

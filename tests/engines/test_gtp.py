@@ -10,7 +10,7 @@ from gbdtbots.players.agent import Go
 from gbdtbots.players.thinker import Thinker
 from gbdtbots.store.replays import read_replays
 
-OTHELLO = "openspiel:othello"
+OTHELLO = "othello"
 UNTIL_BLACK_MUST_PASS = [
     f"play {'bw'[ply % 2]} {move}"
     for ply, move in enumerate(["e6", "f6", "g6", "g7", "c4", "h6", "h8", "f8"])
@@ -58,9 +58,16 @@ def test_every_command_that_gtp_requires_is_known(replies):
 
 
 def test_the_size_may_be_given_as_hexgui_gives_it(replies):
-    *accepted, refused = replies("tictactoe", "boardsize 3", "boardsize 3 3", "boardsize 11 11")
+    *accepted, refused = replies("hex:size=3", "boardsize 3", "boardsize 3 3", "boardsize 11 11")
     assert accepted == ["= ", "= "]
     assert refused.startswith("? unacceptable size")
+
+
+def test_black_joins_top_and_bottom_as_in_hexgui(replies):
+    moves = [
+        f"play {colour} {file}{row}" for row in "123" for colour, file in (("black", "b"), ("white", "c"))
+    ]
+    assert replies("hex:size=3", "boardsize 3 3", *moves[:-1], "final_score")[-1] == "= B+"
 
 
 def test_a_finished_game_is_scored_and_its_loser_resigns(replies):
@@ -140,7 +147,10 @@ def test_a_resignation_counts_as_a_loss_in_either_seat(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("env", "name", "program", "arguments"),
-    [(OTHELLO, "gtp:", "gtp-rhino", "--book=0 --mid=1 --end=1 --win=1")],
+    [
+        (OTHELLO, "gtp:", "gtp-rhino", "--book=0 --mid=1 --end=1 --win=1"),
+        ("breakthrough", "uci:UCI_Variant=breakthrough ", "fairy-stockfish", ""),
+    ],
 )
 def test_programs_of_the_field_play_whole_games(cli, tmp_path, env, name, program, arguments):
     player, file = f"{name}{installed(program)} {arguments}", tmp_path / "games.jsonl.gz"
