@@ -9,6 +9,7 @@ import pyspiel
 from open_spiel.python.observation import make_observation  # type: ignore[import-untyped]
 
 from gbdtbots.adapters.openspiel.tensor_moves import ActionDigits, Landing, LatestActions
+from gbdtbots.adapters.openspiel.tensor_numbers import TensorNumbers
 from gbdtbots.adapters.openspiel.tensor_view import LONGEST_UNCUT, Piece, TensorView
 from gbdtbots.adapters.probing import Sequels
 from gbdtbots.game.protocol import Floats, MoveLists, Seats, States
@@ -66,10 +67,11 @@ class TensorFeatures:
         sample = observer.read(probes.tolist(), current_players(probes).tolist())
         actions = game.num_distinct_actions()
         self._view = TensorView(observer.pieces, sample, game.num_players(), actions)
+        self._numbers = TensorNumbers(observer.pieces, sample, game.num_players())
         self._digits = ActionDigits(actions)
         self._look_ahead = look_ahead
         self._landing = self._latest = None
-        self.position_names = ["seat", "legal_moves", *self._view.names]
+        self.position_names = ["seat", "legal_moves", *self._view.names, *self._numbers.names]
         self.move_names = [*self._digits.names]
         shape = observer.pieces[0].shape if len(observer.pieces) == 1 else ()
         if look_ahead:
@@ -92,7 +94,8 @@ class TensorFeatures:
 
     def _of_tensors(self, states: States, seats: Seats, tensors: Floats) -> Floats:
         choices = np.array([len(state.legal_actions()) for state in states.tolist()], np.float32)
-        return np.column_stack([seats, choices, self._view.read(tensors, seats, len(self._view.names))])
+        view = self._view.read(tensors, seats, len(self._view.names))
+        return np.column_stack([seats, choices, view, *self._numbers.read(tensors, seats)])
 
     def of_moves(self, states: States, moves: MoveLists) -> Floats:
         """[total, move_names]"""
