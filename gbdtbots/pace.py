@@ -11,6 +11,8 @@ class Pace(NamedTuple):
     """The table of a species file that applies on top of its general settings."""
     search_width: int
     """Most leaves of one tree in a step. In the interpreter a wide step saves little and delays a stop."""
+    chance_outcomes: int
+    """Most outcomes that are valued for a new leaf at which chance moves. Of more, these are a sample."""
     match_chunk_games: int
     rollout_simulations: int
     alphabeta_positions: int
@@ -26,6 +28,7 @@ class Pace(NamedTuple):
 COMPILED = Pace(
     species_table=None,
     search_width=128,
+    chance_outcomes=36,
     match_chunk_games=32,
     rollout_simulations=64,
     alphabeta_positions=4000,
@@ -37,6 +40,7 @@ COMPILED = Pace(
 INTERPRETED = Pace(
     species_table="interpreted",
     search_width=4,
+    chance_outcomes=6,
     match_chunk_games=8,
     rollout_simulations=12,
     alphabeta_positions=100,

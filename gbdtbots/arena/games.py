@@ -6,12 +6,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError, ResignedError
-from gbdtbots.game import CHANCE, OVER, Game, States
+from gbdtbots.game import CHANCE, OVER, Floats, Game, States
 from gbdtbots.players.agent import Agent, Choices, Player, Tables, Turn
-from gbdtbots.players.random_moves import random_moves
+from gbdtbots.players.random_moves import outcomes_at
+from gbdtbots.search.chance import prospects
+from gbdtbots.search.evaluator import Evaluator
 from gbdtbots.store.replays import Replay
+
+LUCK_OUTCOMES = 36
+"""A roll's luck is measured against at most this many outcomes. Once a move, that costs little."""
 
 
 class Table(NamedTuple):
@@ -21,17 +27,24 @@ class Table(NamedTuple):
     opening: Sequence[int] = ()
     """Moves that are made for the players."""
     parent: str | None = None
+    dice: int | None = None
+    """Tables with the same seed here get the same rolls, in the same order."""
 
 
 def play_games(
-    game: Game, players: Sequence[Player], tables: Sequence[Table], rng: np.random.Generator
+    game: Game,
+    players: Sequence[Player],
+    tables: Sequence[Table],
+    rng: np.random.Generator,
+    judge: Evaluator | None = None,
 ) -> list[Replay]:
+    """By the values of a `judge`, the replays record the luck of each of chance's moves."""
     with ExitStack() as stack:
         agents = []
         for player in players:
             agents.append(player.agent(game, len(tables), rng))
             stack.callback(agents[-1].close)
-        hall = _Hall(game, tables, [_blank_replay(game, players, table) for table in tables])
+        hall = _Hall(game, tables, [_blank_replay(game, players, table) for table in tables], judge)
         hall.open()
         hall.play(agents, rng)
         return hall.replays
@@ -70,6 +83,7 @@ class _Hall:
     game: Game
     tables: Sequence[Table]
     replays: list[Replay]
+    judge: Evaluator | None
     states: States = field(init=False)
     histories: list[list[int]] = field(init=False)
 
@@ -86,14 +100,20 @@ class _Hall:
     def play(self, agents: Sequence[Agent], rng: np.random.Generator) -> None:
         seating = np.array([table.seating for table in self.tables])
         live = np.arange(len(self.tables))
+        dice = [
+            rng if table.dice is None else np.random.default_rng(table.dice)
+            for table in (self.tables if self.game.has_chance else ())
+        ]
         while len(live):
             movers = self.game.movers(self.states[live])
+            if len(at := live[movers == CHANCE]):
+                # Chance goes first, so that the agents get all tables at once.
+                self._roll(at, np.array([dice[table].random() for table in at.tolist()]), rng)
+                continue
             if len(over := live[movers == OVER]):
                 self._finish(over)
                 for agent in agents:
                     agent.leave(over)
-            if len(at := live[movers == CHANCE]):
-                self._record(at, Choices(random_moves(self.game, self.states[at], rng)))
             seated = live[movers >= 0]
             to_move = seating[seated, movers[movers >= 0]]
             for index, agent in enumerate(agents):
@@ -106,6 +126,21 @@ class _Hall:
                         self._resign(int(at[0]))
                         return
             live = live[movers != OVER]
+
+    def _roll(self, at: Tables, places: NDArray[np.float64], rng: np.random.Generator) -> None:
+        before = self.states[at]
+        self._record(at, Choices(outcomes_at(self.game, before, places)))
+        if self.judge:
+            expected, got = (
+                prospects(self.game, self.judge, states, LUCK_OUTCOMES, rng.random(len(at))).values
+                for states in (before, self.states[at])
+            )
+            self._annotate(at, "luck", got - expected)
+
+    def _annotate(self, at: Tables, name: str, rows: Floats) -> None:
+        """Give the latest move of each table an entry in a list that only some replays have."""
+        for table, row in zip(at.tolist(), rows.astype(float).round(4).tolist(), strict=True):
+            _padded(self.replays[table], name)[-1] = row
 
     def _record(self, at: Tables, choices: Choices) -> None:
         game, states, blank = self.game, self.states[at], [None] * len(at)
@@ -132,6 +167,8 @@ class _Hall:
                     f"A game of {game.name} went on past its max_plies of {game.max_plies}. "
                     "Raise that limit, or make the rules end the game."
                 )
+        if choices.seat_values is not None:
+            self._annotate(at, "seat_values", choices.seat_values)
         self.states[at] = game.apply(states, choices.moves)
 
     def _resign(self, table: int) -> None:
@@ -144,3 +181,14 @@ class _Hall:
         for table, returns in zip(over, self.game.returns(self.states[over]).tolist(), strict=True):
             self.replays[table].returns = returns
             self.replays[table].ending = self.game.ending(self.states[table : table + 1])
+            for name in "luck", "seat_values":
+                if getattr(self.replays[table], name):
+                    _padded(self.replays[table], name)
+
+
+def _padded(replay: Replay, name: str) -> list[list[float] | None]:
+    """That list of the replay, brought to an entry for each move."""
+    entries = getattr(replay, name) or []
+    entries += [None] * (len(replay.moves) - len(entries))
+    setattr(replay, name, entries)
+    return entries

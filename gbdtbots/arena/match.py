@@ -1,4 +1,4 @@
-"""Two players over paired openings, with the seats swapped."""
+"""Two players over paired openings, with the seats swapped and the same dice."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -85,6 +85,7 @@ class Match:
                     f"{self.seed}-{n}",
                     [int(seat != n % seats) for seat in range(seats)],
                     openings[n // seats],
+                    dice=derive_seed(self.seed, "dice", n // seats),
                 )
                 for n in range(start, min(start + size, self.games))
             ]

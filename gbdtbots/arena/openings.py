@@ -3,8 +3,10 @@
 import numpy as np
 
 from gbdtbots.game import OVER, Game, States
+from gbdtbots.pace import pace_of
 from gbdtbots.players.random_moves import random_moves
-from gbdtbots.search.driver import Evaluator
+from gbdtbots.search.chance import prospects
+from gbdtbots.search.evaluator import Evaluator, is_plain_duel
 
 MAX_EXTRA_PLIES = 8
 MAX_OPENINGS = 50_000
@@ -57,7 +59,10 @@ def even_openings(
     lines, states = _random_lines(game, count * draws, most_plies, rng)
     open_ended = np.isnan(game.solve(states).values)
     leads = np.full(len(lines), 2.0)
-    if open_ended.any():
+    if not is_plain_duel(game):
+        values = prospects(game, judge, states[open_ended], pace_of(game).chance_outcomes).values
+        leads[open_ended] = np.ptp(values, axis=1)
+    elif open_ended.any():
         leads[open_ended] = np.abs(judge.values(states[open_ended]))
     repeated = np.ones(len(lines), bool)
     repeated[list({tuple(line): index for index, line in enumerate(lines)}.values())] = False

@@ -18,7 +18,7 @@ def value_columns(game: Game) -> tuple[Feature, ...]:
 
 
 def for_seats(game: Game, features: Codes, count: int) -> Codes:
-    """[value columns, n * count], from [position columns, n]: each position for `count` seats from its mover."""
+    """[value columns, n * count], from [position columns, n]: a row for each of `count` seats."""
     if valued_seats(game) == 1:
         return features
     rows = np.empty((len(features) + 1, features.shape[1], count), np.uint8)
@@ -29,7 +29,7 @@ def for_seats(game: Game, features: Codes, count: int) -> Codes:
 
 def by_seat(game: Game, movers: Seats, values: NDArray[np.float64]) -> NDArray[np.float64]:
     """[n, seats], from values [n, count] for the mover and the seats after it."""
-    if values.shape[1] < game.seats:
-        share = -1 / (game.seats - 1) if game.zero_sum else 0.0
-        values = values * np.array([1.0] + [share] * (game.seats - 1))
-    return np.take_along_axis(values, (np.arange(game.seats) - movers[:, None]) % game.seats, axis=1)
+    later = (np.arange(game.seats) - movers[:, None]) % game.seats
+    if values.shape[1] == 1:
+        return values * np.where(later, -1 / max(game.seats - 1, 1) if game.zero_sum else 0.0, 1.0)
+    return np.take_along_axis(values, later, axis=1)

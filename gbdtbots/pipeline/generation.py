@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
 from gbdtbots.models.bot import Models
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.players.agent import Limit, Player
-from gbdtbots.search.driver import require_searchable
+from gbdtbots.search.evaluator import is_plain_duel
 from gbdtbots.settings import Settings
 from gbdtbots.store.generations import GenerationFolder
-from gbdtbots.store.run import UNTRAINED, Run
+from gbdtbots.store.run import UNTRAINED, Run, data_folder, game_slug
 
 
 class Generation(NamedTuple):
@@ -33,11 +32,11 @@ def require_playable(run: Run) -> None:
 
 
 def default_species(game: Game, data_dir: Path | str | None = None) -> str:
-    try:
-        require_searchable(game, "gbdt")
-    except UsageError:
+    """The one that searches. A run of gbdt_q keeps its place, where the first release had no other for it."""
+    if game.has_hidden_information:
         return "gbdt_q"
-    return "gbdt"
+    has_run = (data_folder(data_dir) / f"{game_slug(game)}_gbdt_q").is_dir()
+    return "gbdt_q" if has_run and not is_plain_duel(game) else "gbdt"
 
 
 def generation_of(run: Run, generation: int) -> Generation:

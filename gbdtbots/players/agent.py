@@ -3,7 +3,7 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from gbdtbots.game import Floats, Game, Moves, States
 from gbdtbots.settings import MAX_SIMULATIONS
 
 MAX_MOVE_TIME_MS = 86_400_000
+MAX_THREADS = 256
 Tables = NDArray[np.intp]
 FIRST_TABLE = np.zeros(1, np.intp)
 
@@ -24,6 +25,8 @@ class Limit:
 
     simulations: int | None = None
     move_time_ms: int | None = None
+    threads: int = field(default=1, repr=False)
+    """For one game's search. With more than one, results do not repeat."""
 
     def __post_init__(self) -> None:
         if self.simulations is not None and self.move_time_ms is not None:
@@ -31,12 +34,25 @@ class Limit:
         for flag, value, most in (
             ("--simulations", self.simulations, MAX_SIMULATIONS),
             ("--move-time", self.move_time_ms, MAX_MOVE_TIME_MS),
+            ("--threads", self.threads, MAX_THREADS),
         ):
             if value is not None and not 1 <= value <= most:
                 raise UsageError(f"{flag} {value} is out of range. Give a number from 1 to {most:,}.")
 
     def or_simulations(self, default: int) -> "Limit":
-        return self if self.simulations or self.move_time_ms else Limit(default)
+        return self if self.simulations or self.move_time_ms else replace(self, simulations=default)
+
+    def on_threads(self, threads: int | None) -> "Limit":
+        """For a player that has the machine to itself. By default, only one on a clock takes every core."""
+        if threads is None and self.move_time_ms:
+            from joblib import cpu_count  # slow to import
+
+            threads = min(cpu_count(), MAX_THREADS)
+        return replace(self, threads=1 if threads is None else threads)
+
+    @property
+    def repeatable(self) -> bool:
+        return self.move_time_ms is None and self.threads == 1
 
 
 @dataclass(frozen=True)
@@ -75,6 +91,8 @@ class Go:
     """Set it from another thread to have the move now."""
     report: Callable[[list[Analysis], float], None] | None = None
     """Gets each table's analysis and the seconds spent, on the way and at the end, if the agent has any."""
+    threads: int | None = None
+    """In place of the player's own."""
 
     def one_limit(self, own: Limit) -> Limit:
         """For a player that can keep to only one. Of two, it gets the time."""
@@ -103,6 +121,7 @@ class Choices(NamedTuple):
     values: Floats | None = None  # [n]: the mover's estimates
     policies: list[dict[str, float] | None] | None = None  # [n]: as a replay holds them
     simulations: NDArray[np.int32] | None = None  # [n]
+    seat_values: Floats | None = None  # [n, seats]: from self-play, where the game is no plain duel
 
 
 class Agent(ABC):

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
 from gbdtbots.pace import pace_of
 from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Turn
 from gbdtbots.players.alphabeta import AlphaBetaPlayer
 from gbdtbots.players.random_moves import random_moves
 from gbdtbots.players.rollout import RolloutPlayer
-from gbdtbots.search.driver import require_searchable
+from gbdtbots.search.evaluator import is_plain_duel, require_searchable
 
 
 class RandomPlayer(Player):
@@ -39,6 +40,14 @@ def _rollout(game: Game, limit: Limit) -> Player:
 
 def _alphabeta(game: Game, limit: Limit) -> Player:
     require_searchable(game, "alphabeta")
+    if not is_plain_duel(game):
+        fault = "has chance moves" if game.has_chance else "is not zero-sum"
+        if game.seats != 2:
+            fault = f"has {game.seats} seat{'s' * (game.seats != 1)}"
+        raise UsageError(
+            f"alphabeta needs a zero-sum game of two seats without chance; {game.name} {fault}. "
+            "Use rollout, which plays it."
+        )
     return AlphaBetaPlayer(limit)
 
 

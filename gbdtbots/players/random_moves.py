@@ -1,6 +1,7 @@
 """Moves by lot: for the player `random`, for playouts and for chance."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.game import CHANCE, Game, MoveLists, Moves, States
 from gbdtbots.search.roots import best_in_each
@@ -15,4 +16,14 @@ def random_moves(game: Game, states: States, rng: np.random.Generator) -> Moves:
         weights = game.chance_weights(states[by_chance], outcomes)
         race = weights / rng.standard_exponential(len(weights))
         moves[by_chance] = outcomes.moves[best_in_each(outcomes.offsets, race)]
+    return moves
+
+
+def outcomes_at(game: Game, states: States, places: NDArray[np.float64]) -> Moves:
+    """Chance's moves that lie at `places`, from 0 to 1, when each state's outcomes are laid end to end."""
+    outcomes = game.legal_moves(states)
+    passed = np.append(0, game.chance_weights(states, outcomes).cumsum(dtype=np.float64))
+    starts, ends = passed[outcomes.offsets[:-1]], passed[outcomes.offsets[1:]]
+    rows = np.searchsorted(passed, starts + places * (ends - starts), "right") - 1
+    moves: Moves = outcomes.moves[np.minimum(rows, outcomes.offsets[1:] - 1)]
     return moves

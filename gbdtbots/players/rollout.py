@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game import Game, MoveLists, States
+from gbdtbots.game import OVER, Game, MoveLists, States
 from gbdtbots.players.agent import Agent, Limit, Player
 from gbdtbots.players.random_moves import random_moves
 from gbdtbots.players.searching import SearchAgent
@@ -14,7 +14,7 @@ from gbdtbots.settings import SearchSettings
 VERSION = 2
 """Raise this whenever the player would choose other moves, so that stored results are set aside."""
 LONG_PLAYOUT = 42
-"""From this ply on, a playout ends as soon as the game's heuristic favours a side."""
+"""From this ply on, a playout of a plain duel ends as soon as the game's heuristic favours a side."""
 SEARCH = SearchSettings(exploration=2.5, first_play_reduction=0)
 """One playout says little, so this explores more than a bot does."""
 TIE_BREAK = 1e-3
@@ -48,6 +48,18 @@ class Playouts:
         values: NDArray[np.float64] = np.nan_to_num(results) * signs.astype(np.float64)
         return values
 
+    def seat_values(self, states: States) -> NDArray[np.float64]:
+        """[n, seats]: the returns of one random game, played to its end."""
+        game, rows, results = self.game, np.arange(len(states)), np.zeros((len(states), self.game.seats))
+        for _ in range(game.max_plies):
+            if not len(rows):
+                break
+            states = game.apply(states, random_moves(game, states, self.rng))
+            if (over := game.movers(states) == OVER).any():
+                results[rows[over]] = game.scaled(game.returns(states.compress(over)))
+                rows, states = rows[~over], states.compress(~over)
+        return results
+
     def move_scores(self, states: States, legal: MoveLists) -> NDArray[np.float64]:
         """[total]: as good as even, but in a random order, or the first legal moves would get every visit."""
         return TIE_BREAK * self.rng.random(len(legal.moves))
@@ -66,7 +78,7 @@ class RolloutPlayer(Player):
 
     @property
     def identity(self) -> str | None:
-        return None if self.limit.move_time_ms else f"rollout {VERSION} {self.limit.simulations}"
+        return f"rollout {VERSION} {self.limit.simulations}" if self.limit.repeatable else None
 
     @property
     def one_game_at_a_time(self) -> bool:

@@ -22,10 +22,11 @@ from gbdtbots.players.agent import (
     Tables,
     Turn,
 )
-from gbdtbots.search.driver import Evaluator, Search
+from gbdtbots.search.driver import Search
+from gbdtbots.search.evaluator import Evaluator, is_plain_duel
 from gbdtbots.search.gumbel import gumbel_search
 from gbdtbots.search.roots import best_in_each
-from gbdtbots.search.tree import Indices, RootMoves
+from gbdtbots.search.tree import GOLDEN_RATIO, Indices, RootMoves
 from gbdtbots.settings import MAX_SIMULATIONS, SearchSettings, SelfPlaySettings
 
 TIMED_BUDGET = 10 * MAX_SIMULATIONS
@@ -33,8 +34,8 @@ TIMED_BUDGET = 10 * MAX_SIMULATIONS
 REPORT_SECONDS = 0.5
 SIMULATIONS_AT_ONCE = 40_000
 POSITIONS_AT_ONCE = 128
-GOLDEN_RATIO = (5**0.5 - 1) / 2
-"""Its multiples spread evenly from 0 to 1 and have no period, so neither seat gets all the full searches."""
+FORCED_SIMULATIONS = 2
+"""For a position of self-play with one legal move, where only the value is wanted. Dice bring many such."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class BotPlayer(Player):
 
     @property
     def identity(self) -> str | None:
-        if self.limit.move_time_ms or self.exploring:
+        if not self.limit.repeatable or self.exploring:
             return None
         return f"{self.bot.identity} {self.search.model_dump(exclude={'simulations'})} {self.limit}"
 
@@ -119,7 +120,7 @@ class SearchAgent(Agent):
 
         self.seek(turn)
         budgets = np.full(len(turn.tables), limit.simulations or TIMED_BUDGET, np.int32)
-        done = self.search.run(budgets, stop=should_stop)
+        done = self.search.run(budgets, stop=should_stop, threads=go.threads or self.limit.threads)
         found = self.search.result()
         if go.report:
             analyses = [self._analysis(turn, at, found, count) for at, count in enumerate(done.tolist())]
@@ -144,7 +145,7 @@ class SearchAgent(Agent):
             line += game.move_texts(state, np.array([move], np.int32))
             state = game.apply(state, np.array([move], np.int32))
         value, proven = float(found.root_values[at]), bool(found.proven[at])
-        seat_values: list[float | None] = [value, -value][:: 1 - 2 * game.movers(turn.states)[at]]  # type: ignore[assignment]
+        seat_values: list[float | None] = found.seat_values[at].tolist()
         return Analysis(texts[0], value, proven, simulations, line, moves, seat_values)
 
 
@@ -168,10 +169,13 @@ class ExploringAgent(SearchAgent):
         self.seek(turn)
         exploring, rng, simulations = self.exploring, self.rng, self.search.settings.simulations
         # One lot for all tables: were only some to search on, their steps would be too thin to be quick.
+        # It has no period, so no seat gets all the full searches.
         self._lot = (self._lot + GOLDEN_RATIO) % 1
         if not (full := self._lot < exploring.full_search_share):
             simulations = max(1, round(simulations * exploring.fast_search_size))
         budgets = np.full(len(turn.tables), simulations, np.int32)
+        if self.game.has_chance:
+            budgets[self.search.move_counts() == 1] = min(simulations, FORCED_SIMULATIONS)
         if exploring.root == "gumbel":
             found, moves, done = gumbel_search(self.search, budgets, exploring.gumbel_moves, rng)
         else:
@@ -180,9 +184,9 @@ class ExploringAgent(SearchAgent):
             done = self.search.run(budgets)
             found = self.search.result()
             moves = self._sample(found, np.array([len(history) for history in turn.histories]))
-        return Choices(
-            moves, found.root_values, policies(self.game, turn.states, found) if full else None, done
-        )
+        taught = policies(self.game, turn.states, found) if full else None
+        seat_values = None if is_plain_duel(self.game) else found.seat_values
+        return Choices(moves, found.root_values, taught, done, seat_values)
 
     def _sample(self, found: RootMoves, plies: NDArray[np.int64]) -> Indices:
         exploring = self.exploring

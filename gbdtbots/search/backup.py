@@ -10,7 +10,6 @@ from gbdtbots.search.tree import (
     BARRED,
     COLLISIONS,
     LEAF,
-    NODES,
     NONE,
     PROVEN,
     Record,
@@ -34,14 +33,10 @@ def back_up(
     values: NDArray[np.float64],
 ) -> None:
     """Finish the step. `values` has one for each unproven leaf whose position is new, for its mover."""
-    for slot in step.collisions[: step.counts[COLLISIONS]]:
-        while slot != NONE:
-            block, entry = block_of(trees, slot), entry_of(slot)
-            block.pending[entry] -= 1
-            slot = block.above
+    forget_collisions(trees, step)
     walkers, walking, valued = step.walkers, len(movers), 0
     for leaf in range(walking):
-        at = trees.used[NODES] - walking + leaf
+        at = step.leaves[leaf]
         node = trees.nodes[np.uint64(at)]
         block, entry = block_of(trees, node.slot), entry_of(node.slot)
         block.link[entry], node.sign = LEAF, 1 if movers[leaf] == 0 else -1
@@ -60,6 +55,15 @@ def back_up(
             walker, front = walkers[np.uint64(index)], walkers[np.uint64(walking)]
             front.slot, front.value = visit(trees, walker.slot, walker.value)
             walking += front.slot != NONE
+
+
+@lean_kernel
+def forget_collisions(trees: Trees, step: Step) -> None:
+    for slot in step.collisions[: step.counts[COLLISIONS]]:
+        while slot != NONE:
+            block, entry = block_of(trees, slot), entry_of(slot)
+            block.pending[entry] -= 1
+            slot = block.above
 
 
 @lean_kernel

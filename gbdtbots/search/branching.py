@@ -115,11 +115,12 @@ def sprout(trees: Trees, step: Step, slot: int) -> None:
     block, entry = block_of(trees, slot), entry_of(slot)
     above, child, leaf = node_in(trees, block.above), trees.used[NODES], np.uint64(step.counts[LEAVES])
     parent, node, move = trees.nodes[np.uint64(above)], trees.nodes[np.uint64(child)], block.node[entry]
-    step.leaf_parents[leaf], step.leaf_moves[leaf] = above, move
+    step.leaves[leaf], step.leaf_parents[leaf], step.leaf_moves[leaf] = child, above, move
     step.counts[LEAVES] += 1
     trees.used[NODES] += 1
     block.node[entry], block.link[entry] = child, BUSY
-    node.slot, node.block, node.move, node.transposition, node.proof = slot, NONE, move, child, math.nan
+    node.slot, node.block, node.move, node.transposition = slot, NONE, move, child
+    node.proof = node.estimate = math.nan
     node.move_count = node.tried = node.plies = 0
     node.spread = False
     parent.tried += 1

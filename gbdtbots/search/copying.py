@@ -7,6 +7,7 @@ from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.search.tree import (
     BLOCKS,
     CANDIDATES,
+    ENDED,
     LEAF,
     NODES,
     NONE,
@@ -39,7 +40,8 @@ def copy_trees(old: Trees, new: Trees, origins: Indices, roots: int, min_visits:
         above, entry = block_of(new, node.slot), entry_of(node.slot)
         if above.visits[entry] < min_visits and at >= roots:
             node.block, node.move_count, node.tried, node.spread = NONE, 0, 0, False
-            above.link[entry] = PROVEN if above.link[entry] == PROVEN else LEAF
+            if above.link[entry] != PROVEN and above.link[entry] != ENDED:
+                above.link[entry] = LEAF
         if node.move_count:
             _copy_candidates(old, new, node)
         if node.block != NONE:

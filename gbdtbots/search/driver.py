@@ -1,18 +1,21 @@
 """Many trees in lock step: each step asks the game and the evaluator once, for all its leaves."""
 
+import threading
 from collections.abc import Callable
-from typing import Protocol
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.errors import UsageError
-from gbdtbots.game import Game, MoveLists, States
+from gbdtbots.game import CHANCE, Floats, Game, MoveLists, States
 from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.pace import pace_of
-from gbdtbots.search import backup, branching, puct, roots
+from gbdtbots.search import backup, branching, puct, roots, seats
+from gbdtbots.search.chance import prospects
+from gbdtbots.search.evaluator import Evaluator, is_plain_duel
 from gbdtbots.search.memory import TreeMemory
-from gbdtbots.search.tree import LEAVES, NONE, UNLISTED, Indices, RootMoves
+from gbdtbots.search.tree import LEAVES, NONE, UNLISTED, WAITING, Indices, RootMoves, Step
 from gbdtbots.settings import SearchSettings
 
 STEP_LEAVES = 1024
@@ -22,30 +25,17 @@ HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
 
 
-class Evaluator(Protocol):
-    @property
-    def repeatable(self) -> bool:
-        """Whether a position always gets the same answers, so that they may be cached."""
+@dataclass
+class _Run:
+    """One call of `Search.run`, which its threads share."""
 
-    def values(self, states: States) -> NDArray[np.float64]:
-        """[n]: -1 to 1, for the mover."""
-
-    def move_scores(self, states: States, legal: MoveLists) -> NDArray[np.float64]:
-        """[total]: a softmax over a state's scores is its prior."""
-
-
-def require_searchable(game: Game, who: str) -> None:
-    obstacles = {
-        "has chance moves": game.has_chance,
-        "has hidden information": game.has_hidden_information,
-        f"has {game.seats} seat{'s' * (game.seats != 1)}": game.seats != 2,
-        "is not zero-sum": game.seats == 2 and not game.zero_sum,
-    }
-    if reasons := [reason for reason, holds in obstacles.items() if holds]:
-        raise UsageError(
-            f"{who} searches, which needs a zero-sum game of two seats, perfect information and no chance; "
-            f"{game.name} {' and '.join(reasons)}. Use the species gbdt_q, which plays without a search."
-        )
+    budgets: Indices
+    plan: Indices
+    done: Indices
+    working: int
+    """The trees that the latest step found work in."""
+    shared: bool
+    stopped: bool = False
 
 
 class Search:
@@ -64,7 +54,10 @@ class Search:
         self.game, self.evaluator, self.settings = game, evaluator, settings
         self._max_width = pace_of(game).search_width
         self._step_leaves = tables * self._max_width if independent else max(STEP_LEAVES, tables)
-        self._memory = TreeMemory(game.start(1).dtype, self._step_leaves, evaluator.repeatable)
+        tallied = None if is_plain_duel(game) else game.seats
+        self._memory = TreeMemory(game.start(1).dtype, evaluator.repeatable, tallied)
+        self._steps: list[Step] = []
+        self._lock = threading.Lock()
         self._roots = np.full(tables, NONE, np.int32)
         self._tables = np.empty(0, np.intp)
 
@@ -79,56 +72,54 @@ class Search:
             self._reclaim(memory.keep)
         if (fresh := found == NONE).any():
             new = states[fresh]
-            self._roots[tables[fresh]] = memory.add_roots(
-                new, self.game.movers(new), self.evaluator.values(new)
-            )
-        active = self._roots[tables]
-        if len(bare := active[self._move_counts() == 0]):
+            evaluate = self.evaluator.values if memory.tallies is None else self.evaluator.seat_values
+            self._roots[tables[fresh]] = memory.add_roots(new, self.game.movers(new), evaluate(new))
+        active = self._active
+        if len(bare := active[self.move_counts() == 0]):
             self._list_moves(bare)
-        memory.reserve(blocks=len(active) + int(self._move_counts().sum()) // VECTOR_SIZE)
+        memory.reserve(blocks=len(active) + int(self.move_counts().sum()) // VECTOR_SIZE)
         roots.spread_roots(memory.trees, active)
 
     def release(self, tables: NDArray[np.intp]) -> None:
         self._roots[tables] = NONE
 
     def add_noise(self, share: float, concentration: float, rng: np.random.Generator) -> None:
-        counts = self._move_counts()
+        counts = self.move_counts()
         draws = rng.standard_gamma(np.repeat(concentration / counts, counts))
-        roots.mix_noise(self._memory.trees, self._roots[self._tables], draws, share)
+        roots.mix_noise(self._memory.trees, self._active, draws, share)
 
     def run(
-        self, budgets: Indices, plan: Indices = NO_PLAN, stop: Callable[[int], bool] | None = None
+        self,
+        budgets: Indices,
+        plan: Indices = NO_PLAN,
+        stop: Callable[[int], bool] | None = None,
+        threads: int = 1,
     ) -> Indices:
         """Run up to `budgets` new simulations in each tree, and say how many ran; a proven root needs fewer.
 
         After each step `stop` is told the total so far, and may end the search.
+        On more than one thread, the result depends on their timing.
         """
-        memory, step, settings = self._memory, self._memory.step, self.settings
-        done = np.zeros(len(self._tables), np.int32)
-        active, working = self._roots[self._tables], len(done)
-        while working:
-            if memory.fullness() > 1:
-                self._reclaim(memory.prune)
-                active = self._roots[self._tables]
-            width = min(self._step_leaves // working, self._max_width)
-            memory.reserve(working * width, working * width)
-            working = puct.descend(
-                memory.trees, step, active, done, budgets, plan, width,
-                settings.exploration, settings.first_play_reduction,
-            )  # fmt: skip
-            if step.counts[UNLISTED]:
-                self._list_moves(step.unlisted[: step.counts[UNLISTED]])
-            puct.expand(memory.trees, step)
-            if step.counts[LEAVES]:
-                self._evaluate_leaves()
-            if stop and stop(int(done.sum())):
-                break
-        return done
+        threads = threads if self.game.compiled else 1  # the interpreter runs one at a time
+        self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), threads)]
+        run = _Run(budgets, plan, np.zeros(len(self._tables), np.int32), len(self._tables), threads > 1)
+        while run.working and not run.stopped:
+            if self._memory.fullness() > 1:
+                self._reclaim(self._memory.prune)
+            if not run.shared:
+                self._grow(run, self._steps[0], stop)
+                continue
+            with ThreadPoolExecutor(threads - 1) as pool:
+                others = [pool.submit(self._grow, run, step, None) for step in self._steps[1:threads]]
+                self._grow(run, self._steps[0], stop)
+            for other in others:
+                other.result()
+        return run.done
 
     def result(self) -> RootMoves:
-        active = self._roots[self._tables]
+        active, memory = self._active, self._memory
         offsets = np.zeros(len(active) + 1, np.int32)
-        np.cumsum(self._move_counts(), out=offsets[1:])
+        np.cumsum(self.move_counts(), out=offsets[1:])
         total = offsets[-1]
         out = RootMoves(
             offsets,
@@ -139,16 +130,28 @@ class Search:
             weights=np.empty(total, np.float32),
             root_values=np.empty(len(active), np.float32),
             proven=np.empty(len(active), np.bool_),
+            seat_values=np.empty((len(active), self.game.seats), np.float32),
         )
-        roots.read_roots(self._memory.trees, active, out)
+        leaders = np.empty_like(active)
+        roots.read_roots(memory.trees, active, out, leaders)
+        if memory.tallies is None:
+            out.seat_values[:] = (out.root_values * memory.trees.nodes["sign"][active])[:, None] * (1, -1)
+        else:
+            out.seat_values[:] = memory.tallies[leaders, seats.VALUES :][:, : self.game.seats].clip(-1, 1)
+            movers = memory.tallies[active, seats.MOVER].astype(np.intp)
+            out.root_values[:] = out.seat_values[np.arange(len(active)), movers]
         return out
 
     def line(self, table: int, move: int) -> list[int]:
         """`move`, and the play that the search expects after it."""
         return roots.expected_line(self._memory.trees, self._roots[table], move)
 
-    def _move_counts(self) -> Indices:
-        counts: Indices = self._memory.trees.nodes["move_count"][self._roots[self._tables]]
+    @property
+    def _active(self) -> Indices:
+        return self._roots[self._tables]
+
+    def move_counts(self) -> Indices:
+        counts: Indices = self._memory.trees.nodes["move_count"][self._active]
         return counts
 
     def _reclaim(self, keep: Callable[[Indices], None]) -> None:
@@ -156,18 +159,94 @@ class Search:
         keep(self._roots[live])
         self._roots[live] = np.arange(len(live))
 
-    def _list_moves(self, parents: Indices) -> None:
-        states = self._memory.states_of(parents)
-        legal = self.game.legal_moves(states)
-        self._memory.reserve(candidates=len(legal.moves))
-        scores = np.minimum(self.evaluator.move_scores(states, legal), HIGHEST_SCORE, dtype=np.float32)
-        branching.list_candidates(self._memory.trees, parents, *legal, np.exp(scores, out=scores))
+    def _grow(self, run: _Run, step: Step, stop: Callable[[int], bool] | None) -> None:
+        """Take steps until the run ends or memory is full."""
+        try:
+            while True:
+                self._take_step(run, step)
+                with self._lock:
+                    if stop and stop(int(run.done.sum())):
+                        run.stopped = True
+                    if run.stopped or not run.working or self._memory.fullness() > 1:
+                        return
+        except BaseException:
+            run.stopped = True
+            raise
 
-    def _evaluate_leaves(self) -> None:
-        memory, step, game = self._memory, self._memory.step, self.game
-        count = step.counts[LEAVES]
-        leaves = game.apply(memory.states_of(step.leaf_parents[:count]), step.leaf_moves[:count])
-        proofs, plies = game.solve(leaves)
-        unknown = memory.add_leaves(leaves, proofs)
+    def _take_step(self, run: _Run, step: Step) -> None:
+        """The lock is held for work on the trees, and let go while the game and the evaluator work."""
+        memory, settings, counts = self._memory, self.settings, step.counts
+        with self._lock:
+            if not run.working:
+                return
+            width = min(self._step_leaves // run.working, self._max_width)
+            memory.reserve(run.working * width, run.working * width)
+            run.working = puct.descend(
+                memory.trees, memory.tallies, step, self._active, run.done, run.budgets, run.plan, width,
+                settings.exploration, settings.first_play_reduction,
+            )  # fmt: skip
+        if counts[UNLISTED]:
+            self._list_moves(step.unlisted[: counts[UNLISTED]])
+        with self._lock:
+            if run.shared or self.game.has_chance:
+                self._reserve_slots(step.waiting[: counts[WAITING]])
+            puct.expand(memory.trees, memory.tallies, step)
+            if not (count := counts[LEAVES]):
+                if run.shared:  # every descent may have run into another thread's leaves
+                    backup.forget_collisions(memory.trees, step)
+                return
+            parents = memory.states_of(step.leaf_parents[:count])
+        leaves = self.game.apply(parents, step.leaf_moves[:count])
+        (self._back_up_duel if memory.tallies is None else self._back_up_seats)(step, leaves, run.shared)
+
+    def _reserve_slots(self, waiting: Indices) -> None:
+        """Enough for every move of these nodes, since chance gives each of its outcomes a slot at once."""
+        nodes = self._memory.trees.nodes
+        moves = int(nodes["move_count"][nodes["transposition"][waiting]].sum())
+        self._memory.reserve(len(waiting), 2 * len(waiting) + moves // VECTOR_SIZE)
+
+    def _list_moves(self, parents: Indices) -> None:
+        with self._lock:
+            states = self._memory.states_of(parents)
+        legal = self.game.legal_moves(states)
+        if self.game.has_chance and (by_chance := self.game.movers(states) == CHANCE).any():
+            counts, weights = np.diff(legal.offsets), np.empty(len(legal.moves), np.float32)
+            for wanted, weigh in (by_chance, self.game.chance_weights), (~by_chance, self._prior_weights):
+                if wanted.any():
+                    rows, offsets = wanted.repeat(counts), np.append(0, counts[wanted]).cumsum(dtype=np.int32)
+                    weights[rows] = weigh(states.compress(wanted), MoveLists(offsets, legal.moves[rows]))
+        else:
+            weights = self._prior_weights(states, legal)
+        with self._lock:
+            self._memory.reserve(candidates=len(legal.moves))
+            branching.list_candidates(self._memory.trees, parents, *legal, weights)
+
+    def _prior_weights(self, states: States, legal: MoveLists) -> Floats:
+        scores: Floats = np.minimum(
+            self.evaluator.move_scores(states, legal), HIGHEST_SCORE, dtype=np.float32
+        )
+        np.exp(scores, out=scores)
+        return scores
+
+    def _back_up_duel(self, step: Step, leaves: States, shared: bool) -> None:
+        memory, (proofs, plies), movers = self._memory, self.game.solve(leaves), self.game.movers(leaves)
+        with self._lock:
+            unknown = memory.add_leaves(step.leaves[: len(leaves)], leaves, proofs, shared)
         values = self.evaluator.values(leaves.take(unknown)) if len(unknown) else np.empty(0)
-        backup.back_up(memory.trees, step, game.movers(leaves), proofs, plies, values)
+        with self._lock:
+            backup.back_up(memory.trees, step, movers, proofs, plies, values)
+
+    def _back_up_seats(self, step: Step, leaves: States, shared: bool) -> None:
+        memory, count = self._memory, len(leaves)
+        with self._lock:
+            unknown = memory.add_leaves(
+                step.leaves[:count], leaves, np.full(count, np.nan, np.float32), shared
+            )
+        values, bases = np.empty((count, self.game.seats), np.float32), np.empty(count, np.int8)
+        values[unknown], bases[unknown] = prospects(
+            self.game, self.evaluator, leaves.take(unknown), pace_of(self.game).chance_outcomes
+        )
+        movers = self.game.movers(leaves)
+        with self._lock:
+            assert memory.tallies is not None
+            seats.back_up_seats(memory.trees, memory.tallies, step, movers, values, bases)

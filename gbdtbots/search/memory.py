@@ -8,7 +8,8 @@ from gbdtbots.kernels.compiling import CACHE_LINE
 from gbdtbots.search import transpositions
 from gbdtbots.search.copying import copy_trees
 from gbdtbots.search.roots import plant
-from gbdtbots.search.tree import BLOCK, NODE, NODES, WALKER, Indices, Records, Step, Trees
+from gbdtbots.search.seats import MOVER, VALUES, Tallies
+from gbdtbots.search.tree import BLOCK, NODE, NODES, Indices, Records, Trees
 
 MAX_BYTES = 128 << 20
 MAX_OBJECT_STATES = 200_000
@@ -21,11 +22,13 @@ UNTIDY_FULLNESS = 0.03
 class TreeMemory:
     """Nodes, blocks and states, handed out in order and reclaimed by copying what is still wanted."""
 
-    def __init__(self, state_type: np.dtype[np.generic], step_size: int, find_transpositions: bool) -> None:
+    def __init__(
+        self, state_type: np.dtype[np.generic], find_transpositions: bool, seats: int | None
+    ) -> None:
+        """Given `seats`, each node has a tally of their values."""
         self.trees, self._spare = _no_trees(), _no_trees()
-        parents, moves, waiting, unlisted, collisions = np.empty((5, step_size), np.int32)
-        walkers = np.empty(step_size, WALKER)
-        self.step = Step(np.zeros(4, np.int64), parents, moves, waiting, unlisted, collisions, walkers)
+        self.tallies: Tallies | None = np.empty((0, VALUES + 2 * seats), np.float32) if seats else None
+        self._tally_bytes = 0 if self.tallies is None else self.tallies.itemsize * self.tallies.shape[1]
         self._state_type = state_type
         self._states = np.empty(0, _plain(state_type))
         self._words: transpositions.Words | None = None
@@ -45,28 +48,37 @@ class TreeMemory:
         if used_nodes + nodes > len(self._states):
             self._states = _grown(self._states, used_nodes, nodes)
             self._words = transpositions.as_words(self._states) if self._find_transpositions else None
+            if (tallies := self.tallies) is not None:
+                self.tallies = np.empty((len(self._states), tallies.shape[1]), np.float32)
+                self.tallies[:used_nodes] = tallies[:used_nodes]
 
     def states_of(self, nodes: Indices) -> States:
         return self._states.take(nodes).view(self._state_type)
 
     def add_roots(self, states: States, movers: Seats, values: NDArray[np.float64]) -> Indices:
-        """`values` are for each state's mover."""
+        """`values` are for each state's mover or, where there are tallies, [n, seats]."""
         self.reserve(len(states), len(states))
+        roots = np.arange(self.trees.used[NODES], self.trees.used[NODES] + len(states), dtype=np.int32)
+        if self.tallies is not None:
+            self.tallies[roots] = 0
+            self.tallies[roots, MOVER], self.tallies[roots, VALUES:] = movers, np.tile(values, 2)
+            movers, values = np.zeros_like(movers), values[np.arange(len(roots)), movers]
         plant(self.trees, movers, values)
-        first = self._store(states)
-        return np.arange(first, first + len(states), dtype=np.int32)
+        self._states.put(roots, states.view(self._states.dtype))
+        return roots
 
-    def add_leaves(self, states: States, proofs: Floats) -> NDArray[np.intp]:
-        """Store the states of this step's leaves, and list those that need a value from the model."""
-        first = self._store(states)
+    def add_leaves(self, leaves: Indices, states: States, proofs: Floats, shared: bool) -> NDArray[np.intp]:
+        """Store the states of a step's leaves, and list those that need a value from the model."""
+        self._states.put(leaves, states.view(self._states.dtype))
         if self._words is None:
             return np.flatnonzero(np.isnan(proofs))
-        return transpositions.find_earlier(self._table, self._words, self.trees.nodes, first, proofs)
+        return transpositions.find_earlier(self._table, self._words, self.trees.nodes, leaves, proofs, shared)
 
     def fullness(self) -> float:
         """1 when the trees must be pruned."""
         nodes, blocks, candidates = self.trees.used.tolist()
-        size: int = nodes * (NODE.itemsize + self._states.itemsize) + blocks * BLOCK.itemsize + candidates * 8
+        node_bytes = NODE.itemsize + self._states.itemsize + self._tally_bytes
+        size: int = nodes * node_bytes + blocks * BLOCK.itemsize + candidates * 8
         return max(size / MAX_BYTES, nodes / MAX_OBJECT_STATES if self._state_type.hasobject else 0)
 
     def is_untidy(self) -> bool:
@@ -85,6 +97,8 @@ class TreeMemory:
         copy_trees(old, self.trees, origins, len(roots), min_visits)
         count = self.trees.used[NODES]
         self._states[:count] = self._states.take(origins[:count])
+        if self.tallies is not None:
+            self.tallies[:count] = self.tallies.take(origins[:count], axis=0)
         if self._words is not None:
             transpositions.remember(self._table, self._words, count)
         self._kept_fullness = self.fullness()
@@ -97,12 +111,6 @@ class TreeMemory:
         while self.fullness() > 0.5 and min_visits < self.trees.blocks["visits"][: len(roots)].max():
             min_visits *= 4
             self.keep(roots, min_visits)
-
-    def _store(self, states: States) -> int:
-        """Store the states of the newest nodes, and return the index of the first."""
-        end = int(self.trees.used[NODES])
-        self._states[end - len(states) : end] = states.view(self._states.dtype)
-        return end - len(states)
 
 
 def _no_trees() -> Trees:

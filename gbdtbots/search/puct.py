@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from gbdtbots.game import CHANCE
 from gbdtbots.kernels.compiling import lean_kernel, prefetch
 from gbdtbots.kernels.float_vectors import VECTOR_SIZE, highest, vector, where_zero
 from gbdtbots.search.backup import visit
-from gbdtbots.search.branching import open_node, sprout
+from gbdtbots.search.branching import open_node, spread, sprout
+from gbdtbots.search.seats import MOVER, VALUES, Tallies, draw_outcome, revalue_path, unit_of
 from gbdtbots.search.tree import (
     BUSY,
     COLLISIONS,
@@ -40,6 +42,7 @@ VISITS_PER_EARLY_LEAF, VISITS_PER_LATER_LEAF = 16, 48
 @lean_kernel
 def descend(
     trees: Trees,
+    tallies: Tallies | None,
     step: Step,
     roots: Indices,
     done: Indices,
@@ -69,7 +72,7 @@ def descend(
             elif plan.shape[1]:
                 slot = _slot_of(trees, root, plan[tree, done[tree]])
             else:
-                slot = _select(trees, root.slot, exploration, 0.0)
+                slot = _select(trees, tallies, root.slot, exploration, 0.0)
             block.pending[entry] += 1
             done[tree] += 1
             walker = step.walkers[np.uint64(started)]
@@ -78,15 +81,17 @@ def descend(
         if not started:
             break
         working = max(working, started)
-        _walk(trees, step, started, exploration, reduction)
+        _walk(trees, tallies, step, started, exploration, reduction)
         for index in range(started):
             walker = step.walkers[np.uint64(index)]
-            done[np.uint64(walker.tree)] -= not _arrive(trees, step, walker.slot)
+            done[np.uint64(walker.tree)] -= not _arrive(trees, tallies, step, walker.slot)
     return working
 
 
 @lean_kernel
-def _walk(trees: Trees, step: Step, walking: int, exploration: float, reduction: float) -> None:
+def _walk(
+    trees: Trees, tallies: Tallies | None, step: Step, walking: int, exploration: float, reduction: float
+) -> None:
     """All trees go down a level together, so that each one's next block is fetched while the others work."""
     walkers = step.walkers
     while walking:
@@ -103,12 +108,12 @@ def _walk(trees: Trees, step: Step, walking: int, exploration: float, reduction:
         for index in range(walking):
             walker = walkers[np.uint64(index)]
             block, entry = block_of(trees, walker.slot), entry_of(walker.slot)
-            walker.slot = _select(trees, walker.slot, exploration, reduction)
+            walker.slot = _select(trees, tallies, walker.slot, exploration, reduction)
             block.pending[entry] += 1
 
 
 @lean_kernel
-def _arrive(trees: Trees, step: Step, slot: int) -> bool:
+def _arrive(trees: Trees, tallies: Tallies | None, step: Step, slot: int) -> bool:
     """End a descent, and say whether it counts as a simulation."""
     block, entry = block_of(trees, slot), entry_of(slot)
     block.pending[entry] += 1
@@ -127,6 +132,8 @@ def _arrive(trees: Trees, step: Step, slot: int) -> bool:
         step.collisions[step.counts[COLLISIONS]] = slot
         step.counts[COLLISIONS] += 1
         return False
+    elif tallies is not None:
+        revalue_path(trees, tallies, slot)
     else:
         value = np.float32(0)  # replaced by the proof
         while slot != NONE:
@@ -135,28 +142,39 @@ def _arrive(trees: Trees, step: Step, slot: int) -> bool:
 
 
 @lean_kernel
-def expand(trees: Trees, step: Step) -> None:
-    """Take each waiting descent on to its node's likeliest move, now that the priors are known."""
+def expand(trees: Trees, tallies: Tallies | None, step: Step) -> None:
+    """Now that the priors are known, take each waiting descent on to the likeliest move, or to an outcome."""
     for at in step.waiting[: step.counts[WAITING]]:
         node = trees.nodes[np.uint64(at)]
         transposition = trees.nodes[np.uint64(node.transposition)]
         node.candidates, node.move_count = transposition.candidates, transposition.move_count
         open_node(trees, node)
-        block = trees.blocks[np.uint64(node.block)]
-        entry = entry_of(~highest(vector(block.prior)))
-        block.pending[entry] += 1
-        sprout(trees, step, VECTOR_SIZE * node.block + entry)
+        slot = VECTOR_SIZE * node.block + entry_of(
+            ~highest(vector(trees.blocks[np.uint64(node.block)].prior))
+        )
+        if tallies is not None:  # noqa: SIM102 (Numba drops only a branch with no other condition)
+            if tallies[at, MOVER] == CHANCE:
+                spread(trees, node)
+                slot = draw_outcome(trees, node.block, block_of(trees, node.slot).visits[entry_of(node.slot)])
+        block_of(trees, slot).pending[entry_of(slot)] += 1
+        sprout(trees, step, slot)
 
 
 @lean_kernel
-def _select(trees: Trees, slot: int, exploration: float, reduction: float) -> int:
+def _select(trees: Trees, tallies: Tallies | None, slot: int, exploration: float, reduction: float) -> int:
     """The slot with the best PUCT score, among those of the node in `slot`."""
     above, entry = block_of(trees, slot), entry_of(slot)
     at = above.link[entry]
     block = trees.blocks[np.uint64(at)]
-    scale = np.float32(exploration) * np.sqrt(np.float32(above.visits[entry] + above.pending[entry]))
+    value, unit = block.sign * above.mean[entry], np.float32(1)
+    if tallies is not None:
+        tally = tallies[above.node[entry]]
+        if tally[MOVER] == CHANCE:
+            return draw_outcome(trees, at, above.visits[entry] + above.pending[entry])
+        value, unit = tally[VALUES + int(tally[MOVER])], unit_of(tally, above.visits[entry])
+    scale = unit * np.float32(exploration) * np.sqrt(np.float32(above.visits[entry] + above.pending[entry]))
     scale = min(scale, np.float32(MAX_SCALE))
-    first_play = block.sign * above.mean[entry] - np.float32(reduction) * np.sqrt(block.tried_prior)
+    first_play = value - unit * np.float32(reduction) * np.sqrt(block.tried_prior)
     first_play = max(first_play, np.float32(-2))
     best_rank, best_block = -1, at
     while at != NONE:
@@ -164,7 +182,7 @@ def _select(trees: Trees, slot: int, exploration: float, reduction: float) -> in
         visits, pending = vector(block.visits), vector(block.pending)
         values = SCORE_FLOOR + block.sign * vector(block.mean) + where_zero(visits, first_play)
         rank = highest(
-            values + (scale * vector(block.prior) - VIRTUAL_LOSS * pending) / (1 + visits + pending)
+            values + (scale * vector(block.prior) - unit * VIRTUAL_LOSS * pending) / (1 + visits + pending)
         )
         best_rank, best_block = max(best_rank, rank), at if rank > best_rank else best_block
         at = block.next

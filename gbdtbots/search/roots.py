@@ -99,7 +99,8 @@ def mix_noise(trees: Trees, roots: Indices, draws: NDArray[np.float64], share: f
 
 
 @lean_kernel
-def read_roots(trees: Trees, roots: Indices, out: RootMoves) -> None:
+def read_roots(trees: Trees, roots: Indices, out: RootMoves, leaders: Indices) -> None:
+    """`leaders` gets the node of each root's best move, or the root itself if that move has no visit."""
     for tree, root in enumerate(roots):
         node = trees.nodes[root]
         proof = node.sign * node.proof
@@ -120,8 +121,8 @@ def read_roots(trees: Trees, roots: Indices, out: RootMoves) -> None:
             else:
                 # The prior breaks ties, and decides when every visited move is lost.
                 out.weights[row] = visits + 1e-3 * prior + 1e-9
-            if out.weights[row] > out.weights[best]:
-                best = row
+            if out.weights[row] > out.weights[best] or row == best:
+                best, leaders[tree] = row, block.node[entry] if visits else root
             slot = next_slot(trees, slot)
         block, entry = block_of(trees, node.slot), entry_of(node.slot)
         out.root_values[tree] = (

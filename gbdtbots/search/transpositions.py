@@ -41,22 +41,25 @@ def remember(table: Indices, words: Words, count: int) -> None:
 
 @kernel
 def find_earlier(
-    table: Indices, words: Words, nodes: Records, first: int, proofs: NDArray[np.float32]
+    table: Indices, words: Words, nodes: Records, new: Indices, proofs: NDArray[np.float32], shared: bool
 ) -> NDArray[np.intp]:
-    """Find transpositions of the leaves from node `first` on, and list the unproven leaves without one."""
+    """Find transpositions of the `new` leaves, and list the unproven leaves without one.
+
+    In a tree that is `shared` among threads, an earlier node may still await its value.
+    """
     leaves, places, count = np.empty(len(proofs), np.intp), np.empty(len(proofs), np.uint32), 0
     for leaf in range(len(proofs)):
         leaves[np.uint64(count)] = leaf
-        places[np.uint64(count)] = place = _place(words, first + leaf)
+        places[np.uint64(count)] = place = _place(words, new[leaf])
         prefetch(table, place)
         count += math.isnan(proofs[leaf])
     for index in range(count):
         prefetch(words, table[places[index]] * words.shape[1])
     unknown = 0
     for index in range(count):
-        at = first + leaves[index]
+        at = new[np.uint64(leaves[index])]
         other = min(table[places[index]], at)
-        same = other < at
+        same = other < at and not (shared and math.isnan(nodes[other].estimate))
         for word in range(words.shape[1]):
             same &= words[np.uint64(at), word] == words[np.uint64(other), word]
         nodes[np.uint64(at)].transposition = table[places[index]] = other if same else at

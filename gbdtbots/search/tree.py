@@ -13,12 +13,15 @@ from gbdtbots.kernels.compiling import lean_kernel
 from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 
 NONE = -1
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+"""The fractions of its multiples spread evenly from 0 to 1, and have no period."""
 Indices = NDArray[np.int32]
 Records = NDArray[Any]
 Record = Any
 
 # What a slot's `link` holds, if not the first block of a node that a descent can go on to.
-EMPTY, UNTRIED, BUSY, LEAF, PROVEN = range(-5, 0)
+# A finished game is PROVEN in a plain duel, and ENDED in any other game.
+EMPTY, UNTRIED, BUSY, LEAF, ENDED, PROVEN = range(-6, 0)
 BARRED = 1e30
 """An empty slot, and one that is proven to lose, has a mean this bad, so that it is never selected."""
 
@@ -48,7 +51,7 @@ NODE = np.dtype(
         ("candidates", "i4"),  # where its legal moves start
         ("move_count", "i4"),  # 0 until they are known
         ("tried", "i4"),
-        ("estimate", "f4"),  # the model's own value, for seat 0
+        ("estimate", "f4"),  # the model's own value, for seat 0; NaN until it is known
         ("proof", "f4"),  # the exact value for seat 0, or NaN
         ("plies", "i2"),  # from a proven node to the end
         ("sign", "i1"),  # 1 if seat 0 moves, else -1
@@ -72,15 +75,20 @@ class Trees(NamedTuple):
 
 
 class Step(NamedTuple):
-    """What one round of descents found. Its new leaves are the last `counts[LEAVES]` nodes."""
+    """What one round of descents found. Each thread has its own."""
 
     counts: NDArray[np.int64]
+    leaves: Indices  # the new nodes
     leaf_parents: Indices
     leaf_moves: Indices
     waiting: Indices  # nodes that need slots before the descent can take its last step
     unlisted: Indices  # the waiting nodes whose priors must come from the evaluator
     collisions: Indices  # busy slots that a descent ran into
     walkers: Records  # of WALKER: the descents or backups under way
+
+    @classmethod
+    def empty(cls, size: int) -> "Step":
+        return cls._make([np.zeros(4, np.int64), *np.empty((6, size), np.int32), np.empty(size, WALKER)])
 
 
 class RootMoves(NamedTuple):
@@ -94,6 +102,7 @@ class RootMoves(NamedTuple):
     weights: NDArray[np.float32]  # [total]: the visits, corrected by what is proven
     root_values: NDArray[np.float32]  # [roots]: the value of the move with the most weight
     proven: NDArray[np.bool_]  # [roots]
+    seat_values: NDArray[np.float32]  # [roots, seats]: the same move's value for each seat
 
 
 @lean_kernel

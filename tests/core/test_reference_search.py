@@ -10,10 +10,12 @@ import numpy as np
 import pytest
 
 from gbdtbots.game import OVER, load_game
+from gbdtbots.pace import pace_of
 from gbdtbots.search import driver, reference
 from gbdtbots.settings import SearchSettings
 
 RELAY = str(Path(__file__).with_name("relay.py"))
+WAGERS = str(Path(__file__).with_name("wagers.py"))
 SIMULATIONS = 120
 USUAL = SearchSettings()
 BOLD = SearchSettings(exploration=2.5, first_play_reduction=0.6)
@@ -34,6 +36,9 @@ class Arbitrary:
     def values(self, states):
         return np.array([rng.uniform(-0.6, 0.6) for rng in self._generators(states)])
 
+    def seat_values(self, states):
+        return np.array([rng.uniform(-0.2, 0.2, self.game.seats) for rng in self._generators(states)])
+
     def move_scores(self, states, legal):
         counts = zip(self._generators(states), np.diff(legal.offsets), strict=True)
         return np.concatenate([rng.normal(0, 1.5, count) for rng, count in counts])
@@ -47,7 +52,7 @@ def positions(name):
         line = [game.start(1)]
         while game.movers(line[-1])[0] != OVER:
             line.append(game.apply(line[-1], rng.choice(game.legal_moves(line[-1]).moves, 1)))
-        line.pop()
+        line = [state for state in line if game.movers(state)[0] >= 0]
         found += [line[rng.integers(len(line))], line[-rng.integers(1, min(6, len(line)) + 1)]]
     return game, np.concatenate(found)
 
@@ -55,7 +60,11 @@ def positions(name):
 def plain_roots(name, settings):
     game, states = positions(name)
     search = reference.ReferenceSearch(
-        game, Arbitrary(game), settings.exploration, settings.first_play_reduction
+        game,
+        Arbitrary(game),
+        settings.exploration,
+        settings.first_play_reduction,
+        pace_of(game).chance_outcomes,
     )
     return [search.run(states[at : at + 1], SIMULATIONS) for at in range(len(states))]
 
@@ -92,8 +101,20 @@ def test_the_kernels_visit_prove_and_choose_as_the_reference_does(name, settings
         assert visits == plain_visits(root)
         assert (move, proven) == (reference.best_move(root), root.proven)
         best = next(child for child in root.children if child.move == move)
-        assert value == pytest.approx(root.sign * best.value, abs=1e-5)
+        assert value == pytest.approx(best.values[root.mover], abs=1e-5)
     assert any(proven for *_, proven in kernels)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(WAGERS, id="wagers"), "openspiel:pig:winscore=15", "openspiel:catch", "openspiel:2048"],
+)
+def test_with_chance_and_any_number_of_seats_the_kernels_visit_as_the_reference_does(name):
+    kernels = kernel_roots(name, USUAL.exploration, USUAL.first_play_reduction)
+    for root, (visits, move, value, proven) in zip(plain_roots(name, USUAL), kernels, strict=True):
+        assert (visits, move, proven) == (plain_visits(root), reference.best_move(root), False)
+        best = next(child for child in root.children if child.move == move)
+        assert value == pytest.approx(reference.value_of(root, best), abs=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from gbdtbots.roster.names import load_player
 from gbdtbots.search import memory
 from gbdtbots.search.driver import Search
 from gbdtbots.search.gumbel import gumbel_search
+from gbdtbots.search.tree import BLOCKS
 from gbdtbots.settings import SearchSettings
 
 RELAY = str(Path(__file__).with_name("relay.py"))
@@ -185,3 +186,26 @@ def test_repeated_games_do_not_narrow_the_interval(cli):
     few, many = (json.loads(cli(*words, "--simulations=1", f"--games={games}").out) for games in (2, 40))
     assert many["distinct_games"] == few["distinct_games"] == 1
     assert (many["elo_low"], many["elo_high"]) == (few["elo_low"], few["elo_high"])
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_share_one_tree_and_lose_no_visit(threads, monkeypatch):
+    monkeypatch.setattr(memory, "MAX_BYTES", 1 << 20)
+    game = load_game("quoridor")
+    search = rooted(game, "e2 e8", evaluator=load_player(game, "pretrained", Limit()).bot)
+    assert search.run(np.array([20_000], np.int32), threads=threads).tolist() == [20_000]
+    found, trees = search.result(), search._memory.trees
+    assert found.visits.sum() == 20_000
+    assert not trees.blocks["pending"][: trees.used[BLOCKS]].any()
+    assert np.abs(found.values[found.visits > 0]).max() <= 1
+
+
+def test_proofs_on_threads_agree_with_the_solved_endgames(outside_data):
+    rows = list(csv.DictReader((outside_data / "connect_four/end_easy.tsv").open(), delimiter="\t"))[:200]
+    game = load_game("connect_four")
+    positions = [follow(game, game.split_moves(row["moves"]))[0] for row in rows]
+    found = analyze(game, load_player(game, "gbdt-1", Limit(2000, threads=3)), positions)
+    proven = [(row, analysis) for row, analysis in zip(rows, found, strict=True) if analysis.proven]
+    assert len(proven) > 170
+    for row, analysis in proven:
+        assert (analysis.value, analysis.best_move in row["best_columns"]) == (int(row["result"]), True)

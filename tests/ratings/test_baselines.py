@@ -19,6 +19,10 @@ KALAH_WITH_HEURISTIC = """
 class Guessing(Kalah):
     def heuristic(self, seat):
         return (self.sides[seat][STORE] - self.sides[1 - seat][STORE]) / 49
+
+
+def create():
+    return Guessing
 """
 
 
@@ -171,7 +175,12 @@ def test_a_searching_baseline_beats_random(cli, player):
 
 
 @pytest.mark.parametrize("player", ["rollout", "alphabeta"])
-def test_a_searching_baseline_refuses_a_game_of_chance(cli, player):
+def test_a_searching_baseline_refuses_hidden_information(cli, player):
     err = cli("match", EXAMPLES / "bluff.py", player, "random", status=2).err
     assert f"{player} searches" in err
-    assert "has chance moves" in err
+    assert "has hidden information" in err
+
+
+def test_alphabeta_refuses_a_game_of_chance_and_names_a_player_for_it(cli):
+    err = cli("match", "openspiel:pig", "alphabeta", "random", status=2).err
+    assert "has chance moves. Use rollout" in err

@@ -16,7 +16,7 @@ from gbdtbots.pipeline.samples.selection import Examples, select_rows
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.searching import BotPlayer
-from gbdtbots.search.driver import require_searchable
+from gbdtbots.search.evaluator import require_searchable
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.run import Run
@@ -56,7 +56,8 @@ class SearchLearner(Learner):
         openings = even_openings(
             game, bot, len(ids) - branches, self_play.random_opening_plies, self_play.opening_draws, rng
         )
-        replays = play_games(game, [player], [Table(next(unused), seating, line) for line in openings], rng)
+        tables = [Table(next(unused), seating, line) for line in openings]
+        replays = play_games(game, [player], tables, rng, judge=bot)
         if branches:
             surprises = sorted(
                 ((_surprise(game, replay), replay) for replay in replays), key=lambda item: item[0]
@@ -65,7 +66,7 @@ class SearchLearner(Learner):
                 Table(next(unused), seating, follow(game, parent.moves[:ply])[1], parent.id)
                 for (_, ply), parent in surprises[-branches:]
             ]
-            replays += play_games(game, [player], tables, rng)
+            replays += play_games(game, [player], tables, rng, judge=bot)
         return replays
 
 

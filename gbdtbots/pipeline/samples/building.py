@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gbdtbots.game import Codes, Game, MoveLists
 from gbdtbots.kernels.compiling import lean_kernel
 from gbdtbots.models.bot import columns_of
+from gbdtbots.models.seats import for_seats
 from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, walk
 from gbdtbots.seeds import derive_seed, seeded
@@ -86,12 +87,12 @@ def make_samples(game: Game, replays: list[Replay], labeller: Labeller) -> dict[
                 yield symmetry, wanted
 
     chosen, labels = of_positions
-    value = []
+    value, seats = [], labels.shape[1] if labels.ndim > 1 else 1
     for symmetry, wanted in copies(chosen):
         rows = chosen[wanted]
         features = game.position_features(game.transform(positions.states.take(rows), symmetry))
-        meta = _meta(VALUE_META, positions, rows, symmetry)
-        value.append(Samples(meta, features.T, labels[wanted]))
+        meta = _meta(VALUE_META, positions, rows.repeat(seats), symmetry)
+        value.append(Samples(meta, for_seats(game, features, seats).T, labels[wanted].ravel()))
 
     policy = []
     if of_moves:
@@ -108,7 +109,7 @@ def make_samples(game: Game, replays: list[Replay], labeller: Labeller) -> dict[
             policy.append(Samples(meta, features.T, labels[kept]))
 
     return {
-        "value": _joined(value, VALUE_META, len(game.position_columns)),
+        "value": _joined(value, VALUE_META, len(columns_of(game, "value"))),
         "policy": _joined(policy, POLICY_META, len(game.move_columns)),
     }
 

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game import Floats, Game, MoveLists, Seats, kernel
+from gbdtbots.game import Floats, Game, MoveLists, kernel
 from gbdtbots.models.bot import Models
+from gbdtbots.models.seats import valued_seats
 from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, find_rows
 from gbdtbots.settings import SampleSettings
 from gbdtbots.store.replays import Replay
@@ -18,7 +19,7 @@ from gbdtbots.store.replays import Replay
 
 class PositionLabels(NamedTuple):
     chosen: Rows  # [n]: indices into the positions
-    labels: Floats  # [n]
+    labels: Floats  # [n] for the mover, or [n, count] for it and the seats after it
 
 
 class MoveLabels(NamedTuple):
@@ -71,7 +72,7 @@ class SearchLabels(Labeller):
     def labels(self, game: Game, replays: list[Replay], positions: Positions) -> Labels:
         learned = after_opening(replays, positions)
         values = value_labels(game, replays, positions, self.settings)
-        chosen = np.flatnonzero(learned & ~np.isnan(values))
+        chosen = np.flatnonzero(learned & ~np.isnan(values[:, 0]))
         of_positions = PositionLabels(chosen, values[chosen])
         if not len(chosen := np.flatnonzero(learned & with_policy(replays))):
             return of_positions, None
@@ -82,32 +83,52 @@ class SearchLabels(Labeller):
 
 
 def value_labels(game: Game, replays: list[Replay], positions: Positions, settings: SampleSettings) -> Floats:
-    """[positions]: -1 to 1 for the mover, NaN in a game with no result."""
-    results = np.array([replay.returns[0] if replay.returns else math.nan for replay in replays], np.float32)
-    estimates = np.array(list(chain.from_iterable(replay.values for replay in replays)), np.float32)
-    return _mix(
-        positions.offsets,
-        positions.seats,
-        estimates,
-        game.scaled(results),
-        settings.td_lambda,
-        settings.outcome_weight,
-    ).clip(-1, 1)
+    """[positions, valued seats]: -1 to 1 for the mover and the seats after it, NaN without a result."""
+    results = game.scaled(
+        np.array([replay.returns or [math.nan] * game.seats for replay in replays], np.float32)
+    )
+    own = np.array(list(chain.from_iterable(replay.values for replay in replays)), np.float32)
+    estimates = _by_seat(game, replays, [replay.seat_values for replay in replays], math.nan)
+    luck = _by_seat(game, replays, [replay.luck for replay in replays], 0)
+    rows = np.flatnonzero(positions.seats >= 0)
+    estimates[rows, positions.seats[rows]] = own[rows]
+    if game.seats == 2 and game.zero_sum:
+        results[:, 1], estimates[rows, 1 - positions.seats[rows]] = -results[:, 0], -own[rows]
+    labels = _mix(positions.offsets, estimates, luck, results, settings.td_lambda, settings.outcome_weight)
+    seats = (positions.seats[:, None] + np.arange(valued_seats(game))) % game.seats
+    return np.take_along_axis(labels, seats, axis=1).clip(-1, 1)
+
+
+def _by_seat(game: Game, replays: list[Replay], lists: list[Any], missing: float) -> Floats:
+    """[positions, seats], from a list that a replay may have, with an entry for some of its moves."""
+    table = np.full((sum(len(replay.moves) for replay in replays), game.seats), missing, np.float32)
+    start = 0
+    for line, (replay, entries) in enumerate(zip(replays, lists, strict=True)):
+        if plies := [ply for ply, entry in enumerate(entries or ()) if entry]:
+            if odd := [ply for ply in plies if len(entries[ply]) != game.seats]:
+                raise UnplayableError(line, odd[0], f"has values for other than {game.seats} seats")
+            table[start + np.array(plies)] = [entries[ply] for ply in plies]
+        start += len(replay.moves)
+    return table
 
 
 @kernel
 def _mix(
-    offsets: Rows, seats: Seats, estimates: Floats, results: Floats, decay: float, outcome_weight: float
+    offsets: Rows, estimates: Floats, luck: Floats, results: Floats, decay: float, outcome_weight: float
 ) -> Floats:
-    """Work back from each game's end, as seat 0 sees it, so that no sign depends on turns alternating."""
-    labels = np.empty(len(seats), np.float32)
+    """[positions, seats]. Work back from each game's end, and take out the luck of each roll on the way.
+
+    Luck averages zero, so a label keeps its mean and loses most of its noise.
+    """
+    labels = np.empty_like(estimates)
     for game in range(len(results)):
-        future = results[game]
-        for row in range(offsets[game + 1] - 1, offsets[game] - 1, -1):
-            sign = 1 if seats[row] == 0 else -1
-            if not math.isnan(estimates[row]):
-                future = decay * future + (1 - decay) * sign * estimates[row]
-            labels[row] = sign * (outcome_weight * results[game] + (1 - outcome_weight) * future)
+        for seat in range(results.shape[1]):
+            outcome = future = np.float64(results[game, seat])
+            for row in range(offsets[game + 1] - 1, offsets[game] - 1, -1):
+                outcome, future = outcome - luck[row, seat], future - luck[row, seat]
+                if not math.isnan(estimates[row, seat]):
+                    future = decay * future + (1 - decay) * estimates[row, seat]
+                labels[row, seat] = outcome_weight * outcome + (1 - outcome_weight) * future
     return labels
 
 

@@ -1,0 +1,121 @@
+"""What the search adds for a game that is no plain duel: a value for each seat, and nodes of chance.
+
+Each node then has a row of `Tallies`. All signs are 1, and a slot's mean is that of the seat that chooses it.
+Nothing is proven. In a plain duel the kernels get None for the tallies, and are compiled without this file.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.game import CHANCE, OVER, Floats, Seats
+from gbdtbots.kernels.compiling import lean_kernel
+from gbdtbots.kernels.float_vectors import VECTOR_SIZE
+from gbdtbots.search.backup import forget_collisions
+from gbdtbots.search.chance import ALL_OUTCOMES, PLAYOUT
+from gbdtbots.search.tree import (
+    ENDED,
+    GOLDEN_RATIO,
+    LEAF,
+    NONE,
+    Step,
+    Trees,
+    block_of,
+    entry_of,
+    first_slot,
+    next_slot,
+    node_in,
+)
+
+Tallies = NDArray[np.float32]
+"""[nodes, VALUES + 2 * seats]: the columns below, each seat's value, and each seat's first estimate."""
+MOVER, BASIS, SQUARES, VALUES = range(4)
+"""BASIS is that of the estimate. SQUARES sums the squared surprises that the visits brought the mover."""
+
+FIRST_SPREAD, WIDE_SPREAD, RESOLUTION = 0.1, 0.25, 0.005
+SHARPNESS = 3
+
+
+@lean_kernel
+def unit_of(tally: Floats, visits: int) -> np.float32:
+    """The scale of exploration at a node, up to 1. `reference.unit` says why."""
+    spread = np.sqrt((FIRST_SPREAD**2 + tally[SQUARES]) / visits)
+    return np.float32(min(max(spread / WIDE_SPREAD, RESOLUTION * np.sqrt(visits)), 1.0))
+
+
+@lean_kernel
+def draw_outcome(trees: Trees, first_block: int, turn: int) -> int:
+    """The slot of a chance node's visit number `turn`. Each outcome comes up as often as it is likely."""
+    slot, left = VECTOR_SIZE * first_block, turn * GOLDEN_RATIO % 1
+    while True:
+        left -= block_of(trees, slot).prior[entry_of(slot)]
+        following = next_slot(trees, slot)
+        if left < 0 or following == NONE:
+            return slot
+        slot = following
+
+
+@lean_kernel
+def back_up_seats(
+    trees: Trees, tallies: Tallies, step: Step, movers: Seats, values: Floats, bases: NDArray[np.int8]
+) -> None:
+    """Finish the step. Of `values` [leaves, seats] and `bases`, only those of new positions are read."""
+    forget_collisions(trees, step)
+    seats = values.shape[1]
+    for leaf, mover in enumerate(movers):
+        at = step.leaves[leaf]
+        node, tally = trees.nodes[at], tallies[at]
+        is_new, earlier = node.transposition == at, tallies[node.transposition]
+        node.sign, node.estimate = 1, 0
+        block_of(trees, node.slot).link[entry_of(node.slot)] = ENDED if mover == OVER else LEAF
+        tally[MOVER], tally[SQUARES] = mover, 0
+        tally[BASIS] = bases[leaf] if is_new else earlier[BASIS]
+        for seat in range(seats):
+            estimate = values[leaf, seat] if is_new else earlier[VALUES + seats + seat]
+            tally[VALUES + seat] = tally[VALUES + seats + seat] = estimate
+        revalue_path(trees, tallies, node.slot)
+
+
+@lean_kernel
+def revalue_path(trees: Trees, tallies: Tallies, slot: int) -> None:
+    """Add a visit to the node in `slot` and to all above it, whose values follow from their children's."""
+    block, entry = block_of(trees, slot), entry_of(slot)
+    block.visits[entry] += 1
+    block.pending[entry] -= 1
+    while block.above != NONE:
+        child, at = tallies[block.node[entry]], node_in(trees, block.above)
+        tally, mover = tallies[at], int(tallies[at, MOVER])
+        if mover != CHANCE:
+            block.mean[entry] = min(max(child[VALUES + mover], -1), 1)
+        block, entry = block_of(trees, block.above), entry_of(block.above)
+        visits, before = block.visits[entry], tally[VALUES + mover]
+        block.visits[entry] += 1
+        block.pending[entry] -= 1
+        _revalue(trees, tallies, at)
+        if mover != CHANCE:
+            tally[SQUARES] += visits * (visits + 1.0) * (tally[VALUES + mover] - before) ** 2
+
+
+@lean_kernel
+def _revalue(trees: Trees, tallies: Tallies, at: int) -> None:
+    """As `reference.revalue`, in one pass over the children for each seat."""
+    tally, seats = tallies[at], (tallies.shape[1] - VALUES) // 2
+    by_chance = tally[MOVER] == CHANCE
+    for seat in range(seats):
+        estimate, slot = tally[VALUES + seats + seat], first_slot(trees.nodes[at])
+        weights = total = luck = 0.0
+        while slot != NONE:
+            block, entry = block_of(trees, slot), entry_of(slot)
+            if block.visits[entry]:
+                child = np.uint64(block.node[entry])
+                weight = block.prior[entry] if by_chance else np.float64(block.visits[entry]) ** SHARPNESS
+                weights += weight
+                total += weight * tallies[child, VALUES + seat]
+                luck += weight * (tallies[child, VALUES + seats + seat] - estimate)
+            slot = next_slot(trees, slot)
+        if not by_chance:
+            tally[VALUES + seat] = (estimate + total) / (1 + weights)
+        elif tally[BASIS] == PLAYOUT:
+            tally[VALUES + seat] = total / weights
+        else:
+            trust = 1.0 if tally[BASIS] == ALL_OUTCOMES else 1 - weights
+            tally[VALUES + seat] = (1 - weights) * estimate + total - trust * luck
