@@ -1,0 +1,245 @@
+"""Backgammon without the doubling cube. A gammon counts as any other win.
+
+A turn is played one checker at a time, as in `13/8`, `bar/22` and `6/off`, with each side's points counted
+from its own home. A roll is `6-1`. In the first, each side rolls one die, and the higher begins.
+"""
+
+import math
+
+from gbdtbots.game import CHANCE, Rules
+
+OFF, HOME, BAR = 0, 6, 25
+PASS = (0, 0)
+NOBODY = -1
+START = {24: 2, 13: 5, 8: 3, 6: 5}
+
+
+class Backgammon(Rules):
+    max_plies = 5000
+
+    def start(self):
+        self.checkers = [[START.get(point, 0) for point in range(BAR + 1)] for seat in range(2)]
+        self.high = self.low = 0  # the dice, and 0 for one that has been played
+        self.steps = 0  # left in this turn
+        self.roller = NOBODY
+        self.turn = CHANCE
+
+    def legal_moves(self):
+        if self.turn == CHANCE:
+            if self.roller == NOBODY:
+                return [(first, second) for first in range(1, 7) for second in range(1, 7) if first != second]
+            return [(high, low) for high in range(1, 7) for low in range(1, high + 1)]
+        by_high, by_low = self.steps_by(self.high), self.steps_by(self.low if self.low != self.high else 0)
+        if 0 < self.low < self.high:
+            # Both dice must be played if they can be, and else the higher.
+            moves = [move for move in by_high if self.can_follow(move, self.low)]
+            moves += [move for move in by_low if move not in moves and self.can_follow(move, self.high)]
+            if moves:
+                return moves
+        if by_high:
+            return by_high
+        return by_low if by_low else [PASS]
+
+    def probability(self, move):
+        return 1 if move[0] == move[1] else 2
+
+    def play(self, move):
+        if self.turn == CHANCE:
+            if self.roller == NOBODY:
+                self.roller = 0 if move[0] > move[1] else 1
+            self.high, self.low = max(move[0], move[1]), min(move[0], move[1])
+            self.steps = 4 if self.high == self.low else 2
+            self.turn = self.roller
+            return
+        if move != PASS:
+            start, end = move
+            by_high = self.high > 0 and self.can_step(start, self.high) and end == max(start - self.high, OFF)
+            self.step(start, end)
+            self.steps -= 1
+            if self.high != self.low:
+                self.high, self.low = (self.low, 0) if by_high else (self.high, 0)
+        if self.checkers[self.roller][OFF] == 15:
+            self.win(self.roller)
+        elif move == PASS or self.steps == 0 or not self.can_play(self.high):
+            self.high = self.low = self.steps = 0
+            self.roller = 1 - self.roller
+            self.turn = CHANCE
+
+    def rearmost(self, seat):
+        point = BAR
+        while point > OFF and self.checkers[seat][point] == 0:
+            point -= 1
+        return point
+
+    def can_step(self, start, die):
+        own, other = self.checkers[self.roller], self.checkers[1 - self.roller]
+        if die == 0 or own[start] == 0 or (own[BAR] > 0 and start != BAR):
+            return False
+        if start > die:
+            return other[BAR - start + die] < 2
+        rearmost = self.rearmost(self.roller)
+        return rearmost <= HOME and start in (die, rearmost)
+
+    def can_play(self, die):
+        return any(self.can_step(start, die) for start in range(1, BAR + 1))
+
+    def steps_by(self, die):
+        return [(start, max(start - die, OFF)) for start in range(BAR, OFF, -1) if self.can_step(start, die)]
+
+    def step(self, start, end):
+        own, other = self.checkers[self.roller], self.checkers[1 - self.roller]
+        own[start] -= 1
+        own[end] += 1
+        if end != OFF and other[BAR - end] == 1:
+            other[BAR - end] = 0
+            other[BAR] += 1
+
+    def can_follow(self, move, die):
+        """Whether `die` can be played after `move`. A hit changes nothing about that."""
+        own = self.checkers[self.roller]
+        own[move[0]] -= 1
+        own[move[1]] += 1
+        possible = own[OFF] == 15 or self.can_play(die)
+        own[move[0]] += 1
+        own[move[1]] -= 1
+        return possible
+
+    def features(self, seat):
+        own, other = self.survey(seat), self.survey(1 - seat)
+        in_hand = (
+            0
+            if seat != self.roller
+            else self.high * self.steps
+            if self.high == self.low
+            else self.high + self.low
+        )
+        own_rear, other_rear = self.rearmost(seat), self.rearmost(1 - seat)
+        own_hits, other_hits = self.threats(seat), self.threats(1 - seat)
+        # The side that is about to roll is a roll ahead.
+        lead = other[0] - own[0] + (in_hand if seat == self.turn else -8 if seat != self.roller else 8)
+        return {
+            "race": lead / math.sqrt(own[0] + other[0] + 8),
+            "race_with_waste": (lead + other[1] - own[1]) / math.sqrt(own[0] + other[0] + 8),
+            "contact": max(own_rear + other_rear - BAR, 0),
+            "pips_in_hand": in_hand,
+            "hit_in_hand": self.best_hit(seat) if seat == self.turn else 0,
+            "own_pips": own[0],
+            "other_pips": other[0],
+            "own_rearmost": own_rear,
+            "other_rearmost": other_rear,
+            "own_home_points": own[2],
+            "other_home_points": other[2],
+            "own_prime": own[3],
+            "other_prime": other[3],
+            "own_blots": own[4],
+            "other_blots": other[4],
+            "own_back": own[5],
+            "other_back": other[5],
+            "own_anchor": own[6],
+            "other_anchor": other[6],
+            "own_structure": own[7],
+            "other_structure": other[7],
+            "structure_lead": own[7] - other[7],
+            "own_pips_outside": own[8],
+            "other_pips_outside": other[8],
+            "own_shots": own_hits[0],
+            "other_shots": other_hits[0],
+            "own_threat": own_hits[1],
+            "other_threat": other_hits[1],
+        }
+
+    def survey(self, seat):
+        own = self.checkers[seat]
+        pips = home = prime = run = blots = back = anchor = structure = outside = 0
+        for point in range(1, BAR + 1):
+            made = own[point] >= 2 and point < BAR
+            run = run + 1 if made else 0
+            prime = max(prime, run)
+            pips += point * own[point]
+            outside += max(point - HOME, 0) * own[point]
+            home += made and point <= HOME
+            blots += own[point] == 1 and point < BAR
+            back += own[point] if point >= BAR - HOME else 0
+            anchor = max(anchor, BAR - point) if made and point >= 18 else anchor
+            structure += max(6 - abs(point - 5), 0) + run if made and point <= 11 else 0
+        # Checkers on the lowest points waste pips, and each one left needs a die to bear it off.
+        waste = 2 * max(own[1] - 1, 0) + max(own[2] - 1, 0) + max(own[3] - 3, 0) + (15 - own[OFF]) // 2
+        return pips, waste, home, prime, blots, back, anchor, structure, outside
+
+    def masks(self, seat):
+        """A bit for each point: those with this seat's checkers, those open to it, and the other's blots."""
+        own, other = self.checkers[seat], self.checkers[1 - seat]
+        held = free = blots = 0
+        for point in range(1, BAR):
+            held |= (own[point] > 0) << point
+            free |= (other[BAR - point] < 2) << point
+            blots |= (other[BAR - point] == 1) << point
+        return held, free, blots
+
+    def best_hit(self, seat):
+        held, free, blots = self.masks(seat)
+        reached = reach(held, free, self.checkers[seat][BAR], self.high, self.low, self.steps)
+        return highest_bit(reached & blots)
+
+    def threats(self, seat):
+        """Of 36 rolls, how many let this seat hit, and the pips that the other side loses on average."""
+        held, free, blots = self.masks(seat)
+        rolls = pips = 0
+        for high in range(1, 7 if blots else 0):
+            for low in range(1, high + 1):
+                reached = reach(held, free, self.checkers[seat][BAR], high, low, 4 if high == low else 2)
+                loss, ways = highest_bit(reached & blots), 1 if high == low else 2
+                rolls += ways * (loss > 0)
+                pips += ways * loss
+        return rolls, pips / 36
+
+    def notation(self, move):
+        if self.turn == CHANCE:
+            return f"{move[0]}-{move[1]}"
+        start, end = move
+        return "pass" if move == PASS else f"{'bar' if start == BAR else start}/{end or 'off'}"
+
+    def __str__(self):
+        """With the points numbered for the side that is to play."""
+        side = max(self.roller, 0)
+        own, other, mine, theirs = self.checkers[side], self.checkers[1 - side], "XO"[side], "OX"[side]
+
+        def row(points):
+            stacks = (f"{own[p]}{mine}" if own[p] else f"{other[BAR - p]}{theirs}" for p in points)
+            return "".join(f"{'.' if stack[0] == '0' else stack:>4}" for stack in stacks)
+
+        top, bottom = range(13, 25), range(12, 0, -1)
+        numbers = ["".join(f"{point:>4}" for point in points) for points in (top, bottom)]
+        dice = (
+            [self.high] * self.steps
+            if self.high == self.low
+            else [die for die in (self.high, self.low) if die]
+        )
+        return "\n".join([
+            numbers[0], row(top), row(bottom), numbers[1],
+            f"Bar: {own[BAR]}{mine} {other[BAR]}{theirs}   Off: {own[OFF]}{mine} {other[OFF]}{theirs}   "
+            f"Dice: {' '.join(map(str, dice)) or 'to roll'}",
+        ])  # fmt: skip
+
+
+def reach(held, free, on_bar, high, low, steps):
+    """The points on which a checker can land with these dice, as bits."""
+    if high == low or low == 0:
+        reached = (1 << BAR - high) & free if on_bar else 0
+        for _ in range(steps - on_bar if reached or not on_bar else 0):
+            reached |= (held | reached) >> high & free
+        return reached
+    by_high, by_low = (
+        ((1 << BAR if on_bar else held) >> high) & free,
+        ((1 << BAR if on_bar else held) >> low) & free,
+    )
+    reached = by_high | by_low
+    if on_bar < 2:
+        reached |= ((by_high | held) >> low & free if by_high else 0) | (
+            (by_low | held) >> high & free if by_low else 0
+        )
+    return reached
+
+
+def highest_bit(bits):
+    return int(math.log2(bits)) if bits else 0
