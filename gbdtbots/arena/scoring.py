@@ -103,7 +103,7 @@ def summarise(outcomes: list[Outcome]) -> MatchResult:
         mean_placing=1 + rivals * (1 - score),
         mean_placing_low=1 + rivals * (1 - min(high, 1)),
         mean_placing_high=1 + rivals * (1 - max(low, 0)),
-        by_seat=tuple(_tally([outcome for outcome in outcomes if outcome.seat == seat]) for seat in seats),
+        by_seat=[_tally([outcome for outcome in outcomes if outcome.seat == seat]) for seat in seats],
     )
 
 
