@@ -18,13 +18,14 @@ from gbdtbots.errors import Terminated
 from gbdtbots.progress import COMPILING
 
 TERMINATED = 143
+IMPORTED_OBJECTS = 600_000
 M_ARENA_MAX = -8
 
 
 @contextmanager
 def own_process() -> Iterator[None]:
     signal.signal(signal.SIGTERM, _terminate)
-    gc.set_threshold(YOUNG_OBJECTS)
+    _collect_seldom()
     atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes half a second
     _spare_address_space()
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -41,6 +42,17 @@ def own_process() -> Iterator[None]:
 
 def _terminate(signal_number: int, frame: FrameType | None) -> NoReturn:
     raise Terminated(TERMINATED)
+
+
+def _collect_seldom() -> None:
+    """What the imports make lives for ever, so the first collection waits until they are done."""
+    gc.set_threshold(IMPORTED_OBJECTS)
+    if _settle not in gc.callbacks:
+        gc.callbacks.append(_settle)
+
+
+def _settle(phase: str, details: object) -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
 
 
 def _spare_address_space() -> None:

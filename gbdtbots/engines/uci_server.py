@@ -1,5 +1,6 @@
 """The UCI-like protocol, as an engine speaks it. A search runs in a thread, so that lines are still read."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -10,7 +11,7 @@ from gbdtbots.engines.uci_go import read_go
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import CHANCE, OVER
 from gbdtbots.game.notation import Variation
-from gbdtbots.players.agent import Analysis, Go, Turn
+from gbdtbots.players.agent import MAX_THREADS, Analysis, Go, Turn
 from gbdtbots.players.thinker import Thinker
 
 QUIT_SECONDS = 2
@@ -19,7 +20,9 @@ NO_MOVE = "(none)"
 
 
 class UciServer:
-    def __init__(self, thinker: Thinker, say: Say) -> None:
+    def __init__(self, thinker: Thinker, say: Say, threads: int | None = None, own_threads: int = 1) -> None:
+        """`threads` is what the user asked for, if anything, and `own_threads` what the player has."""
+        self._threads, self._own_threads = threads, own_threads
         self._thinker, self._game, self._say = thinker, thinker.game, say
         self._texts: list[str] = []
         self._variation = Variation(self._game)
@@ -71,10 +74,15 @@ class UciServer:
 
     def _uci(self, words: list[str]) -> None:
         self._say(f"id name {ENGINE_NAME} {printable(self._thinker.player.name)}\nid author gbdtbots")
+        self._say(f"option name Threads type spin default {self._own_threads} min 1 max {MAX_THREADS}")
         self._say("option name Ponder type check default false\nuciok")
 
     def _setoption(self, words: list[str]) -> None:
         """A GUI sets options such as Hash whether or not they were offered."""
+        if found := re.fullmatch(r"name threads\b(?: value)? ?(.*)", " ".join(words).lower()):
+            if not re.fullmatch(r"[0-9]{1,6}", found[1]) or not 1 <= int(found[1]) <= MAX_THREADS:
+                raise UsageError(f"Threads needs a whole number from 1 to {MAX_THREADS}")
+            self._threads = int(found[1])
 
     def _isready(self, words: list[str]) -> None:
         with failures_told(self._error):
@@ -98,7 +106,9 @@ class UciServer:
     def _go(self, words: list[str]) -> None:
         turn = Turn.alone(self._variation.state, self._variation.moves)
         mover = int(self._game.movers(turn.states)[0])
-        request = replace(read_go(words, mover, self._error), report=self._report)
+        request = read_go(words, mover, self._error)
+        repeatable = request.simulations and not request.move_time_ms
+        request = replace(request, report=self._report, threads=self._threads or (1 if repeatable else None))
         self._finish_search()
         if mover == CHANCE:
             self._error("Chance is to move. Add its outcome to the position's moves.")
@@ -109,7 +119,7 @@ class UciServer:
             self._thinker.forget()
         self._new_game, self._request = False, request
         if "ponder" in map(str.lower, words):
-            self._pondering = Go(infinite=True, report=self._report)
+            self._pondering = Go(infinite=True, report=self._report, threads=self._threads)
         self._search = threading.Thread(
             target=self._answer, args=(turn, request, self._pondering), daemon=True
         )

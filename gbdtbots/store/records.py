@@ -85,7 +85,7 @@ class MatchResult(msgspec.Struct, kw_only=True, frozen=True):
     """1 is first. Seats that tie share their places."""
     mean_placing_low: float | None = None
     mean_placing_high: float | None = None
-    by_seat: list[SeatResult] = []  # noqa: RUF012
+    by_seat: list[SeatResult] = []
     """Its games in each seat. Empty in a result that was stored before seats were counted."""
 
 

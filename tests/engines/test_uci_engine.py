@@ -14,6 +14,7 @@ from gbdtbots.game.notation import follow
 from gbdtbots.players.agent import Go, Limit, Turn
 from gbdtbots.players.thinker import Thinker
 from gbdtbots.roster.names import load_player
+from gbdtbots.search.driver import Search
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WIN_IN_COLUMN_1 = "position startpos moves 1 2 1 2 1 3"
@@ -155,6 +156,28 @@ def test_whatever_a_gui_sends_with_go_it_gets_a_move(talk, go, complaint):
     assert best_moves(output) == ["1"]
     assert complaint in output
     assert ("error" in output) == bool(complaint)
+
+
+@pytest.mark.parametrize(
+    ("script", "options", "threads"),
+    [
+        ("go nodes 9", [], 1),
+        ("go", ["--move-time=9"], 5),
+        ("go nodes 9", ["--move-time=9"], 1),
+        ("go nodes 9", ["--threads=2"], 2),
+        ("setoption name Threads value 3\nsetoption name Threads value 0\ngo nodes 9", ["--threads=2"], 3),
+    ],
+)
+def test_a_search_gets_the_threads_that_were_asked_for(talk, monkeypatch, script, options, threads):
+    used, run = [], Search.run
+    monkeypatch.setattr("joblib.cpu_count", lambda: 5)
+    monkeypatch.setattr(
+        Search,
+        "run",
+        lambda self, budgets, stop, threads: used.append(threads) or run(self, budgets, stop=stop),
+    )
+    talk(f"{script}\n", "tictactoe", "gbdt-1", *options)
+    assert used[-1] == threads
 
 
 def test_pondering_holds_its_move_and_then_keeps_to_the_limit(converse):

@@ -45,9 +45,7 @@ def pasted(text):
     return shlex.split(text.strip().rpartition(": gbdtbots ")[2])
 
 
-def test_results_that_new_rules_contradict_stop_the_run_and_the_advice_starts_afresh(
-    cli, tmp_path, data_dir
-):
+def test_results_that_new_rules_contradict_stop_the_run_and_the_advice_starts_afresh(cli, tmp_path, data_dir):
     (first := tmp_path / "sticks.py").write_text(STICKS)
     cli("train", first, "gbdt", 2, *ALONE)
     (tmp_path / "other").mkdir()
