@@ -18,9 +18,10 @@ from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game, MoveLists, Position, Rules
 from gbdtbots.game.notation import legal_texts, read_move
 from gbdtbots.loading.diagrams import Diagram
-from gbdtbots.loading.discovery import load_game
+from gbdtbots.loading.discovery import game_from_class, load_game
 from gbdtbots.loading.given import Where, read_given
-from gbdtbots.models.bot import find_columns
+from gbdtbots.loading.signature import rules_signature
+from gbdtbots.models.inputs import Inputs
 from gbdtbots.pipeline.generation import Generation, default_species, generation_of
 from gbdtbots.players import analysis
 from gbdtbots.players.agent import Analysis, Limit, Player
@@ -87,6 +88,7 @@ class Bot:
         simulations: int | None = None,
         move_time_ms: int | None = None,
         level: int | None = None,
+        threads: int = 1,
         seed: int | None = None,
     ) -> Any:
         """A move in notation or, given a position in place of `moves`, one of its `legal_moves()`.
@@ -97,7 +99,7 @@ class Bot:
             if level not in LEVELS:
                 raise UsageError(f"There is no level {level}. Give one from {min(LEVELS)} to {max(LEVELS)}.")
             self._choosers[level] = Chooser(self._game, self._generation, level)
-        given, limit = read_given(self._game, moves, board, mover), _limit(simulations, move_time_ms)
+        given, limit = read_given(self._game, moves, board, mover), _limit(simulations, move_time_ms, threads)
         given.require_mover(self._game)
         return given.answer(self._game, self._choosers[level].choose(given, limit, _whole("seed", seed)))
 
@@ -126,14 +128,12 @@ class Bot:
         state = read_given(game, moves, board, mover).state
         if game.movers(state)[0] < 0:
             raise UsageError("No player is to move here, so the position has no features. Go back one move.")
-        if model == "value":
-            index, codes = None, game.position_features(state)
-        else:
+        index = lists = None
+        if model == "policy":
             legal = legal_texts(game, state)
-            index = pd.Index(list(legal), name="move")
-            codes = game.move_features(state, MoveLists.of([list(legal.values())]))
+            index, lists = pd.Index(list(legal), name="move"), MoveLists.of([list(legal.values())])
         names = [feature.name for feature in stored.info.features]
-        return pd.DataFrame(codes[find_columns(game, stored)].T, index, names)
+        return pd.DataFrame(Inputs(game, stored).rows(state, lists), index, names)
 
     def explain(
         self, moves: Where = "", *, board: Diagram | None = None, mover: Mover = None, move: str | None = None
@@ -206,12 +206,13 @@ def analyze(
     mover: Mover = None,
     simulations: int | None = None,
     move_time_ms: int | None = None,
+    threads: int = 1,
     seed: int = 0,
     data_dir: DataDir = None,
 ) -> Analysis:
     """Search one position. The result's fields are the keys of `gbdtbots analyze --json`."""
     game = _game(environment)
-    searcher = _player(game, player, _limit(simulations, move_time_ms), data_dir)
+    searcher = _player(game, player, _limit(simulations, move_time_ms, threads), data_dir)
     state = read_given(game, moves, board, mover).state
     return next(analysis.analyze(game, searcher, [state], _whole("seed", seed)))
 
@@ -288,9 +289,12 @@ def samples(
 
 
 def _game(environment: Environment) -> Game:
+    if isinstance(environment, type):
+        return game_from_class(environment)
     if not isinstance(environment, str | Path):
         raise UsageError(
-            f"The first argument names the game, such as 'quoridor', and cannot be {environment!r}."
+            f"The first argument names the game, such as 'quoridor', or is its class. "
+            f"It cannot be {environment!r}."
         )
     return load_game(str(environment))
 
@@ -308,15 +312,17 @@ def _player(game: Game, player: Entrant, limit: Limit, data_dir: DataDir) -> Pla
         return FunctionPlayer(getattr(player, "__name__", type(player).__name__), player)
     if not isinstance(player, Bot):
         return load_player(game, str(player), limit, data_dir)
-    if player.environment != game.name:
+    if player.environment != game.name and rules_signature(player._game) != rules_signature(game):
         raise UsageError(
             f"{player.name} plays {player.environment}, not {game.name}. Name that game instead."
         )
     return player_of(game, player._generation, player._level, limit)
 
 
-def _limit(simulations: int | None, move_time_ms: int | None) -> Limit:
-    return Limit(_whole("simulations", simulations), _whole("move_time_ms", move_time_ms))
+def _limit(simulations: int | None, move_time_ms: int | None, threads: int = 1) -> Limit:
+    return Limit(
+        _whole("simulations", simulations), _whole("move_time_ms", move_time_ms), _whole("threads", threads)
+    )
 
 
 def _kind(model: ModelKind) -> ModelKind:

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 
-from gbdtbots.errors import UsageError
+from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.game import EMPTY, OVER, Codes, Game, States
+from gbdtbots.grids import board_of
+from gbdtbots.grids.board import GridBoard
+from gbdtbots.grids.drawing import cell_texts
 
 Diagram = str | Sequence[Any]
 """Text with the top row first, or rows, or the cells' numbers: 0 is empty, and seat + 1 that seat's piece."""
@@ -20,17 +24,54 @@ EMPTY_SIGNS = "-_·"
 
 
 def read_diagram(game: Game, diagram: Diagram, mover: int | str | None = None) -> States:
-    seat = _read_mover(game, mover)
-    signs = [".", *game.marks]
-    shape, cells_of = _shape_of_text_board(game, signs), lambda states: _cells_in_text(game, signs, states)
+    seat, board = _read_mover(game, mover), board_of(game)
+    if board:
+        signs, shape = cell_texts(board.grid, game.marks), (board.grid.rows, board.grid.columns)
+    else:
+        signs = [".", *game.marks]
+        shape = _shape_of_text_board(game, signs)
     cells = _read_cells(diagram, signs, shape, game.name)
-    if (state := _retrace(game, cells_of, cells, seat)) is None:
-        whose = "" if seat is None else f" with {game.marks[seat]} to move"
-        raise UsageError(
-            f"Found no moves of {game.name} that lead to this board{whose}. Check the count of each side's "
-            "pieces and that the top row comes first, or give the moves from the start."
-        )
-    return state
+    if board and (seat is not None or not _mover_is_open(board, cells)):
+        with suppress(UsageError):  # the cells are not all that its positions hold
+            state = board.state_from(cells, seat)
+            return state if (over := _finished(board, cells)) is None else over
+    cells_of = board.cells if board else partial(_cells_in_text, game, signs)
+    if (reached := _retrace(game, cells_of, cells, seat)) is not None:
+        return reached
+    if board:
+        board.state_from(cells, seat)  # which says what else is wrong
+        marks = " or ".join(game.marks[: game.seats])
+        raise UsageError(f"The board does not show who is to move. Give the mover: {marks}.")
+    whose = "" if seat is None else f" with {game.marks[seat]} to move"
+    raise UsageError(
+        f"Found no moves of {game.name} that lead to this board{whose}. Check the count of each side's "
+        "pieces and that the top row comes first, or give the moves from the start."
+    )
+
+
+def _mover_is_open(board: GridBoard, cells: Codes) -> bool:
+    """Some games work the mover out from the cells."""
+    game, state = board.game, board.with_cells(board.game.start(1), cells[None])
+    seats = range(game.seats)
+    return state is None or len({int(game.movers(board.with_mover(state, seat))[0]) for seat in seats}) > 1
+
+
+def _finished(board: GridBoard, cells: Codes) -> States | None:
+    """Rules may see the end only as it comes, so try whether placing one of the pieces would end the game."""
+    game, grid = board.game, board.grid
+    for cell in np.flatnonzero((cells != EMPTY) & (cells <= game.seats * grid.kinds)):
+        with suppress(GbdtbotsError):  # the rules owe nothing to a position that cannot arise
+            before = board.state_from(
+                np.where(np.arange(grid.size) == cell, EMPTY, cells), (int(cells[cell]) - 1) % game.seats
+            )
+            if game.movers(before)[0] >= 0:
+                moves = game.legal_moves(before).moves
+                after: States = game.apply(before.repeat(len(moves)), moves)
+                if len(
+                    over := after[(game.movers(after) == OVER) & (board.cells(after) == cells).all(axis=1)]
+                ):
+                    return np.array(over[:1])
+    return None
 
 
 def _read_mover(game: Game, mover: int | str | None) -> int | None:
@@ -72,7 +113,7 @@ def _read_cells(diagram: Diagram, signs: Sequence[str], shape: tuple[int, int], 
 def _rows(lines: Sequence[str], signs: Sequence[str], by_numbers: bool = False) -> list[list[int]]:
     """Without the coordinates and frame that a printed board has around it."""
     numbers = {str(number) if by_numbers else sign.lower(): number for number, sign in enumerate(signs)}
-    numbers |= dict.fromkeys(EMPTY_SIGNS, EMPTY)
+    numbers = dict.fromkeys(EMPTY_SIGNS, EMPTY) | numbers
     cell = re.compile("|".join([*map(re.escape, sorted(numbers, key=len, reverse=True)), r"[^\s,;|\[\]]"]))
     rows = []
     for line in (line.strip().lower() for line in lines):

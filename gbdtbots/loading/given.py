@@ -5,9 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gbdtbots.adapters.faults import MisuseError
 from gbdtbots.adapters.objects import as_states
 from gbdtbots.adapters.position.node import Node
 from gbdtbots.adapters.position.rules import PlainRules
+from gbdtbots.adapters.rules.layout import PLIES
+from gbdtbots.adapters.rules.rules import BatchedRules
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game, Position, Rules, States
 from gbdtbots.game.notation import legal_texts, read_line
@@ -63,21 +66,42 @@ def _state_of(game: Game, position: Any) -> States:
     if own is None or type(position).__name__ != type(own).__name__:
         other = "" if own is None else f", or a {type(own).__name__}"
         raise UsageError(f"Cannot take {position!r:.60} as a position of {game.name}. Give its moves{other}.")
-    return as_states([Node(position, None, game.max_plies)])
+    if not isinstance(game, BatchedRules):
+        return as_states([Node(position, None, game.max_plies)])
+    vars(own).update(
+        {name: vars(position)[name] for name in game.layout.record.names or () if name in vars(position)}
+    )
+    own.turn = OVER if own._over else own.turn
+    try:
+        if own.turn not in (OVER, CHANCE, *range(game.seats)):
+            raise ValueError("Its turn must be a seat, counted from 0.")
+        return game.layout.state_of(own)
+    except (MisuseError, ValueError) as error:
+        raise UsageError(
+            f"Cannot take this {type(own).__name__} as a position of {game.name}. {error}"
+        ) from None
 
 
 def own_position(game: Game, state: States) -> Any:
     """None unless the game is a `Position` or `Rules` class."""
+    if isinstance(game, BatchedRules):
+        return game.layout.position_of(state)
     return state[0].position if isinstance(game, PlainRules) else None
 
 
 def own_moves(game: Game, state: States) -> dict[int, Any]:
     """The legal moves as `own_position` gives them, by number."""
+    if isinstance(game, BatchedRules):
+        return {move: game.layout.decode(move) for move in game.legal_moves(state).moves.tolist()}
     return dict(enumerate(state[0].legal())) if isinstance(game, PlainRules) else {}
 
 
 def same_position(game: Game, state: States, other: States) -> bool:
-    if isinstance(game, PlainRules):
+    """But for the count of plies, which a diagram does not give."""
+    if isinstance(game, BatchedRules):
+        state, other = state.copy(), other.copy()
+        game.numbers(state)[:, PLIES] = game.numbers(other)[:, PLIES] = 0
+    elif isinstance(game, PlainRules):
         try:
             return bool(state[0].position == other[0].position)
         except ValueError:  # it holds an array

@@ -29,8 +29,8 @@ LEVELS = {
     4: Level("Regular", 8, 0.45, 0.6),
     5: Level("Club player", 24, 0.35, 0.3),
     6: Level("Strong", 80, 0.3, 0.12),
-    7: Level("Expert", 500, 0.15, 0.04),
-    8: Level("Master", 5000, 0.0, 0.0),
+    7: Level("Expert", 400, 0.25, 0.05),
+    8: Level("Master", 10_000, 0.0, 0.0),
 }
 NEXT_BEST = 0.5
 """How often a slip is the second-best move. The third-best takes this share of the rest, and so on."""

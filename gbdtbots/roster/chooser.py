@@ -29,7 +29,7 @@ class Chooser:
         """The state after the last answer, the moves to it, and whether those run from the game's start."""
 
     def choose(self, given: Given, limit: Limit, seed: int | None) -> int:
-        go = Go(limit.simulations, limit.move_time_ms)
+        go = Go(limit.simulations, limit.move_time_ms, threads=limit.threads)
         if seed is not None:
             # By the position too, or one seed would make a level slip at every move or at none.
             rng = seeded(seed, self._game.text_board(given.state))

@@ -73,11 +73,16 @@ def _begins_with(path: Path, start: bytes) -> bool:
         return start.startswith(file.read(len(start)))
 
 
-def pack(game: Game, generation: Generation, level: int | None) -> bytes:
-    """The same bot gives the same bytes."""
+def models_to_pack(game: Game, generation: Generation) -> Models:
     if generation.folder is None:
         raise UsageError(f"{generation.name} is untrained, so it has no models to pack. Train it first.")
-    Models.load(game, generation.folder)  # one that cannot play is refused now
+    return Models.load(game, generation.folder)
+
+
+def pack(game: Game, generation: Generation, level: int | None) -> bytes:
+    """The same bot gives the same bytes."""
+    models_to_pack(game, generation)
+    assert generation.folder is not None
     settings = generation.settings.keys()
     manifest = Manifest(
         game=game.name,
@@ -91,6 +96,7 @@ def pack(game: Game, generation: Generation, level: int | None) -> bytes:
     for kind in MODEL_KINDS:
         model = generation.folder.read(kind)
         members |= {f"{kind}_model.txt": model.text.encode(), f"{kind}_info.json": encode(model.info)}
+        members |= {f"{kind}_tables.npz": model.tables} if model.tables else {}
     if sum(map(len, members.values())) > MOST_BYTES:
         raise UsageError(f"{generation.name} exceeds the {MOST_BYTES >> 20} MB that a packed bot may hold.")
     content = io.BytesIO()
@@ -110,7 +116,7 @@ def unpack(game: Game, name: str) -> Unpacked:
             _require_small(archive, path)
             manifest = _read_manifest(archive, path)
             _require_same_rules(game, manifest, path)
-            models = {kind: _read_model(archive, kind) for kind in MODEL_KINDS}
+            models = {kind: _read_model(archive, kind, path) for kind in MODEL_KINDS}
         folder = HeldModels(path, manifest.generation, models)
         bot = Models.load(game, folder)
         for scorer in filter(None, (bot.value, bot.policy)):
@@ -128,6 +134,7 @@ def unpack(game: Game, name: str) -> Unpacked:
         ValueError,
         RuntimeError,
         OverflowError,
+        MemoryError,
         msgspec.DecodeError,
     ):
         raise DamagedFileError(
@@ -151,6 +158,11 @@ def _require_whole(forest: Forest) -> None:
 
 
 def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
+    if any(
+        member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        for member in archive.infolist()
+    ):
+        raise ValueError("other methods unpack without a bound")
     if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
         raise GbdtbotsError(
             f"{path} would unpack to over {MOST_BYTES >> 20} MB, more than a packed bot may hold. "
@@ -161,8 +173,6 @@ def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
 def _read(archive: zipfile.ZipFile, name: str) -> bytes:
     """Never unpacks more than the size that the archive states."""
     member = archive.getinfo(name)
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ValueError("other methods unpack without a bound")
     with archive.open(member) as file:
         return file.read(member.file_size)
 
@@ -189,9 +199,15 @@ def _require_same_rules(game: Game, manifest: Manifest, path: Path) -> None:
     )
 
 
-def _read_model(archive: zipfile.ZipFile, kind: ModelKind) -> StoredModel:
+def _read_model(archive: zipfile.ZipFile, kind: ModelKind, path: Path) -> StoredModel:
     text = _read(archive, f"{kind}_model.txt")
     info = msgspec.json.decode(_read(archive, f"{kind}_info.json"), type=TrainingInfo)
     if (checksum(text), kind) != (info.model_checksum, info.model):
         raise ValueError("the model is not the one that its info describes")
-    return StoredModel(text.decode(), info)
+    if not info.table_sums:
+        return StoredModel(text.decode(), info)
+    if checksum(tables := _read(archive, f"{kind}_tables.npz")) != info.tables_checksum:
+        raise ValueError("the tables are not those that the info describes")
+    with zipfile.ZipFile(io.BytesIO(tables)) as arrays:
+        _require_small(arrays, path)
+    return StoredModel(text.decode(), info, tables)

@@ -52,6 +52,7 @@ def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
     names = {}
     exec("\n".join(blocks), names)
     assert names["found"].best_move == "a3"
+    assert names["take"] == 3
     assert names["result"].wins > names["result"].losses
 
 

@@ -58,6 +58,13 @@ def test_choose_keeps_its_tree_from_one_position_to_the_next(visits):
     assert visits[-1] == 5
 
 
+def test_several_threads_find_the_block_too(bot, cli):
+    assert bot.choose("17171", threads=2, simulations=300) == "1"
+    words = ["analyze", "connect_four", "pretrained", "--moves=17171", "--json"]
+    assert json.loads(cli(*words, "--threads=2").out)["best_move"] == "1"
+    assert "--threads 0 is out of range" in cli(*words, "--threads=0", status=2).err
+
+
 def test_a_position_can_be_analysed():
     found = gbdtbots.analyze(KALAH, "gbdt-1", WINS_BY_CAPTURE)
     assert (found.proven, found.value) == (True, 1)

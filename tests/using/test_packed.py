@@ -45,6 +45,7 @@ def test_a_packed_bot_searches_as_its_original_does(cli, packed):
         return cli("analyze", "connect_four", player, "--moves=4 4 3", "--explain", "--json").out
 
     assert analysis(packed) == analysis("pretrained")
+    assert "trees" in cli("inspect", "connect_four", packed).out
 
 
 def test_a_packed_bot_keeps_its_level_unless_another_is_named(cli, packed):

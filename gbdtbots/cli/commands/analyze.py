@@ -40,6 +40,7 @@ def analyze(
     ] = False,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
+    threads: options.Threads = None,
     seed: options.Seed = 0,
     data_dir: options.DataDir = None,
     json: options.Json = False,
@@ -58,7 +59,7 @@ def analyze(
     if mover is not None and board is None:
         raise UsageError("--mover goes with --board. After moves from the start, the rules say who moves.")
     game = load_game(env)
-    searcher = load_player(game, player, Limit(simulations, move_time), data_dir)
+    searcher = load_player(game, player, Limit(simulations, move_time).on_threads(threads), data_dir)
     explainer = _explainer(game, player, data_dir) if explain else None
     # Every line is read first, so that a mistake in one costs no search.
     if positions is not None:
@@ -79,7 +80,7 @@ def analyze(
                 heading(f"Line {number}")
             _show(game, state, found)
             if explainer and reasons:
-                _show_reasons(found, reasons, explainer.by_advantage)
+                _show_reasons(game, found, reasons, explainer.by_advantage)
 
 
 def _explainer(game: "Game", player: str, data_dir: "Path | None") -> "Explainer | None":
@@ -133,7 +134,9 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
         print(f"and {len(found.moves) - MOVES_SHOWN} more (--json lists all)")
 
 
-def _show_reasons(found: "Analysis", reasons: dict[str, "Explanation"], by_advantage: bool) -> None:
+def _show_reasons(
+    game: "Game", found: "Analysis", reasons: dict[str, "Explanation"], by_advantage: bool
+) -> None:
     value = math.tanh(reasons["value"].output / 2)
     heading(f"On its own, the value model gives the mover {value:+z.2f}")
     print("Its score is in log-odds, and the value is tanh(score / 2).\n")

@@ -15,15 +15,22 @@ def pack(
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="NAME.gbdtbot or, with --standalone, NAME.py.")
     ],
+    standalone: Annotated[
+        bool, Option("--standalone", help="Write one Python file that needs only NumPy, with the game in it.")
+    ] = False,
     data_dir: options.DataDir = None,
 ) -> None:
     """Write a bot as one file, to give away or to use in another program."""
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.roster.names import find_bot
     from gbdtbots.roster.packed import write_packed
+    from gbdtbots.standalone.writing import write_standalone
 
     game = load_game(env)
     generation, level = find_bot(game, player, data_dir)
-    path = write_packed(output, game, generation, level)
+    path = (write_standalone if standalone else write_packed)(output, game, generation, level)
     print(f"Wrote {generation.name} of {game.name} to {path} ({path.stat().st_size / 1e6:.1f} MB).")
-    print(f"To play it: {command_line('play', env, 'human', path)}")
+    if standalone:
+        print('Import it, and call its choose("MOVE MOVE ...", move_time_ms=500).')
+    else:
+        print(f"To play it: {command_line('play', env, 'human', path)}")

@@ -27,6 +27,7 @@ def play(
     ] = None,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
+    threads: options.Threads = None,
     seed: Annotated[
         int | None, Option(min=0, max=2**63 - 1, help="Fixes every random choice. Default: a new one.")
     ] = None,
@@ -51,6 +52,7 @@ def play(
     game, limit, names = load_game(env), Limit(simulations, move_time), (first, second)
     if limit == Limit() and HUMAN in map(str.lower, names):
         limit = Limit(move_time_ms=THINKING_MS)
+    limit = limit.on_threads(threads)
     players = [None if name.lower() == HUMAN else load_player(game, name, limit, data_dir) for name in names]
     seed = secrets.randbits(63) if seed is None else seed
 
@@ -73,6 +75,7 @@ def play(
                 words = ["play", env, first, second, "--moves", " ".join(line.tokens)]
                 words += [f"--simulations={simulations}"] if simulations else []
                 words += [f"--move-time={move_time}"] if move_time else []
+                words += [f"--threads={threads}"] if threads else []
                 terminal_game.say(f"To go on later: {command_line(*words, data_dir=data_dir)}")
             if save and line.moves:
                 write_file(save, encode_replays([terminal_game.replay()]))

@@ -1,0 +1,1 @@
+"""What a standalone file has in place of the modules that work only when compiled."""

@@ -1,0 +1,28 @@
+"""For `models.tables.lookups`: all look-ups at once, with NumPy."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Indices = Any
+
+_place_values: dict[int, tuple[Any, ...]] = {}
+
+
+class Lookups(NamedTuple):
+    levels: Indices
+    starts: Indices
+    inputs: Indices
+    tables: Indices
+
+
+def add_up(
+    lookups: Lookups, families: Indices, weights: Any, columns: Indices, lows: Any, codes: Any, sums: Indices
+) -> None:
+    if id(lookups) not in _place_values:
+        levels = np.split(lookups.levels[lookups.inputs], lookups.starts[1:-1])
+        places = np.concatenate([each[::-1].cumprod()[::-1] // each for each in levels])
+        _place_values[id(lookups)] = lookups, places[:, None]
+    digits = (codes[columns].astype(np.int64) - lows[:, None]).clip(0, lookups.levels[:, None] - 1)
+    numbers = np.add.reduceat(digits[lookups.inputs] * _place_values[id(lookups)][1], lookups.starts[:-1])
+    np.add.at(sums, families, weights[lookups.tables[:, None] + numbers].astype(sums.dtype))
