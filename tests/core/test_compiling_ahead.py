@@ -16,12 +16,13 @@ def test_after_compile_neither_training_nor_playing_compiles(cli, tiny, data_dir
         from gbdtbots.cli.main import main
         from gbdtbots.progress import COMPILING
         with COMPILING.told_to(lambda text: (os.write(2, text.encode()), os._exit(7)), after=0):
-            for words in (["train", "tictactoe", "gbdt", "2", *sys.argv[1:]], ["analyze", "tictactoe", "gbdt-2"]):
+            for words in (sys.argv[1:], ["analyze", "tictactoe", "gbdt-2"]):
                 try:
                     main(words)
                 except SystemExit as stop:
                     assert not stop.code"""
-    done = subprocess.run([sys.executable, "-c", script, *tiny], capture_output=True, text=True)
+    train = ["train", "tictactoe", "gbdt", "2", *tiny]
+    done = subprocess.run([sys.executable, "-c", script, *train], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
@@ -58,7 +59,7 @@ def test_an_engine_tells_its_gui_of_the_wait(cli, monkeypatch):
     def long_compile(thinker):
         for second in range(4):
             monkeypatch.setattr(progress.time, "monotonic", lambda second=second: 1e9 + second)
-            progress.COMPILING.tick("descend")
+            progress.Compiling.tick(progress.COMPILING, "descend")
 
     monkeypatch.setattr(progress.COMPILING, "_last", 0)
     monkeypatch.setattr("gbdtbots.players.thinker.Thinker.warm_up", long_compile)
