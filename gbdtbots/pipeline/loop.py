@@ -151,7 +151,7 @@ class _Trainer:
             if plan := self.run.plan(generation):
                 sizes = plan.settings
             else:
-                sizes, seconds, fits = decide(situation_of(self.run, self.workers.count, left, self.clocked))
+                sizes, seconds, fits = decide(situation_of(self.run, self.workers.slots, left, self.clocked))
                 if not fits:
                     if not self.clocked and seconds:
                         self.progress.note(
@@ -244,7 +244,7 @@ class _Trainer:
 
     @cached_property
     def device(self) -> Device:
-        device = choose_device(self.request.device)
+        device = choose_device(self.request.device, self.workers.local_threads)
         self.progress.note(f"Fitting on {device.description}.")
         return device
 

@@ -113,7 +113,7 @@ def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> 
     total = Tally(*map(sum, zip(*tallies.values(), strict=True)))
     seconds = time.perf_counter() - started
     record = msgspec.structs.replace(
-        record, finished=True, seconds=seconds, worker_seconds=seconds * workers.count, **total._asdict()
+        record, finished=True, seconds=seconds, worker_seconds=seconds * workers.slots, **total._asdict()
     )
     run.save_batch(batch, record)
     return record

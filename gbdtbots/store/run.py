@@ -226,7 +226,8 @@ class Run:
         return f"{self.species}-{generation}"
 
     def generation(self, generation: int) -> GenerationFolder:
-        return GenerationFolder(self.folder / "models" / f"generation_{generation:06d}", generation)
+        path = self.folder / "models" / f"generation_{generation:06d}"
+        return GenerationFolder(path, generation, refit=self.command("train", generation, "--force"))
 
     def generations(self) -> list[int]:
         return [UNTRAINED, *_numbers(self.folder / "models", "generation_", "")]
