@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.game.features import Feature
 from gbdtbots.game.protocol import Codes, Game, MoveLists, States
@@ -27,6 +28,11 @@ class Batch:
         return self.shared[work]
 
 
+def move_counts(batch: Batch) -> NDArray[np.int32]:
+    assert batch.moves is not None
+    return batch.moves.offsets[1:] - batch.moves.offsets[:-1]
+
+
 class Group(NamedTuple):
     """Columns that are computed together."""
 
@@ -35,7 +41,10 @@ class Group(NamedTuple):
     """Writes [columns, rows]."""
     source: Source = "own"
     price: float = 0.0
-    """The share of a model's gain that the group must bring, to be worth the time that it takes."""
+    """The share of what a model learns that the group must bring, to be worth its time in a search.
+
+    About 0.04 for each microsecond that it adds to a simulation. By a clock, fits would vary with the machine.
+    """
 
 
 Placing = tuple[str, ...]

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from gbdtbots.game import Codes
+from gbdtbots.game import EMPTY, Codes, Seats
 from gbdtbots.game.grid import Step
 from gbdtbots.game.groups import Batch, Description, Family, Group, Patterns
 from gbdtbots.grids.board import NOWHERE
-from gbdtbots.grids.geometry.byte_vectors import WIDTH
-from gbdtbots.grids.geometry.planes import FREE, read_cells
+from gbdtbots.grids.geometry.planes import read_cells
 from gbdtbots.grids.lattice import images_of, turned
 from gbdtbots.grids.measures import geometry_groups
 from gbdtbots.grids.shapes import PHASES, board_families, surroundings
 from gbdtbots.grids.sight import Sight
+from gbdtbots.kernels.compiling import lean_kernel
 
 CELL, TARGET, SOURCE = "cell_", "near_", "from_"
 """How the names of the columns that hold one cell begin."""
@@ -43,20 +43,12 @@ def describe_grid(sight: Sight) -> tuple[Description, Description]:
 
 
 def _context(sight: Sight) -> Group:
-    size, places = sight.grid.size, sight.frame.places // WIDTH
+    size = sight.grid.size
 
     def fill(batch: Batch, out: Codes) -> None:
-        plane = batch.once(sight.pieces)
-        free = (
-            (plane.reshape(len(plane), -1, WIDTH)[:, places] == FREE).sum(axis=1, dtype=np.uint16).reshape(-1)
-        )
-        filled = size - free[: len(batch.states)]
-        figures = (
-            batch.once(sight.seats),
-            filled if size <= 250 else filled // 3,
-            filled * PHASES // (size + 1),
-        )
-        sight.for_rows(batch, np.array(figures, np.uint8), out)
+        figures = np.empty((3, len(batch.states)), np.uint8)
+        _count_filled(batch.once(sight.cell_rows), batch.once(sight.seats), size, figures)
+        sight.for_rows(batch, figures, out)
 
     columns = (
         sight.feature("seat_to_move", "The mover's seat."),
@@ -64,6 +56,16 @@ def _context(sight: Sight) -> Group:
         sight.feature("phase", f"How full the board is, from 0 to {PHASES - 1}."),
     )
     return Group(columns, fill)
+
+
+@lean_kernel
+def _count_filled(cells: Codes, seats: Seats, size: int, figures: Codes) -> None:
+    for board in range(len(cells)):
+        filled = 0
+        for cell in range(np.uint64(size)):
+            filled += cells[board, cell] != EMPTY
+        figures[0, board], figures[1, board] = seats[board], filled if size <= 250 else filled // 3
+        figures[2, board] = filled * PHASES // (size + 1)
 
 
 def _digits(sight: Sight) -> dict[str, range]:

@@ -15,7 +15,7 @@ from gbdtbots.grids.geometry.planes import ALL, OTHER, OWN, Plane
 from gbdtbots.grids.sight import Sight
 
 SIDES = {OWN: ("own", "the mover"), OTHER: ("other", "the opponent")}
-PRICE = 0.002
+PRICE = 0.003
 
 
 class Measure(NamedTuple):

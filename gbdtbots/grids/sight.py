@@ -3,7 +3,7 @@
 import numpy as np
 
 from gbdtbots.game import Codes, Feature, Moves
-from gbdtbots.game.groups import Batch
+from gbdtbots.game.groups import Batch, move_counts
 from gbdtbots.grids.board import NOWHERE, Ends, GridBoard
 from gbdtbots.grids.geometry.byte_vectors import WIDTH
 from gbdtbots.grids.geometry.planes import FREE, NOBODYS, OTHER, OWN, Frame, Places, Plane, gather, lay_out
@@ -42,6 +42,9 @@ class Sight:
     def seats(self, batch: Batch) -> np.ndarray:
         return self.board.game.movers(batch.states)
 
+    def cell_rows(self, batch: Batch) -> Codes:
+        return self.board.cell_rows(batch.states)
+
     def pieces(self, batch: Batch) -> Plane:
         return self._plane(batch, self._pieces, self.levels)
 
@@ -55,7 +58,7 @@ class Sight:
 
     def _plane(self, batch: Batch, codes: Codes, margin: int) -> Plane:
         plane = self.frame.new_planes(-(-len(batch.states) // WIDTH), fill=margin)
-        lay_out(self.board.cell_rows(batch.states), batch.once(self.seats), self._places, codes, plane)
+        lay_out(batch.once(self.cell_rows), batch.once(self.seats), self._places, codes, plane)
         return plane
 
     # Moves
@@ -78,16 +81,22 @@ class Sight:
 
     def read_at(self, batch: Batch, planes: Codes, steps: Places, out: Codes, end: int = 1) -> None:
         """For each move, the bytes at these distances from where it lands or, with `end` 0, starts."""
-        ends, starts = batch.once(self.ends)
-        gather(planes.reshape(-1), starts[end], steps, out)
-        if ends[end].min() == NOWHERE:
-            out[:, ends[end] == NOWHERE] = self.levels
+        gather(planes.reshape(-1), batch.once(self.ends)[1][end], steps, out)
+        if len(nowhere := batch.once(self._nowhere)[end]):
+            out[:, nowhere] = self.levels
+
+    def _nowhere(self, batch: Batch) -> list[Places]:
+        sources, targets = batch.once(self.ends)[0]
+        return [
+            np.flatnonzero(ends == NOWHERE)
+            for ends in (sources if self.traits.pieces_move else sources[:0], targets)
+        ]
 
     @staticmethod
     def for_rows(batch: Batch, figures: Codes, out: Codes) -> None:
         """Each board's [figures, boards] into its row, or into those of its moves."""
-        figures = np.minimum(figures[:, : len(batch.states)], 254)
-        out[:] = figures if batch.moves is None else figures.repeat(np.diff(batch.moves.offsets), axis=1)
+        figures = figures[:, : len(batch.states)]
+        out[:] = figures if batch.moves is None else figures.repeat(batch.once(move_counts), axis=1)
 
 
 @lean_kernel

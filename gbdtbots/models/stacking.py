@@ -16,7 +16,8 @@ from gbdtbots.models.training_set import HeldRows, TrainingSet
 from gbdtbots.progress import Advance
 from gbdtbots.settings import FeatureSettings
 
-TRIAL_ROWS = 150_000
+TRIAL_ROWS = 100_000
+HANDICAP = 50
 TRIAL_SETTINGS = {
     "trees": 12,
     "leaves": 31,
@@ -125,7 +126,10 @@ def _not_worth_it(job: FitJob, groups: list[Group], threads: int) -> list[Group]
     trial = replace(
         job, training=job.training.last(TRIAL_ROWS), settings=job.settings.model_copy(update=TRIAL_SETTINGS)
     )
-    forest = Forest.parse(fit(trial, {}, threads, lambda trees: None).text)
+    prices = {column.name: group.price for group in groups for column in group.columns}
+    # Where a cheap feature tells nearly the same as a dear one, the trial takes the cheap one.
+    handicaps = {"feature_contri": [1 / (1 + HANDICAP * prices.get(name, 0)) for name in job.columns]}
+    forest = Forest.parse(fit(trial, handicaps, threads, lambda trees: None).text)
     codes = np.ascontiguousarray(job.validation.read(range(len(job.columns))).T)
     usual = np.median(codes, axis=1).astype(np.uint8)
 

@@ -19,7 +19,9 @@ from gbdtbots.grids.traits import Walk, decisions, find_traits, random_walks
 COMPARED_PLIES = 200
 FEW_MOVES = 12
 """With no more moves than this in a position, trying each for a win is worth its time."""
-LOOK_AHEAD_PRICE, MOBILITY_PRICE, REPLIES_PRICE = 0.02, 0.004, 0.05
+MOBILITY_PRICE = 0.02
+LOOK_AHEAD_PRICE, REPLIES_PRICE = 0.003, 0.012
+"""For each legal move of a usual position."""
 
 
 class RulesGame(BatchedRules):
@@ -34,6 +36,8 @@ class RulesGame(BatchedRules):
         self._compare_with_interpreter(walks)
         self._sample = Batch(*decisions(self, walks))
 
+        self._mean_moves = float(self._mobility(self._sample.states).mean())
+
         board = RulesBoard(self, rules.grid) if rules.grid else None
         traits = board and find_traits(board, walks)
         of_positions, of_moves = self._position_groups(), self._move_groups(board)
@@ -44,13 +48,16 @@ class RulesGame(BatchedRules):
                 Description(of_positions, self._patterns(of_positions[0], Batch(self._sample.states), "")),
                 Description(of_moves, self._patterns(of_moves[1], self._sample, "after_")),
             )
-        mean_moves = len(self.legal_moves(self._sample.states).moves) / len(self._sample.states)
+        # Where the last move may as well be the loser's, a win in one is too rare to look for.
+        ends = [(self.movers(walk.states[-2:-1])[0], self.returns(walk.states[-1:])[0]) for walk in walks]
+        sudden = all(seat >= 0 and returns[seat] == returns.max() for seat, returns in ends)
         self._tries_wins = (
             self.compiled
+            and sudden
+            and self._mean_moves <= FEW_MOVES
             and self.seats == 2
             and self.zero_sum
             and not self.has_chance
-            and mean_moves <= FEW_MOVES
         )
 
     def _compare_with_interpreter(self, walks: list[Walk]) -> None:
@@ -202,12 +209,12 @@ class RulesGame(BatchedRules):
                 if board and board.moves_are_cells and layout.parts <= 2
                 else [self._group(itself, parts, self._sample)]
             ),
-            self._group(sequel, after, self._sample, LOOK_AHEAD_PRICE if board else 0),
+            self._group(sequel, after, self._sample, LOOK_AHEAD_PRICE * self._mean_moves if board else 0),
             self._group(
                 replies,
                 lambda batch: [self._mobility(batch.once(self._children)[0])],
                 self._sample,
-                REPLIES_PRICE,
+                REPLIES_PRICE * self._mean_moves,
             ),
         ]
 

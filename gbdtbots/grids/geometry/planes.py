@@ -4,6 +4,8 @@ A margin surrounds the board, so that a step in any direction is the same distan
 and needs no test for the edge. A *place* is where a cell starts within a block.
 """
 
+from math import prod
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,7 +37,7 @@ class Frame:
 
     def new_planes(self, *shape: int, fill: int = 0) -> Plane:
         """[*shape, size]"""
-        count = int(np.prod(shape)) * self.size
+        count = prod(shape) * self.size
         memory = np.full(count + WIDTH, fill, np.uint8)
         start = -memory.ctypes.data % WIDTH  # a vector that straddles two cache lines is slow
         return memory[start : start + count].reshape(*shape, self.size)
