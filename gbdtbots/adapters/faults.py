@@ -1,13 +1,18 @@
 """An exception in a user's game, retold as the place in their code and the moves that led there."""
 
 import linecache
+import os
+import re
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game.protocol import Game
+from gbdtbots.kernels.turns import cache_folder
 
 FRAMES_SHOWN = 4
 
@@ -45,6 +50,11 @@ def explain(error: Exception, file: str, package: str, moves: Sequence[str] | No
         cause = f"{type(error).__name__}: {error.msg}"
     elif isinstance(error, MisuseError):
         cause = str(error)
+    # Numba names the copy that it compiled, by its whole path or from the working folder.
+    copies = cache_folder() / package
+    with suppress(ValueError):  # on another drive
+        for spelling in (str(copies), os.path.relpath(copies)):
+            cause = re.sub(rf"(?<![\w./\\]){re.escape(spelling)}", lambda _: str(Path(file).parent), cause)
     lines = [f"The game's code failed. {cause}", *(places[-FRAMES_SHOWN:] or [f"  {file}"])]
     if moves is not None:
         lines.append(f"Moves that led there: {' '.join(moves) or '(none: the starting position)'}")

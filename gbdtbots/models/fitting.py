@@ -32,8 +32,6 @@ DATASET_PARAMETERS = {
 MIN_BAGGED_ROWS = 50_000
 TREES_PER_BAG = 3
 """A new bag costs about as much as a tree."""
-MAX_STEP = 3.0
-"""A good move with a tiny prior has almost no curvature, and a whole Newton step would wreck the fit."""
 VALUES_PER_THREAD = 500_000
 """With less to do than this, a thread costs more in waiting than it saves."""
 
@@ -121,7 +119,6 @@ def _parameters(job: FitJob, threads: int) -> dict[str, Any]:
         "feature_fraction": job.settings.feature_fraction,
         "bagging_fraction": job.settings.row_fraction if len(job.training.labels) >= MIN_BAGGED_ROWS else 1,
         "bagging_freq": TREES_PER_BAG,
-        "max_delta_step": MAX_STEP,
         "lambda_l2": job.settings.l2,
         "seed": job.seed % 2**31,
         "num_threads": threads,

@@ -3,6 +3,7 @@
 import platform
 import time
 from collections import Counter
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -110,14 +111,9 @@ def _fit_model(
     )
     label = f"Generation {generation}: {kind} model on {len(training.labels):,} rows"
     with progress.task(label, job.settings.trees, "trees") as advance:
-        fitted, features, tables, table_features = fit_stack(
-            job,
-            features,
-            description_of(run.game, kind),
-            run.settings.features,
-            device.parameters,
-            threads,
-            advance,
+        stack = partial(fit_stack, job, features, description_of(run.game, kind), run.settings.features)
+        (fitted, features, tables, table_features), device_name = device.fit(
+            len(training.labels) * len(features), lambda where: stack(where, threads, advance), progress.note
         )
     names, packed = [feature.name for feature in features], tables.encode() if tables else b""
 
@@ -142,7 +138,7 @@ def _fit_model(
         validation_loss=[float(loss) for loss in fitted.validation_loss],
         importance_gain=dict(zip(names, booster.feature_importance("gain").tolist(), strict=True)),
         importance_splits=dict(zip(names, booster.feature_importance("split").tolist(), strict=True)),
-        device=device.name,
+        device=device_name,
         seconds=time.perf_counter() - started,
         libraries={"gbdtbots": __version__, "python": platform.python_version()}
         | {name: version(name) for name in ("lightgbm", "numpy", "numba")},

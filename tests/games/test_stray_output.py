@@ -75,6 +75,28 @@ def test_an_engine_outlives_its_games_faults(cli, game, monkeypatch, stray, caus
     assert (cause in error, best) == (True, "bestmove (none)")
 
 
+@pytest.mark.parametrize(
+    ("sound", "faulty", "cause"),
+    [
+        ("[1, 2][: self.left]", "random.sample([1, 2][: self.left], min(self.left, 2))", "in a fixed order"),
+        ('{"left": self.left}', '{"left": self.left, "luck": random.random()}', "features gave 'luck' as"),
+    ],
+)
+def test_a_game_that_answers_at_random_is_told_so(cli, game, sound, faulty, cause):
+    file = game("pass")
+    file.write_text("import random\n" + file.read_text().replace(sound, faulty))
+    assert cause in cli("train", file, "gbdt", 2, "--workers=1", status=1).err
+
+
+def test_a_compile_error_names_the_users_own_file(cli, game):
+    file = game("return guess(self.left)")
+    file.write_text(
+        file.read_text() + "import numba\n@numba.njit\ndef guess(left):\n    return left.missing\n"
+    )
+    said = cli("analyze", file, "gbdt-1", status=1).err
+    assert (f'File "{file}", line 21' in said, "_gbdtbots_game_" in said) == (True, False)
+
+
 def test_a_search_without_memory_gets_one_message(cli, monkeypatch):
     monkeypatch.setattr("gbdtbots.search.memory._aligned", lambda length, item: bytearray(1 << 62))
     assert cli("analyze", "tictactoe", "gbdt-1", status=1).err.startswith("Error: Out of memory. Lower")

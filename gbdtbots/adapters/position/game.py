@@ -1,6 +1,8 @@
 """A `Position` class as a whole `Game`: its rules, with features."""
 
 import struct
+from collections.abc import Mapping
+from numbers import Real
 from random import Random
 from typing import Any
 
@@ -25,6 +27,8 @@ PROBE_PLIES = 2000
 PROBE_MOVES = 3
 LOOK_AHEAD_PRICE = 0.02
 
+REPEATED_PROBES = 100
+
 SEQUEL_NAMES = ("moves_again", "result")
 _pack_sequel = struct.Struct("2d").pack
 
@@ -42,6 +46,7 @@ class PlainGame(PlainRules):
         probes, _ = self._probe(PROBE_GAMES, PROBE_PLIES)
         if not len(probes):
             raise self._failure(MisuseError("No seat ever gets to move. Check outcome and mover."), None)
+        self.each(probes[:REPEATED_PROBES], _require_repeatable)
         self._fit_columns(probes)
 
     def _probe_choices(self, state: States) -> list[int]:
@@ -148,6 +153,26 @@ class PlainGame(PlainRules):
                 except Exception as error:
                     raise self._failure(error, (node.trail, move)) from error
         return rows
+
+
+def _require_repeatable(node: Node) -> None:
+    """A move's number is its place in the list, and a feature's version comes from its values."""
+    position, moves = node.position, list(node.legal())
+    _move_set(node)
+    if list(position.legal_moves()) != moves:
+        raise MisuseError(
+            "legal_moves gave another list, or another order, when asked again about the same position. "
+            "Return the moves in a fixed order; the search adds its own randomness."
+        )
+    for method, argument in (("features", node.mover), ("move_features", moves[0])):
+        first, second = (getattr(position, method)(argument) for _ in range(2))
+        if isinstance(first, Mapping) and isinstance(second, Mapping):
+            for name, value in first.items():
+                if isinstance(value, Real) and value == value and value != second.get(name, value):
+                    raise MisuseError(
+                        f"{method} gave '{name}' as {value}, then as {second[name]}, for one position. "
+                        "A feature must follow from the position alone, with no randomness or clock."
+                    )
 
 
 def _appearance(node: Node) -> str:
