@@ -117,9 +117,13 @@ def _tally(outcomes: list[Outcome]) -> SeatResult:
 
 
 def score_with_interval(outcomes: list[Outcome]) -> tuple[float, float, float]:
-    score = sum(outcome.points for outcome in outcomes) / len(outcomes)
-    low, high = _wilson(score, _evidence(outcomes))
-    return score, max(min(low, score), 0), min(max(high, score), 1)
+    """Agresti and Coull's interval, with the points' own spread, so that draws narrow it."""
+    points, games = np.array([outcome.points for outcome in outcomes]), _evidence(outcomes)
+    score, added = float(points.mean()), Z_95**2 / 2  # as many wins as losses
+    total = games + 2 * added
+    middle = (games * score + added) / total
+    reach = Z_95 * math.sqrt(((games * float((points**2).mean()) + added) / total - middle**2) / total)
+    return score, max(middle - reach, 0), min(middle + reach, 1)
 
 
 def _evidence(outcomes: list[Outcome]) -> int:

@@ -1,7 +1,10 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from gbdtbots.arena.scoring import Outcome, score_with_interval
 
 NIM = """
 from dataclasses import dataclass
@@ -43,6 +46,15 @@ def test_tic_tac_toe_is_drawn_after_every_first_move(balance):
     assert [move["score"] for move in found["first_moves"]] == [0.5] * 9
     assert found["distinct_games"] > 8
     assert found["untrained"]
+
+
+def test_an_interval_holds_the_true_score_in_19_of_20_studies():
+    rng, held = np.random.default_rng(0), 0
+    for _ in range(1000):
+        results = rng.choice([1.0, 0.0, -1.0], 60, p=[0.3, 0.6, 0.1]).tolist()
+        _, low, high = score_with_interval([Outcome([r, -r], 0, n) for n, r in enumerate(results)])
+        held += low < 0.6 < high
+    assert 935 < held < 980
 
 
 def test_variants_of_nim_get_the_answers_of_its_theory(balance, nim):

@@ -1,3 +1,4 @@
+import io
 import json
 from collections import Counter
 
@@ -48,6 +49,16 @@ def test_more_time_does_not_make_a_level_stronger():
 def test_a_higher_level_beats_a_lower_one(cli):
     words = "match connect_four pretrained@5 Pretrained@2 --games=20 --workers=1 --json"
     assert json.loads(cli(*words.split()).out)["score"] > 0.8
+
+
+def test_a_person_is_told_of_the_levels(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
+    shown = cli("play", "connect_four", "human", "pretrained@2", "--simulations=20").out
+    assert "level 2 of 8: Novice" in shown and "Hint from pretrained:" in shown
+    assert (
+        "from pretrained@1 (Beginner)"
+        in cli("play", "connect_four", "human", "pretrained", "--simulations=2").out
+    )
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def play(
 ) -> None:
     """Play one game on the terminal, or watch one. Against a human, a bot thinks for a second a move."""
     from gbdtbots.arena.line import Line
-    from gbdtbots.cli.terminal.terminal_game import Adviser, Seat, TerminalGame
+    from gbdtbots.cli.terminal.terminal_game import Adviser, Seat, TerminalGame, level_hint
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.players.agent import Limit
     from gbdtbots.roster.names import HUMAN, load_player
@@ -68,6 +68,8 @@ def play(
         seats += seats[-1:] * (game.seats - len(seats))
         adviser = Adviser(game, [seat.name for seat in seats], limit, data_dir)
         terminal_game = TerminalGame(line, seats, adviser, seed, console(stderr=json))
+        if None in players and (hint := level_hint([seat.name for seat in seats])):
+            terminal_game.say(hint)
         try:
             terminal_game.play()
         finally:

@@ -12,12 +12,15 @@ from rich.text import Text
 
 from gbdtbots.arena.line import Line, result_text
 from gbdtbots.cli.terminal.board_text import board_text, move_text, printable, seat_names, seat_style
+from gbdtbots.engines import names_engine
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
 from gbdtbots.game.notation import legal_texts
 from gbdtbots.players.agent import Agent, Limit, Player
 from gbdtbots.players.analysis import analyze
-from gbdtbots.roster.names import load_player, split_level
+from gbdtbots.players.baselines import BASELINES
+from gbdtbots.players.levels import LEVELS
+from gbdtbots.roster.names import HUMAN, load_player, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed
 from gbdtbots.seeds import seeded
@@ -63,6 +66,18 @@ class Adviser:
         at_full_strength = (split_level(name)[0] for name in self.seated)
         name = next((name for name in at_full_strength if name in bots or names_packed(name)), bots[0])
         return load_player(self.game, name, self.limit, self.data_dir)
+
+
+def level_hint(seated: list[str]) -> str:
+    """What a person who sits down against these players should know about levels."""
+    bots = [name for name in seated if name not in (HUMAN, *BASELINES) and not names_engine(name)]
+    if not bots:
+        return ""
+    name, level = split_level(bots[0])
+    if level:
+        return f"{bots[0]} plays at level {level} of {max(LEVELS)}: {LEVELS[level].title}."
+    easiest, hardest = (f"{with_level(name, n)} ({LEVELS[n].title})" for n in (min(LEVELS), max(LEVELS)))
+    return f"To choose how well it plays, name a level, from {easiest} to {hardest}."
 
 
 def read_line(prompt: str, shown: Console) -> str | None:
