@@ -17,7 +17,7 @@ from pathlib import Path
 ANSWER = ["analyze", "quoridor", "pretrained", "--json"]
 LATER_ANSWERS = 7
 SELF_PLAY_ROUNDS = 3
-SELF_PLAY = ["--workers=1", "--set=self_play.games=512", "--set=search.simulations=200"]
+SELF_PLAY_GAMES, SELF_PLAY_SIMULATIONS = 256, 200
 THREADS_MOVE_MS, THREADS_MATCH_MS = 2000, 50
 
 
@@ -98,9 +98,14 @@ def self_play(new: Install, old: Install, games: int) -> None:
 
 
 def _self_play_rate(install: Install, env: str, data: Path) -> float:
-    install.run("selfplay", env, "gbdt", *SELF_PLAY, "--data-dir", data)
-    batch = json.loads(max(data.glob("*/self_play/batch_*/batch.json")).read_text())
-    return batch["simulations"] / batch["seconds"]
+    """A batch of one game is subtracted, so that loading the kernels counts for neither install."""
+    batches = []
+    for games in 1, SELF_PLAY_GAMES:
+        sets = f"--set=self_play.games={games}", f"--set=search.simulations={SELF_PLAY_SIMULATIONS}"
+        install.run("selfplay", env, "gbdt", "--workers=1", *sets, "--data-dir", data)
+        batches.append(json.loads(max(data.glob("*/self_play/batch_*/batch.json")).read_text()))
+    small, large = batches
+    return (large["simulations"] - small["simulations"]) / (large["seconds"] - small["seconds"])
 
 
 def threads(new: Install, old: Install, games: int) -> None:

@@ -32,9 +32,7 @@ def engine(
     ] = Protocol.UCI,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
-    threads: Annotated[
-        int | None, Option(help="Threads for the search. Default: every core with --move-time, else one.")
-    ] = None,
+    threads: options.Threads = None,
     seed: options.Seed = 0,
     data_dir: options.DataDir = None,
 ) -> None:
