@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from gbdtbots.cli.main import main
+from gbdtbots.progress import COMPILING
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -22,6 +23,12 @@ def data_dir(tmp_path, monkeypatch):
     """No test touches the checkout's own data folder."""
     monkeypatch.setenv("GBDTBOTS_DATA", str(tmp_path / "data"))
     return tmp_path / "data"
+
+
+@pytest.fixture(autouse=True)
+def quiet_compiler(monkeypatch):
+    """Or a test's output would depend on what the cache of kernels holds."""
+    monkeypatch.setattr(COMPILING, "tick", lambda kernel: None)
 
 
 @pytest.fixture

@@ -15,8 +15,6 @@ from types import ModuleType
 from typing import Any
 
 from gbdtbots.adapters.faults import MisuseError, explain, guard, source_of
-from gbdtbots.adapters.position.game import PlainGame
-from gbdtbots.adapters.rules.game import RulesGame
 from gbdtbots.errors import GbdtbotsError, UsageError, unknown
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import Game
@@ -99,7 +97,7 @@ def game_from_class(rules: type) -> Game:
 
 def rules_text(game: Game) -> str:
     """A few lines on how the game is played: the docstring of its class, or else of its module."""
-    described: Any = game.rules_class if isinstance(game, PlainGame | RulesGame) else type(game)
+    described: Any = _rules_class(game) or type(game)
     if described.__module__.startswith("gbdtbots.adapters"):
         return ""
     own = vars(described).get("__doc__") or ""
@@ -174,7 +172,7 @@ def _load_bundle(bundle: Bundle, parameters: str) -> Game:
         raise
     except Exception as error:
         raise explain(error, str(bundle.path), bundle.package) from error
-    if not isinstance(game, PlainGame | RulesGame):
+    if not _rules_class(game):
         guard(game, str(bundle.path), bundle.package)
     game.name = bundle.path.stem + values
     game.source = f"{bundle.path}{values}"
@@ -209,7 +207,7 @@ def _load_installed(entry: EntryPoint, parameters: str) -> Game:
         raise
     except Exception as error:
         raise explain(error, entry.value, package) from error
-    if not isinstance(game, PlainGame | RulesGame):
+    if not _rules_class(game):
         guard(game, entry.value, package)
     game.name = entry.name.lower() + values
     top = sys.modules[package]
@@ -219,13 +217,22 @@ def _load_installed(entry: EntryPoint, parameters: str) -> Game:
     return game
 
 
+def _rules_class(game: Game) -> type | None:
+    """The Position or Rules class that an adapter stands for."""
+    adapted = type(game).__module__.startswith("gbdtbots.adapters")
+    return getattr(game, "rules_class", None) if adapted else None
+
+
 def _folder_fingerprint(family: str) -> str:
     """Covers the game's folder and those of the games that it builds on."""
     folders, prefix = _folders(), ENVIRONMENTS.split(".")
     used = [family]
     for name in used:
         for file in sorted(folders[name].glob("*.py")):
-            for module in imported_names(file.read_bytes(), [*prefix, name]):
+            source = file.read_bytes()
+            if not any(other.encode() in source for other in folders if other not in used):
+                continue  # parsing every file would slow each command's start
+            for module in imported_names(source, [*prefix, name]):
                 if module[:2] == prefix:
                     used += [other for other in module[2:3] if other in folders and other not in used]
     return hashlib.sha256("".join(source_digest(folders[name]) for name in used).encode()).hexdigest()[:16]
@@ -243,9 +250,14 @@ def _create(maker: Any, family: str, parameters: str, package: str) -> tuple[Gam
     spelling = f":{changed}" if changed else ""
     made = maker if _is_subclass(maker, Position) else _instance(maker, values)
     made = _instance(made, {}) if _is_subclass(made, Rules) else made
+    # The adapters are slow to import, and a game that is written over arrays needs neither.
     if _is_subclass(made, Position):
+        from gbdtbots.adapters.position.game import PlainGame
+
         made = PlainGame(made, family + spelling, package)
     elif isinstance(made, Rules):
+        from gbdtbots.adapters.rules.game import RulesGame
+
         made = RulesGame(made, family + spelling, package)
     if not isinstance(made, Game):
         raise UsageError(

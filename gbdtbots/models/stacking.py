@@ -18,6 +18,8 @@ from gbdtbots.settings import FeatureSettings
 
 TRIAL_ROWS = 100_000
 HANDICAP = 50
+LEAST_LEARNED = {"cross_entropy": 0.1, "softmax": 0.3, "regression": 0.0}
+"""In nats. While a model has learned less, a large share of that is still too little to pay for."""
 TRIAL_SETTINGS = {
     "trees": 12,
     "leaves": 31,
@@ -72,6 +74,7 @@ def fit_stack(
         sum_features += [
             sum_feature(f"{TOTAL}_{family.name}", family.description) for family in patterns.families
         ]
+        del sum_features[tables.sum_count :]
 
     kept = _without(job.columns, unwanted)
     places = [job.columns.index(name) for name in kept]
@@ -140,7 +143,10 @@ def _not_worth_it(job: FitJob, groups: list[Group], threads: int) -> list[Group]
         return loss_of(job.objective, job.validation, forest.predict(changed))
 
     current = loss([])
-    learned = max(loss_of(job.objective, job.validation, np.zeros(codes.shape[1])) - current, 0.0)
+    learned = max(
+        loss_of(job.objective, job.validation, np.zeros(codes.shape[1])) - current,
+        LEAST_LEARNED[job.objective],
+    )
     dropped: list[Group] = []
     for group in sorted(groups, key=lambda group: (loss([group]) - current) / group.price):
         if (without := loss([*dropped, group])) - current <= group.price * learned and len(

@@ -21,7 +21,7 @@ from gbdtbots.models.training_set import TrainingSet
 from gbdtbots.seeds import seeded
 
 PASSES = 3
-VALUE_RATE, POLICY_RATE = 0.12, 0.25
+VALUE_RATE, POLICY_RATE = 0.09, 0.7
 """Divided by the root of the number of placings."""
 SHARED_POWER = 0.5
 ROWS_AT_ONCE = 1 << 15
@@ -80,10 +80,10 @@ def _lesson(plan: Plan, training: TrainingSet, places: list[int]) -> Lesson:
     digits -= plan.lows
     np.minimum(digits, (plan.learning.levels - 1).astype(np.uint8), out=digits)
     if training.groups is None or training.log_weights is None:
-        return Lesson(
-            digits, np.arange(len(digits) + 1), training.labels, np.zeros(len(digits), np.float32), False
-        )
-    return Lesson(digits, training.groups, training.labels, training.log_weights, True)
+        groups, log_weights = np.arange(len(digits) + 1), np.zeros(len(digits), np.float32)
+        return Lesson(digits, groups, training.labels, log_weights, False, 1)
+    largest = int(np.diff(training.groups).max())
+    return Lesson(digits, training.groups, training.labels, training.log_weights, True, largest)
 
 
 def _sums(tables: Tables, rows: Codes) -> Codes:

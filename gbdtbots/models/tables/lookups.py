@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Floats
 from gbdtbots.kernels.compiling import kernel, lean_kernel
+from gbdtbots.models.tables.index_vectors import WIDTH, store, widened
 
 Indices = NDArray[np.int32]
 BLOCK = 256
-LEARNING_BLOCK = 96
+LEARNING_BLOCK = 64
+MOST_ENTRIES = 1 << 16
+"""Of one table."""
 
 
 class Lookups(NamedTuple):
@@ -22,14 +25,17 @@ class Lookups(NamedTuple):
 
 
 @lean_kernel
-def _number(lookups: Lookups, lookup: int, digits: Codes, rows: int, numbers: NDArray[np.uint32]) -> None:
-    """One digit at a time for all rows, which vectorises."""
-    for row in range(np.uint64(rows)):
-        numbers[row] = 0
-    for at in range(lookups.starts[lookup], lookups.starts[lookup + 1]):
-        digit, levels = np.uint64(lookups.inputs[at]), np.uint32(lookups.levels[lookups.inputs[at]])
-        for row in range(np.uint64(rows)):
-            numbers[row] = np.uint32(numbers[row] * levels + digits[digit, row])
+def _number(
+    lookups: Lookups, lookup: int, digits: Codes, rows: int, numbers: NDArray[np.uint16], at: int
+) -> None:
+    """Each row's number, into `numbers` from `at` on. The rows of `digits` are a multiple of WIDTH long."""
+    first, last, stride = lookups.starts[lookup], lookups.starts[lookup + 1], digits.shape[1]
+    for row in range(0, rows, WIDTH):
+        number = widened(digits, lookups.inputs[np.uint64(first)] * stride + row)
+        for place in range(np.uint64(first + 1), np.uint64(last)):
+            digit = lookups.inputs[place]
+            number = number * lookups.levels[np.uint64(digit)] + widened(digits, digit * stride + row)
+        store(numbers, at + row, number)
 
 
 @kernel
@@ -43,7 +49,7 @@ def add_up(
     sums: Indices,
 ) -> None:
     """Into `sums` [families, rows], which starts at 0. Input i is `codes[columns[i]] - lows[i]`."""
-    digits, numbers = np.empty((len(columns), BLOCK), np.uint8), np.empty(BLOCK, np.uint32)
+    digits, numbers = np.empty((len(columns), BLOCK), np.uint8), np.empty(4 * BLOCK, np.uint16)
     for start in range(0, codes.shape[1], BLOCK):
         rows = min(BLOCK, codes.shape[1] - start)
         for digit in range(len(columns)):
@@ -54,11 +60,41 @@ def add_up(
             )
             for row in range(np.uint64(rows)):
                 digits[digit, row] = min(np.uint8(max(source[row], low) - low), highest)
-        for lookup in range(len(families)):
-            _number(lookups, lookup, digits, rows, numbers)
-            table, total = weights[lookups.tables[lookup] :], sums[families[lookup], start:]
-            for row in range(np.uint64(rows)):
-                total[row] += table[numbers[row]]
+        lookup = 0
+        while lookup < len(families):
+            together = 4 if lookup + 3 < len(families) and families[lookup + 3] == families[lookup] else 1
+            for other in range(together):
+                _number(lookups, lookup + other, digits, rows, numbers, other * BLOCK)
+            _add(lookups.tables, lookup, together, weights, numbers, rows, sums[families[lookup], start:])
+            lookup += together
+
+
+@lean_kernel
+def _add(
+    tables: Indices,
+    lookup: int,
+    together: int,
+    weights: NDArray[np.int16],
+    numbers: NDArray[np.uint16],
+    rows: int,
+    total: Indices,
+) -> None:
+    """Four look-ups at once read and write each total a quarter as often."""
+    first = np.uint64(tables[lookup])
+    if together == 1:
+        for row in range(np.uint64(rows)):
+            total[row] += weights[first + numbers[row]]
+        return
+    second, third, fourth = (
+        np.uint64(tables[lookup + 1]),
+        np.uint64(tables[lookup + 2]),
+        np.uint64(tables[lookup + 3]),
+    )
+    for row in range(np.uint64(rows)):
+        total[row] += (weights[first + numbers[row]] + weights[second + numbers[row + np.uint64(BLOCK)]]) + (
+            weights[third + numbers[row + np.uint64(2 * BLOCK)]]
+            + weights[fourth + numbers[row + np.uint64(3 * BLOCK)]]
+        )
 
 
 class Lesson(NamedTuple):
@@ -69,6 +105,7 @@ class Lesson(NamedTuple):
     labels: Floats  # [rows]
     log_weights: Floats  # [rows]
     by_softmax: bool
+    largest_group: int
 
 
 @kernel
@@ -85,8 +122,8 @@ def descend(
 
     `tied[ties[lookup] + number]` is the entry that stands for all those that a symmetry makes alike.
     """
-    room = LEARNING_BLOCK + np.diff(lesson.groups).max()
-    digits, numbers = np.empty((lesson.digits.shape[1], room), np.uint8), np.empty(room, np.uint32)
+    room = (LEARNING_BLOCK + lesson.largest_group + WIDTH - 1) // WIDTH * WIDTH
+    digits, numbers = np.empty((lesson.digits.shape[1], room), np.uint8), np.empty(room, np.uint16)
     entries, errors = np.empty((room, len(rates) | 1), np.uint32), np.empty(room, np.float32)
     first = 0
     while first < len(order):
@@ -98,7 +135,7 @@ def descend(
                 rows += 1
             last += 1
         for lookup in range(len(rates)):
-            _number(lookups, lookup, digits, rows, numbers)
+            _number(lookups, lookup, digits, rows, numbers, 0)
             entry_of, table = tied[ties[lookup] :], lookups.tables[lookup]
             for row in range(np.uint64(rows)):
                 entries[row, lookup] = table + entry_of[numbers[row]]

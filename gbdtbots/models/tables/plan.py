@@ -13,7 +13,7 @@ import numpy as np
 
 from gbdtbots.game import Floats
 from gbdtbots.game.groups import Patterns, Placing
-from gbdtbots.models.tables.lookups import Indices, Lookups
+from gbdtbots.models.tables.lookups import MOST_ENTRIES, Indices, Lookups
 from gbdtbots.models.tables.tables import UNIT, Tables
 
 
@@ -36,7 +36,9 @@ class Plan:
         for number, family in enumerate(patterns.families, 1):
             seen: set[frozenset[str]] = set()
             for shape in family.shapes:
-                self._add_shape(number, [(*placing, *context) for placing in shape], seen)
+                placings = [(*placing, *context) for placing in shape]
+                if prod(len(self._digits[name]) for name in placings[0]) <= MOST_ENTRIES:
+                    self._add_shape(number, placings, seen)
 
         self.inputs = list(dict.fromkeys(name for _, placing, _ in self._placed for name in placing))
         self.lows = np.array([self._digits[name].start for name in self.inputs], np.uint8)
