@@ -28,25 +28,25 @@ WEIGHTS = (16, 8, 4, 2, 1)
 
 SUMMARY = (
     *(
-        (f"windows_lacking_{lack}", f"Open windows of {{}} that lack {lack.replace('_', ' ')}")
+        (f"windows_lacking_{lack}", f"Unblocked lines of {{}}, {lack.replace('_', ' ')} short of a win")
         for lack in LACKS
     ),
     ("threats", "Cells on which {} would win"),
-    ("forcing_cells", "Cells on which {} would make a threat"),
-    ("fork_cells", "Cells on which {} would make two threats"),
-    ("crossings", "Cells where windows of {} that lack at most 3 cross in two directions"),
-    ("forcing_crossings", "Crossings on which {} would also make a threat"),
-    ("best_promise", "The highest weighted sum of open windows of {} through one empty cell"),
+    ("forcing_cells", "Cells on which {} would threaten to win"),
+    ("fork_cells", "Cells on which {} would threaten to win in two ways"),
+    ("crossings", "Cells where two promising lines of {} cross"),
+    ("forcing_crossings", "Cells where two promising lines cross and {} would threaten to win"),
+    ("best_promise", "How promising the best empty cell is for {}"),
 )
 AT_CELL = (
     *(
-        (f"through_lacking_{lack}", f"Open windows of {{}} here that lack {lack.replace('_', ' ')}")
+        (f"through_lacking_{lack}", f"Lines of {{}} through it, {lack.replace('_', ' ')} short of a win")
         for lack in LACKS
     ),
     ("threats_made", "Threats that a stone of {} here would make, up to 2"),
-    ("directions", "Directions in which a window of {} here lacks at most 3"),
-    ("diagonals", "Diagonal directions in which a window of {} here lacks at most 3"),
-    ("promise", "The weighted sum of open windows of {} here"),
+    ("directions", "Directions in which {} has a promising line here"),
+    ("diagonals", "Diagonals on which {} has a promising line here"),
+    ("promise", "How promising this cell is for {}"),
     ("neighbours", "Stones of {} on the 8 cells around"),
     ("near_stones", "Stones of {} at most two cells away"),
 )
@@ -60,18 +60,16 @@ def _for_both_sides(*columns: tuple[str, str]) -> list[Feature]:
     ]
 
 
-_TURN = (Feature("seat", "0 where the mover began the game, else 1"), Feature("ply", "Stones on the board"))
+_TURN = (Feature("seat", "Whether the mover plays second (1 is yes)"), Feature("ply", "Stones on the board"))
 
 MOVE_COLUMNS = (
     *_for_both_sides(*AT_CELL, *(SUMMARY[row] for row in CONTEXT_ROWS)),
-    Feature("promise_shortfall", "How far both sides' promise here falls below that of the best cell"),
-    Feature("centre_distance", "Columns plus rows from the centre, in half cells"),
+    Feature("promise_shortfall", "How much less this cell promises than the best one"),
+    Feature("centre_distance", "How far from the centre it is, in half cells"),
     Feature("edge_distance", "Cells between here and the nearest edge"),
     *_TURN,
-    Feature(
-        "reply_promise", "The opponent's promise on the cell to block, if this move makes just one threat"
-    ),
-    Feature("reply_threats", "Threats that the opponent had ready on that cell, up to 2"),
+    Feature("reply_promise", "How promising the forced block would be for the opponent"),
+    Feature("reply_threats", "Threats that the opponent would make with the forced block, up to 2"),
 )
 
 
@@ -79,9 +77,14 @@ def position_columns(board: Geometry) -> tuple[Feature, ...]:
     names = cell_names(board) if board.columns * board.rows <= MOST_CELL_COLUMNS else ()
     return (
         *_for_both_sides(*SUMMARY),
-        Feature("window_lead", "The mover's weighted sum of open windows less the opponent's", offset=EVEN),
+        Feature(
+            "window_lead", "The mover's lead in unblocked lines, the fuller ones counting more", offset=EVEN
+        ),
         *_TURN,
-        *(Feature(f"cell_{name}", f"{name}: 1 the mover's, -1 the opponent's", offset=1) for name in names),
+        *(
+            Feature(f"cell_{name}", f"The stone on {name} (1 the mover's, -1 the opponent's)", offset=1)
+            for name in names
+        ),
     )
 
 

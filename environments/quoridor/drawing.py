@@ -1,5 +1,6 @@
 """The board as text and as shapes, with row 1 at the bottom."""
 
+from itertools import pairwise
 from typing import Literal
 
 from gbdtbots.environments.quoridor.notation import FILES, MOVE_NAMES, placed_walls
@@ -13,6 +14,25 @@ MARGIN = 0.6
 """For the labels, at the left and the bottom."""
 SPAN = SIZE * PITCH - GROOVE
 PAWN_INSET = 0.12
+ROUTE_WIDTH = 0.1
+OF_ONE_ROUTE = (
+    *("path", "winding", "corridor", "narrows", "detour", "blockable_steps", "exposed_steps"),
+    *("cutting_walls", "delaying_walls", "steps_to_worst", "worst_loss", "worst_delay", "second_delay"),
+    *(
+        "two_wall_delay",
+        "late_delay",
+        "total_delay",
+        "path_change",
+        "cuts",
+        "nearness",
+        "prevents",
+        "follow_up",
+    ),
+)
+OF_THE_RACE = (
+    *("lead", "material_lead", "usable_lead", "lead_if_walled", "lead_if_walling", "lead_after_walls"),
+    *("lead_if_late", "shared_squares", "gain", "best_gain"),
+)
 
 
 def stock_captions(state: State) -> tuple[str, ...]:
@@ -64,6 +84,57 @@ def _target(move: int, seat: int) -> Target:
     return Target(name, bar.x, bar.y + PITCH, GROOVE, 1, bar)
 
 
+def shortest_route(state: State, seat: int) -> list[int]:
+    """The squares of one shortest way from a pawn to its goal row, whatever the other pawn does."""
+    blocked = set()
+    for wall in placed_walls(state):
+        row, column = divmod(wall % SLOTS, LAST)
+        corner, (across, along) = row * SIZE + column, ((SIZE, 1) if wall < SLOTS else (1, SIZE))
+        blocked |= {(square, square + across) for square in (corner, corner + along)}
+    routes = [[int(state["pawns"][seat])]]
+    reached = {routes[0][0]}
+    for route in routes:  # it grows as the search spreads
+        row, column = divmod(square := route[-1], SIZE)
+        if row == (0 if seat else LAST):
+            break
+        for step, fits in (SIZE, row < LAST), (-SIZE, row > 0), (-1, column > 0), (1, column < LAST):
+            if (
+                fits
+                and (to := square + step) not in reached
+                and (min(square, to), max(square, to)) not in blocked
+            ):
+                reached.add(to)
+                routes.append([*route, to])
+    return route
+
+
+def _route_shapes(state: State, seat: int) -> tuple[Shape, ...]:
+    # Each seat keeps to its own side of a square's middle, so that both routes show where they share one.
+    inset = 0.5 - ROUTE_WIDTH / 2 + (ROUTE_WIDTH if seat else -ROUTE_WIDTH)
+    corners = (_corner(*divmod(square, SIZE)) for square in shortest_route(state, seat))
+    return tuple(
+        Shape(
+            "bar",
+            min(x, u) + inset,
+            min(y, v) + inset,
+            abs(x - u) + ROUTE_WIDTH,
+            abs(y - v) + ROUTE_WIDTH,
+            seat,
+        )
+        for (x, y), (u, v) in pairwise(corners)
+    )
+
+
+def _reasons(state: State) -> dict[str, tuple[Shape, ...]]:
+    mover = int(state["mover"])
+    own, opponent = _route_shapes(state, mover), _route_shapes(state, 1 - mover)
+    return {
+        **{f"own_{name}": own for name in OF_ONE_ROUTE},
+        **{f"opponent_{name}": opponent for name in OF_ONE_ROUTE},
+        **dict.fromkeys(OF_THE_RACE, own + opponent),
+    }
+
+
 def board_shapes(state: State, legal_moves: list[int]) -> Board:
     goal_of = {LAST: 0, 0: 1}
     shapes = [_on_square("square", square, goal_of.get(square // SIZE)) for square in range(FIRST_WALL)]
@@ -76,4 +147,5 @@ def board_shapes(state: State, legal_moves: list[int]) -> Board:
         _on_square("piece", pawn, seat, PAWN_INSET) for seat, pawn in enumerate(state["pawns"].tolist())
     ]
     targets = tuple(_target(move, int(state["mover"])) for move in legal_moves)
-    return Board(MARGIN + SPAN, SPAN + MARGIN, tuple(shapes), targets, stock_captions(state))
+    reasons = _reasons(state) if legal_moves else {}
+    return Board(MARGIN + SPAN, SPAN + MARGIN, tuple(shapes), targets, stock_captions(state), reasons)

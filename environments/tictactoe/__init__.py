@@ -1,4 +1,8 @@
-"""Tic-tac-toe: the m,n,k game 3,3,3."""
+"""Tic-tac-toe: the m,n,k game 3,3,3.
+
+Take turns to mark an empty cell. The first to have three in a row, a column or a diagonal wins. A full board
+is a draw.
+"""
 
 from gbdtbots.environments.mnk.game import Mnk
 from gbdtbots.game import Game

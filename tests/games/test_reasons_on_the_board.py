@@ -1,0 +1,33 @@
+"""What a game draws for a feature is what that feature counts."""
+
+import numpy as np
+import pytest
+
+from gbdtbots.arena.line import Line
+from gbdtbots.game import OVER, load_game
+
+
+def positions(game):
+    line, rng = Line(game), np.random.default_rng(3)
+    for _ in range(150):
+        if line.mover == OVER:
+            line.cut(0)
+        yield line.state
+        line.push(line.roll(rng))
+
+
+@pytest.mark.parametrize(
+    ("env", "counted"),
+    [("quoridor", ["path"]), ("connect_four", ["threats", "odd_threats", "even_threats"])],
+)
+def test_a_feature_gets_one_shape_for_each_step_or_threat(env, counted):
+    game = load_game(env)
+    names = [feature.name for feature in game.position_columns]
+    known, drawn = {*names, *(feature.name for feature in game.move_columns)}, 0
+    for state in positions(game):
+        reasons, codes = game.draw(state).reasons, game.position_features(state)[:, 0]
+        assert set(reasons) <= known
+        for name in (f"{side}_{name}" for side in ("own", "opponent") for name in counted):
+            assert len(reasons[name]) == codes[names.index(name)]
+            drawn += len(reasons[name])
+    assert drawn > 50
