@@ -5,6 +5,7 @@ from statistics import median_low
 
 import numpy as np
 from markupsafe import Markup
+from scipy.stats import binomtest
 
 from gbdtbots.report.batches import OPENING_LENGTHS, BatchSample
 from gbdtbots.report.board_svg import seat_colour
@@ -22,10 +23,8 @@ def variety_figure(samples: Sequence[BatchSample]) -> Markup:
         axes = drawing.axes
         for length in OPENING_LENGTHS:
             distinct = [len({moves[:length] for moves in sample.openings[:games]}) for sample in compared]
-            axes.plot(
-                [sample.batch for sample in compared], distinct, marker="o", label=f"first {length} moves"
-            )
-        axes.set(ylabel=f"different openings in {games} games", ylim=(0, games * 1.05))
+            axes.plot([sample.batch for sample in compared], distinct, marker="o", label=f"{length} moves")
+        axes.set(ylabel=f"openings in {games} games", ylim=(0, games * 1.05))
         count_along(axes, "batch")
         legend_above(axes)
     return drawing.svg
@@ -45,20 +44,21 @@ def length_figure(samples: Sequence[BatchSample]) -> Markup:
 
 
 def result_figure(samples: Sequence[BatchSample], seats: int) -> Markup | None:
+    """None where no batch has a game from the real start."""
     decided = [sample for sample in samples if sample.winners]
     if not decided or seats == 1:
         return None
+    batches = [sample.batch for sample in decided]
     with canvas("Results by batch") as drawing:
         axes = drawing.axes
         for seat in [*range(seats), None]:
-            axes.plot(
-                [sample.batch for sample in decided],
-                [sample.winners[seat] / sample.winners.total() for sample in decided],
-                marker="o",
-                color=GREY if seat is None else seat_colour(seat),
-                label="draw" if seat is None else f"player {seat + 1} wins",
-            )
-        percent_up(axes, "share of games")
+            colour = GREY if seat is None else seat_colour(seat)
+            tallies = [(sample.winners[seat], sample.winners.total()) for sample in decided]
+            intervals = [binomtest(*tally).proportion_ci(method="wilson") for tally in tallies]
+            axes.vlines(batches, *zip(*intervals, strict=True), color=colour, alpha=0.2, linewidth=5)
+            label = "draw" if seat is None else f"player {seat + 1}"
+            axes.plot(batches, [won / games for won, games in tallies], marker="o", color=colour, label=label)
+        percent_up(axes, "share of games won")
         count_along(axes, "batch")
-        legend_above(axes, 3)
+        legend_above(axes)
     return drawing.svg

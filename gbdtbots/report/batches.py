@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -28,7 +29,7 @@ class BatchSample:
     lengths: list[int]
     """In moves, those of chance left out."""
     winners: Counter[int | None]
-    """Games by the seat that did best; None is a draw. Games with no result are left out."""
+    """Games from the real start that have a result, by the seat that did best; None is a draw."""
     openings: list[tuple[str, ...]]
     unforced: bool
     """Whether `openings` leaves out the games that began with random or prescribed moves."""
@@ -45,6 +46,8 @@ class Games(NamedTuple):
     samples: list[BatchSample]
     newest: list[Replay]
     """Of the last of `samples`."""
+    extremes: list[Replay]
+    """The shortest and the longest game of that whole batch."""
 
 
 def evenly(items: Sequence[Item], most: int) -> list[Item]:
@@ -61,7 +64,20 @@ def read_games(run: Run, notes: list[str]) -> Games:
         if replays := _read_batch(run, batch, notes):
             newest = replays
             samples.append(_sample(batch, replays))
-    return Games(samples, newest)
+    return Games(samples, newest, _extremes(run, samples[-1].batch) if samples else [])
+
+
+def _extremes(run: Run, batch: int) -> list[Replay]:
+    found: list[Replay] = []
+    for path in replay_files(run.batch_folder(batch)):
+        with suppress(GbdtbotsError):
+            found += (replay for replay in read_replays(path) if _belongs(replay, run.game))
+        found = found and [min(found, key=length), max(found, key=length)]
+    return found
+
+
+def length(replay: Replay) -> int:
+    return len(replay.moves)
 
 
 def _read_batch(run: Run, batch: int, notes: list[str]) -> list[Replay]:
@@ -90,7 +106,7 @@ def _sample(batch: int, replays: list[Replay]) -> BatchSample:
     return BatchSample(
         batch,
         [len(chosen_moves(replay)) for replay in replays],
-        Counter(winner(replay.returns) for replay in replays if replay.returns),
+        Counter(winner(replay.returns) for replay in replays if replay.returns and not replay.opening),
         [chosen_moves(replay)[: max(OPENING_LENGTHS)] for replay in opened],
         unforced=not any(replay.opening for replay in opened),
     )

@@ -1,5 +1,8 @@
 """A game's `Board` as SVG that needs no style sheet."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 from markupsafe import Markup
 
 from gbdtbots.game import Board, Shape
@@ -8,19 +11,20 @@ SEAT_COLOURS = ("#2563a8", "#d9731a", "#2e8b6a", "#9a4fa8", "#b8a018", "#c2415d"
 BACKGROUND, EMPTY, WALL, INK = "#f4f1ea", "#ddd6c7", "#4a4036", "#6b6459"
 PADDING = 0.2
 TINT = 0.25
+HEXAGON = ((0.5, 0), (1, 0.25), (1, 0.75), (0.5, 1), (0, 0.75), (0, 0.25))
 
 
 def seat_colour(seat: int) -> str:
     return SEAT_COLOURS[seat % len(SEAT_COLOURS)]
 
 
-def board_svg(board: Board, title: str = "Board") -> Markup:
-    """The shapes stand in one group of class `shapes`, one element each."""
+def board_svg(board: Board, title: str = "Board", marks: Iterable[Markup] = ()) -> Markup:
+    """The shapes stand in one group of class `shapes`, one element each, and the marks over them."""
     return Markup(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="{0:g} {0:g} {1:g} {2:g}" role="img" '
         'aria-label="{3}" font-family="sans-serif" text-anchor="middle">'
         '<rect x="{0:g}" y="{0:g}" width="{1:g}" height="{2:g}" rx="0.15" fill="{4}"/>'
-        '<g class="shapes">{5}</g></svg>'
+        '<g class="shapes">{5}</g>{6}</svg>'
     ).format(
         -PADDING,
         board.width + 2 * PADDING,
@@ -28,6 +32,7 @@ def board_svg(board: Board, title: str = "Board") -> Markup:
         title,
         BACKGROUND,
         Markup().join(map(shape_svg, board.shapes)),
+        Markup().join(marks),
     )
 
 
@@ -35,16 +40,34 @@ def shape_svg(shape: Shape) -> Markup:
     return Markup('<g class="{}">{}{}</g>').format(shape.kind, _outline(shape), _text(shape))
 
 
+def mark_svg(shape: Shape, strength: float = 1) -> Markup:
+    """A shape that points something out, and lets the board show through."""
+    colour = WALL if shape.seat is None else seat_colour(shape.seat)
+    return Markup(
+        '<g class="mark" opacity="{0:.2f}"><{1} fill="{2}" fill-opacity="{3}" stroke="{2}" '
+        'stroke-width="0.05"/>{4}</g>'
+    ).format(strength, _element(shape), colour, TINT, _text(replace(shape, kind="label")))
+
+
+def _element(shape: Shape) -> Markup:
+    """A tag's name and the attributes that place it."""
+    if shape.kind == "hexagon":
+        corners = (f"{shape.x + x * shape.width:.3f},{shape.y + y * shape.height:.3f}" for x, y in HEXAGON)
+        return Markup('polygon points="{}"').format(" ".join(corners))
+    radius = min(shape.width, shape.height) / 2 if shape.kind in ("hole", "piece") else 0.07
+    return Markup('rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" rx="{:g}"').format(
+        shape.x, shape.y, shape.width, shape.height, radius
+    )
+
+
 def _outline(shape: Shape) -> Markup:
     if shape.kind == "label":
         return Markup()
-    neutral = WALL if shape.kind in ("bar", "piece") else EMPTY
-    colour = neutral if shape.seat is None else seat_colour(shape.seat)
-    opacity = TINT if shape.seat is not None and shape.kind in ("square", "hole") else 1
-    radius = min(shape.width, shape.height) / 2 if shape.kind in ("hole", "piece") else 0.07
-    return Markup(
-        '<rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" rx="{:g}" fill="{}" fill-opacity="{}"/>'
-    ).format(shape.x, shape.y, shape.width, shape.height, radius, colour, opacity)
+    is_cell = shape.kind in ("square", "hexagon", "hole")
+    colour = (EMPTY if is_cell else WALL) if shape.seat is None else seat_colour(shape.seat)
+    opacity = TINT if shape.seat is not None and is_cell else 1
+    edge = Markup(' stroke="{}" stroke-width="0.05"').format(BACKGROUND) if is_cell else ""
+    return Markup('<{} fill="{}" fill-opacity="{}"{}/>').format(_element(shape), colour, opacity, edge)
 
 
 def _text(shape: Shape) -> Markup:

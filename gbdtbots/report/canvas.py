@@ -19,11 +19,13 @@ from gbdtbots.report.board_svg import SEAT_COLOURS
 BLUE, ORANGE, GREEN, PURPLE = SEAT_COLOURS[:4]
 INK, GREY, LINE = "#22262b", "#666d76", "#e2e4e8"
 MOST_MARKERS = 40
+WIDTH = 4.3
+"""Inches. A figure this narrow fills a phone's screen without its text shrinking."""
 
 _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",  # text stays text: small, searchable, and in any script
     "text.parse_math": False,
-    "font.size": 10,
+    "font.size": 10.5,
     "text.color": INK,
     "axes.prop_cycle": f"cycler(color={list(SEAT_COLOURS)})",
     "axes.spines.top": False,
@@ -51,7 +53,7 @@ class Canvas:
 
 
 @contextmanager
-def canvas(label: str, width: float = 5.6, height: float = 3.2, *, bare: bool = False) -> Iterator[Canvas]:
+def canvas(label: str, width: float = WIDTH, height: float = 2.8, *, bare: bool = False) -> Iterator[Canvas]:
     """`label` is what a screen reader says. Bare axes fill the figure and show no scale."""
     # The salt keeps one figure's ids apart from another's, and the same from one report to the next.
     with matplotlib.style.context(["default", _STYLE | {"svg.hashsalt": label}]), warnings.catch_warnings():
@@ -85,14 +87,13 @@ def percent_up(axes: Axes, label: str) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def legend_above(axes: Axes, columns: int = 4) -> None:
-    axes.legend(
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
+def legend_above(axes: Axes, columns: int = 3) -> None:
+    axes.figure.legend(
+        loc="outside upper left",
         ncols=columns,
         borderaxespad=0.2,
         borderpad=0,
-        columnspacing=1.2,
+        columnspacing=1.0,
         handlelength=1.4,
         handletextpad=0.5,
     )

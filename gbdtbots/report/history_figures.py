@@ -99,7 +99,7 @@ def loss_figure(rows: Sequence[Row], kind: ModelKind) -> Markup | None:
     fitted = [row for row in rows if row[f"{kind}_loss"] is not None]
     if len(fitted) < 2:
         return None
-    with canvas(f"Validation loss of the {kind} model, by generation", height=2.6) as drawing:
+    with canvas(f"Validation loss of the {kind} model, by generation", height=2.3) as drawing:
         losses = _column(fitted, f"{kind}_loss")
         drawing.axes.plot(_column(fitted, "generation"), losses, color=ORANGE, marker=marker(len(fitted)))
         drawing.axes.set_ylabel("validation loss")
@@ -108,9 +108,12 @@ def loss_figure(rows: Sequence[Row], kind: ModelKind) -> Markup | None:
 
 
 def stage_seconds(rows: Sequence[Row]) -> dict[str, NDArray[np.float64]]:
-    """Each stage that took any time: its seconds in each row."""
-    seconds = {stage.replace("_", "-"): np.nan_to_num(_column(rows, f"{stage}_seconds")) for stage in STAGES}
-    return {label: column for label, column in seconds.items() if column.any()}
+    """Each stage that took any time: its wall seconds in each row."""
+    seconds = {stage: np.nan_to_num(_column(rows, f"{stage}_seconds")) for stage in (*STAGES, "rating")}
+    # A row has this one stage's seconds summed over the workers. Its wall time is what the others leave.
+    others = sum(column for stage, column in seconds.items() if stage != "samples")
+    seconds["samples"] = (np.nan_to_num(_column(rows, "wall_seconds")) - others).clip(0)
+    return {stage.replace("_", "-"): column for stage, column in seconds.items() if column.any()}
 
 
 def time_figure(rows: Sequence[Row]) -> Markup | None:
@@ -131,5 +134,5 @@ def time_figure(rows: Sequence[Row]) -> Markup | None:
                 below += column / size
         axes.set(ylabel=unit, ylim=(0, 1.05 * totals.max() / size))
         count_along(axes, "generation")
-        legend_above(axes, len(STAGES))
+        legend_above(axes)
     return drawing.svg

@@ -1,6 +1,8 @@
 """The report: a run's figures, gathered into one HTML page that needs no other file."""
 
-import shlex
+import os
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,18 +12,22 @@ from gbdtbots import __version__
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models, StaleModelError
 from gbdtbots.models.dumps import read_trees, unused_features
 from gbdtbots.pipeline.history.rows import Row, history_rows
+from gbdtbots.pipeline.history.verdict import verdict_of
 from gbdtbots.pipeline.samples.positions import UnplayableError
 from gbdtbots.report import batch_figures, history_figures, model_figures
 from gbdtbots.report.batches import Games, common_openings, evenly, read_games
 from gbdtbots.report.board_svg import seat_colour
+from gbdtbots.report.explained import explained_position
 from gbdtbots.report.probes import Probe, calibration, effects, probe_of
 from gbdtbots.report.sample_games import sample_games
 from gbdtbots.report.tree_figure import tree_figure
+from gbdtbots.report.wording import descriptions, push_of
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
+from gbdtbots.suggestions import command_line
 
-GENERATIONS_COMPARED = 12
+GENERATIONS_COMPARED = 8
 ROWS_LISTED = 100
 TREE_DEPTH = 3
 
@@ -39,7 +45,7 @@ def render_report(run: Run) -> Page:
     probe, samples = None, []
     if games.newest:
         try:
-            probe, samples = probe_of(run.game, games.newest), sample_games(run.game, games.newest)
+            probe, samples = probe_of(run.game, games.newest), sample_games(run.game, games)
         except UnplayableError:
             notes.append(
                 f"The games of batch {games.samples[-1].batch} do not fit the present rules, so calibration, "
@@ -49,10 +55,15 @@ def render_report(run: Run) -> Page:
     champion = next(row for row in rows if row["champion"])
     featured = (rows[-1] if champion["generation"] == UNTRAINED else champion)["generation"]
     context = _overview(run, rows) | _play(run, games)
-    context |= {"champion": champion, "featured": featured, "samples": samples}
+    context |= {"champion": champion, "featured": featured, "samples": samples, "explained": None}
     if featured != UNTRAINED:
         context["models"] = {kind: _model(run, rows, featured, kind, probe, notes) for kind in MODEL_KINDS}
         context["calibration"] = probe and _calibration(run, rows, featured, games.samples[-1].batch, probe)
+        with suppress(StaleModelError, DamagedFileError):  # `_model` has noted it
+            if samples:
+                context["explained"] = explained_position(
+                    run.game, run.generation(featured), samples[0].replay
+                )
     else:
         context |= {"models": {}, "calibration": None}
     notes = list(dict.fromkeys(notes))
@@ -68,10 +79,17 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["shown"] = lambda number, form: "" if number is None else format(number, form)
+    environment.globals["push_of"] = push_of
     environment.filters["seat_colour"] = seat_colour
-    environment.filters["quote"] = shlex.quote
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
+
+
+def _command(run: Run, *words: object) -> str:
+    """Ready to paste in the folder where the report was written, which a shared page need not give away."""
+    here = f"{Path.cwd()}{os.sep}"
+    data_dir = run.data_dir and str(run.data_dir).removeprefix(here)
+    return command_line(*(str(word).removeprefix(here) for word in words), data_dir=data_dir)
 
 
 def _overview(run: Run, rows: list[Row]) -> dict[str, Any]:
@@ -81,7 +99,10 @@ def _overview(run: Run, rows: list[Row]) -> dict[str, Any]:
         "run": run,
         "trained": len(rows) - 1,
         "rows": rows[-ROWS_LISTED:],
-        "env": Path(run.game.source or run.game.name).name,  # a shared page gives away no path
+        "command": partial(_command, run),
+        "env": run.game.source or run.game.name,
+        "species": run.species_source or run.species,
+        "verdict": verdict_of(run, rows),
         "games_played": sum(record.games for record in records if record.generation is not None),
         "games_imported": sum(record.games for record in records if record.generation is None),
         "seconds": {stage: column.sum() for stage, column in history_figures.stage_seconds(rows).items()},
@@ -101,6 +122,7 @@ def _play(run: Run, games: Games) -> dict[str, Any]:
             "unforced": all(sample.unforced for sample in games.samples),
             "variety": batch_figures.variety_figure(games.samples),
             "length": batch_figures.length_figure(games.samples),
+            "from_start": games.samples[-1].winners,
             "results": batch_figures.result_figure(games.samples, run.game.seats),
             "openings": common_openings(games.newest),
         }
@@ -114,8 +136,13 @@ def _model(
     info = folder.info(kind)
     compared = sorted({featured, *evenly([row["generation"] for row in rows[1:]], GENERATIONS_COMPARED)})
     found, tree = [], None
+    number = int(
+        info.table_sums > 0 and info.trees > 1
+    )  # with pattern tables, tree 0 only passes their total on
     try:
-        tree = tree_figure(read_trees(folder, kind)[0], f"The first tree of the {kind} model", TREE_DEPTH)
+        tree = tree_figure(
+            read_trees(folder, kind)[number], f"The first tree of the {kind} model", TREE_DEPTH
+        )
     except DamagedFileError:
         notes.append(f"The {kind} model's dump cannot be read, so its tree is left out. `inspect` says why.")
     try:
@@ -124,25 +151,29 @@ def _model(
         notes.append(
             f"{run.player_name(featured)} was fitted on features that the game has since changed, so its "
             "calibration and the changed model's effects are left out. "
-            f"Train generation {featured} with --force."
+            f"To fit it again: {run.command('train', featured, '--force')}"
         )
     except DamagedFileError:
         notes.append(
             f"{folder.model_path(kind).name} is missing or damaged, so its calibration and effects are left "
-            f"out. Restore it, or train generation {featured} with --force."
+            f"out. Restore it, or fit it again: {run.command('train', featured, '--force')}"
         )
     return {
         "info": info,
+        "rows": next(row for row in rows if row["generation"] == featured)[f"{kind}_samples"],
+        "descriptions": {feature.name: feature.description for feature in info.features}
+        | descriptions(run.game, kind),
         "leaves": sum(info.importance_splits.values()) + info.trees,
         "advantage": info.objective == ADVANTAGE_OBJECTIVE,
         "unused": unused_features(info),
         "curve": model_figures.curve_figure(info),
         "losses": history_figures.loss_figure(rows, kind),
-        "importance": model_figures.importance_figure(
+        "importance": model_figures.importance_table(
             [run.generation(n).info(kind) for n in compared], featured
         ),
         "effects": list(zip(found, model_figures.effect_figures(found, kind), strict=True)),
         "tree": tree,
+        "tree_number": number,
     }
 
 

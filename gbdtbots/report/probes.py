@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Feature, Game, MoveLists, Moves, States
-from gbdtbots.models.bot import find_columns
 from gbdtbots.models.dumps import importances
 from gbdtbots.models.explain import Attribution
+from gbdtbots.models.inputs import Inputs
 from gbdtbots.models.units import typical_value
 from gbdtbots.pace import pace_of
 from gbdtbots.pipeline.samples.positions import walk
@@ -93,7 +93,7 @@ def calibration(predicted: Numbers, probe: Probe) -> Calibration | None:
 def effects(game: Game, folder: GenerationFolder, kind: ModelKind, probe: Probe) -> list[Effect]:
     """Of the features with the most gain. Raises StaleModelError if the game no longer has the model's."""
     model = folder.read(kind)
-    columns = find_columns(game, model)
+    inputs = Inputs(game, model)
     leading = importances(model.info)[:LEADING_FEATURES]
     if not leading or not len(probe.states):
         return []
@@ -103,12 +103,11 @@ def effects(game: Game, folder: GenerationFolder, kind: ModelKind, probe: Probe)
     chosen = rng.permutation(len(probe.states))[:wanted]
     states = probe.states.take(chosen)
     if kind == "value":
-        codes = game.position_features(states)
+        rows = inputs.rows(states)
     else:
         # Random moves alone would seldom hold a good one, and played moves alone seldom a bad one.
         moves = np.where(np.arange(len(chosen)) % 2, random_moves(game, states, rng), probe.played[chosen])
-        codes = game.move_features(states, MoveLists.of(moves[:, None].tolist()))
-    rows = codes[columns].T
+        rows = inputs.rows(states, MoveLists.of(moves[:, None].tolist()))
     contributions = Attribution(model).contributions(rows)
     places = {feature.name: place for place, feature in enumerate(model.info.features)}
     return [

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from gbdtbots.game import Game, Shape
 from gbdtbots.pipeline.samples.positions import walk
-from gbdtbots.report.batches import winner
+from gbdtbots.report.batches import Games, length, winner
 from gbdtbots.report.board_svg import board_svg, seat_colour, shape_svg
 from gbdtbots.report.canvas import GREY, canvas
 from gbdtbots.store.replays import Replay
@@ -31,19 +31,17 @@ class SampleGame:
     graph: Markup | None
 
 
-def sample_games(game: Game, replays: list[Replay]) -> list[SampleGame]:
+def sample_games(game: Game, games: Games) -> list[SampleGame]:
     """Raises UnplayableError if the rules have changed."""
-    unforced = [replay for replay in replays if not replay.opening] or replays
-    by_length = sorted(unforced, key=lambda replay: len(replay.moves))
-    picks = {"Typical length": by_length[len(by_length) // 2]}
-    if _has_one_value(game) and _comeback(turned := max(by_length, key=_comeback)) > 0:
+    unforced = [replay for replay in games.newest if not replay.opening] or games.newest
+    picks = {"Typical length": sorted(unforced, key=length)[len(unforced) // 2]}
+    if _has_one_value(game) and _comeback(turned := max(unforced, key=_comeback)) > 0:
         picks["Biggest comeback"] = turned
-    picks |= {"Shortest": by_length[0], "Longest": by_length[-1]}
-    distinct: dict[tuple[str, ...], SampleGame] = {}
+    picks |= dict(zip(("Shortest", "Longest"), games.extremes, strict=True))
+    titles: dict[tuple[str, ...], list[str]] = {}
     for title, replay in picks.items():
-        if tuple(replay.moves) not in distinct:
-            distinct[tuple(replay.moves)] = _lay_out(game, title, replay)
-    return list(distinct.values())
+        titles.setdefault(tuple(replay.moves), []).append(title)
+    return [_lay_out(game, ", ".join(names).capitalize(), picks[names[0]]) for names in titles.values()]
 
 
 def _has_one_value(game: Game) -> bool:
@@ -118,7 +116,7 @@ def _graph(replay: Replay, title: str, last: int) -> Markup | None:
     if len(values) < 2:
         return None
     plies, heights = np.array(list(values)), np.array(list(values.values()))
-    with canvas(f"Value after each move: {title}", 5.6, 1.1, bare=True) as drawing:
+    with canvas(f"Value after each move: {title}", height=0.85, bare=True) as drawing:
         axes = drawing.axes
         for seat, ahead in enumerate((heights >= 0, heights <= 0)):
             axes.fill_between(

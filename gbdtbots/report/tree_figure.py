@@ -70,7 +70,7 @@ def tree_figure(tree: Node, title: str, depth: int | None = None, *, titled: boo
                     color="#b9bec6",
                     linewidth=0.8 + 3 * child.node.rows / max(tree.rows, 1),
                 )
-                axes.text(bend + 0.06, child.line - 0.14, answer, size=8, color=GREY)
+                axes.text(bend + 0.06, child.line - 0.14, answer, size=8.5, color=GREY)
             *colour, _ = to_rgba(BLUE if value > 0 else ORANGE)
             tint = 0 if box.children else 0.08 + 0.42 * abs(value) / strongest
             frame = {

@@ -1,10 +1,13 @@
 import json
 import re
+import shlex
 import shutil
+from html import unescape
 from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from gbdtbots.game import Board, Shape
 from gbdtbots.pipeline.history.rows import COLUMNS
@@ -12,8 +15,10 @@ from gbdtbots.report import batches, history_figures
 from gbdtbots.report.board_svg import board_svg
 from gbdtbots.report.canvas import canvas
 from gbdtbots.report.probes import Probe, calibration, effects, probe_of
-from gbdtbots.store.replays import Replay, read_replays, replay_files
+from gbdtbots.report.wording import push_of
+from gbdtbots.store.replays import Replay, encode_replays, read_replays, replay_files
 
+COMMAND = re.compile(r"<code>(gbdtbots .*?)</code>")
 OF_GAMES = {"variety", "length", "results", "openings"}
 OF_POSITIONS = {"calibration", "value-effects", "policy-effects"}
 OF_MODELS = {f"{kind}-{name}" for kind in ("value", "policy") for name in ("importance", "curve", "tree")}
@@ -37,7 +42,7 @@ def test_a_report_needs_no_shard_and_changes_nothing_in_the_run(cli, run, sticks
         shard.unlink()
     before = contents(run.folder)
     monkeypatch.chdir(tmp_path)
-    written = json.loads(cli("report", sticks, "gbdt", "--json").out)
+    written = json.loads(cli("report", Path(shutil.copy(sticks, tmp_path)).name, "gbdt", "--json").out)
     assert written == {"output": f"{run.folder.name}.html", "notes": []}
     html = Path(written["output"]).read_text(encoding="utf-8")
     assert figures(html) >= OF_GAMES | OF_POSITIONS | OF_MODELS | {"elo", "baselines", "time", "value-losses"}
@@ -51,7 +56,7 @@ def test_a_report_needs_no_shard_and_changes_nothing_in_the_run(cli, run, sticks
 
 def test_with_nothing_trained_it_says_how_to_start(report, data_dir):
     html = report("tictactoe")
-    assert "gbdtbots train tictactoe gbdt 6" in html and not figures(html)
+    assert "gbdtbots train tictactoe gbdt --minutes 10" in html and not figures(html)
     assert not data_dir.exists()
 
 
@@ -143,7 +148,12 @@ def test_a_long_run_is_sampled_from_first_batch_to_last(run, monkeypatch):
     monkeypatch.setattr(batches, "read_replays", lambda path: opened.append(path) or read_replays(path))
     monkeypatch.setattr(batches, "GAMES_PER_BATCH", 20)
     numbers = [sample.batch for sample in batches.read_games(run, []).samples]
-    assert (numbers[0], numbers[-1], len(numbers), len(opened)) == (1, 100, 24, 24)
+    assert (numbers[0], numbers[-1], len(numbers), len(opened)) == (
+        1,
+        100,
+        24,
+        24 + 2,
+    )  # the newest is read whole
 
 
 def test_figures_of_a_thousand_generations_stay_small():
@@ -207,6 +217,66 @@ def test_random_openings_do_not_count_as_choices():
     games = [game_of(list("abcde"), [1, -1])] * 6 + [game_of(list("abcdf"), [0, 0])] * 3
     games += [game_of(list("ba"), None)] * 3 + [game_of(list("zzzz"), [1, -1], opening=1)] * 50
     assert batches.common_openings(games) == [(tuple("abcd"), 9, 0.75, 2 / 3), (tuple("ba"), 3, 0.25, None)]
+
+
+def store_batch(run, *files):
+    folder = run.batch_folder(3)
+    folder.mkdir()
+    for number, replays in enumerate(files):
+        named = [structs.replace(replay, game=run.game.name) for replay in replays]
+        (folder / f"{number}.jsonl.gz").write_bytes(encode_replays(named))
+
+
+def test_who_wins_counts_only_games_from_the_real_start(run):
+    from_start = [game_of(["one"], [1, -1])] * 2 + [game_of(["one"], [-1, 1])] * 16
+    store_batch(run, from_start + [game_of(["=two"], [1, -1], opening=1)] * 80)
+    assert batches.read_games(run, []).samples[-1].winners == {0: 2, 1: 16}
+
+
+def test_the_longest_game_is_the_longest_of_its_whole_batch(run, report, sticks, monkeypatch):
+    monkeypatch.setattr(batches, "GAMES_PER_BATCH", 2)
+    short = [game_of(["=two"] * length, None) for length in (3, 4)]
+    store_batch(run, short, [game_of(["one"] * 21, [1, -1], opening=2)])
+    assert re.search(r"Longest <small>[^<]* (\d+) moves", report(sticks))[1] == "21"
+
+
+def test_every_command_on_the_page_works_when_pasted(cli, trained, tmp_path):
+    elsewhere = shutil.copytree(trained, tmp_path / "my runs")
+    page = cli("report", "tictactoe", "gbdt", "--data-dir", elsewhere, "--output", "-").out
+    commands = {words[1]: words for words in map(shlex.split, map(unescape, COMMAND.findall(page)))}
+    assert set(commands) >= {"train", "inspect", "analyze", "status", "balance"}
+    assert all(words[-2:] == ["--data-dir", str(elsewhere)] for words in commands.values())
+    for name in "inspect", "analyze", "status":
+        assert cli(*commands[name][1:]).out
+    assert cli(*commands["balance"][1:], "--games=4").out
+
+
+def test_rows_and_time_are_those_of_status(cli, run, report, sticks):
+    rows, page = json.loads(cli("status", sticks, "gbdt", "--json").out), report(sticks)
+    for kind in "value", "policy":
+        assert f"<td>{kind}</td><td>{rows[-1][f'{kind}_samples']:,}</td>" in page
+    for row in rows[1:]:
+        row["samples_seconds"] *= 16  # as if that many workers had shared it
+    stages = history_figures.stage_seconds(rows)
+    assert sum(stages.values()).tolist() == pytest.approx([row["wall_seconds"] or 0 for row in rows])
+
+
+def test_the_page_opens_with_the_verdict_and_the_next_step_of_status(cli, runs, report):
+    said, page = " ".join(cli("status", "tictactoe", "gbdt").out.split()), report("tictactoe")
+    first = re.search(r'</h1>\s*<div id="verdict"[^>]*>\s*<h2>.*?</h2>\s*<p>(.*?)</p>', page, re.DOTALL)
+    assert unescape(first[1]) in said
+    assert said.endswith(f"Next: {COMMAND.search(page)[1]}")
+
+
+def test_the_page_says_what_the_leading_feature_means_and_which_way_it_pushes(report, run, sticks):
+    leading = re.search(r'<div id="leading">.*?</li>', report(sticks), re.DOTALL)[0]
+    assert re.search(r"<code>rest</code>", leading) and re.search(r"from \d+% at 0 to", leading)
+    values = np.array([-2.0, 0.0, 3.0])
+    assert push_of(values, np.log([3, 1, 1 / 9])).startswith("Higher is worse for the mover")
+    assert push_of(values, np.log([1 / 3, 9, 1 / 2])) == (
+        "It pushes both ways. In an otherwise even position, "
+        "the mover's chances run from 25% at -2 to 90% at 0."
+    )
 
 
 def test_text_in_a_drawing_stays_text():

@@ -60,6 +60,23 @@ def test_a_report_opens_offline_and_fits_a_phone(visit, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+def test_the_charts_can_be_read_on_a_phone(visit):
+    page = visit("board")
+    page.set_viewport_size({"width": 360, "height": 700})
+    sizes = page.locator(".drawing svg text").evaluate_all(
+        """all => all.map(text =>
+            parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a)"""
+    )
+    assert len(sizes) > 100 and min(sizes) >= 10.5
+    cut_off = page.locator(".drawing svg text").evaluate_all(
+        """all => all.filter(text => {
+            const [own, whole] = [text, text.ownerSVGElement].map(each => each.getBoundingClientRect());
+            return own.right > whole.right + 2 || own.left < whole.left - 2;
+        }).map(text => text.textContent)"""
+    )
+    assert cut_off == []
+
+
 def test_every_figure_has_a_sentence_and_ids_of_its_own(visit):
     page = visit("board")
     captions = page.evaluate(
