@@ -16,8 +16,8 @@ from gbdtbots.arena.recorded import (
 from gbdtbots.errors import GbdtbotsError, UsageError, unknown
 from gbdtbots.game import Game
 from gbdtbots.loading.discovery import game_names, load_game
-from gbdtbots.roster.names import known_species, pretrained_folder
-from gbdtbots.roster.opponents import opponents
+from gbdtbots.roster.names import known_species, pretrained_folder, split_level
+from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.store.manifests import read_manifest
 from gbdtbots.store.records import RunRecord
 from gbdtbots.store.run import Run, data_folder
@@ -68,7 +68,8 @@ class Catalog:
         return opponents(game, self.data_dir)
 
     def require_player(self, game: Game, name: str) -> None:
-        if name not in (names := self.players(game)):
+        names, (bot, level) = self.players(game), split_level(name)
+        if bot not in (names if level is None else analysts(names)):
             raise unknown("player", name, names)
 
     def runs(self, game: Game) -> dict[str, Run]:

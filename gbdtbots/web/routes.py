@@ -11,10 +11,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gbdtbots.arena.line import Line
 from gbdtbots.arena.recorded import find_replay, line_of, steps_of
+from gbdtbots.loading.discovery import rules_text
 from gbdtbots.players.agent import Go
+from gbdtbots.players.levels import LEVELS
+from gbdtbots.progress import COMPILING
 from gbdtbots.roster.opponents import analysts
 from gbdtbots.web import thinking
 from gbdtbots.web.catalog import Catalog
+from gbdtbots.web.movetext import read_typed
 from gbdtbots.web.turns import Turns
 from gbdtbots.web.views import position_view, result_view, seat_names
 
@@ -43,6 +47,11 @@ class PositionQuery(LineQuery):
     seat: int | None = Field(None, ge=0)
 
 
+class TextQuery(LineQuery):
+    text: str = Field(max_length=MAX_BODY_BYTES)
+    seat: int | None = Field(None, ge=0)
+
+
 class ThinkingQuery(LineQuery):
     time: int = Field(1000, ge=1, le=MAX_THINKING_MS)
 
@@ -56,6 +65,12 @@ class MoveQuery(ThinkingQuery):
 
 class AnalysisQuery(ThinkingQuery):
     player: Name
+    played: Name | None = None
+
+
+class ReviewQuery(LineQuery):
+    player: Name
+    played: Name | None = None
 
 
 def internal_routes(catalog: Catalog) -> APIRouter:
@@ -65,11 +80,17 @@ def internal_routes(catalog: Catalog) -> APIRouter:
         game = catalog.game(query.game)
         if player is not None:
             catalog.require_player(game, player)
-        return Line(game, game.split_moves(query.moves))
+        line = Line(game)
+        line.read_line(query.moves)
+        return line
 
     @router.get("/games")
     def games() -> list[str]:
         return list(catalog.games)
+
+    @router.get("/progress")
+    async def progress() -> str:
+        return COMPILING.text
 
     @router.get("/game")
     def describe(game: QueriedName) -> Any:
@@ -82,12 +103,19 @@ def internal_routes(catalog: Catalog) -> APIRouter:
             "duel": rules.seats == 2 and rules.zero_sum,
             "hidden": rules.has_hidden_information,
             "players": players,
+            "levels": [level.title for level in LEVELS.values()],
+            "rules": rules_text(rules),
             "analysts": analysts(players),
         }
 
     @router.post("/position")
     def position(query: PositionQuery) -> Any:
         return position_view(follow(query), query.ply, query.seat)
+
+    @router.post("/read")
+    def read(query: TextQuery) -> Any:
+        tree, is_new = read_typed(catalog.game(query.game), query.moves, query.text, query.seat)
+        return {"moves": [move._asdict() for move in tree.moves], "fault": tree.fault, "is_new_game": is_new}
 
     @router.post("/warm")
     async def warm(query: GameQuery, request: Request) -> None:
@@ -104,7 +132,17 @@ def internal_routes(catalog: Catalog) -> APIRouter:
     @router.post("/analysis")
     async def analysis(query: AnalysisQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
-            return thinking.study(follow(query, query.player), query.player, data_dir, query.go(stop))
+            line = follow(query, query.player)
+            return thinking.study(line, query.player, data_dir, query.go(stop), query.played)
+
+        return await turns.take(request, catalog.game(query.game), work)
+
+    @router.post("/review")
+    async def review(query: ReviewQuery, request: Request) -> Any:
+        def work(stop: Event) -> Any:
+            line = follow(query, query.player)
+            go = Go(thinking.review_simulations(line.game), MAX_THINKING_MS, stop=stop)
+            return thinking.study(line, query.player, data_dir, go, query.played)
 
         return await turns.take(request, catalog.game(query.game), work)
 

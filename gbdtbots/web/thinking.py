@@ -9,17 +9,19 @@ import numpy as np
 from gbdtbots.arena.line import Line
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
-from gbdtbots.models.explain import Explainer, Explanation
-from gbdtbots.players.agent import Go, Limit
+from gbdtbots.models.explain import Explainer
+from gbdtbots.players.agent import Go, Limit, MoveAnalysis
 from gbdtbots.players.analysis import analyze
 from gbdtbots.players.baselines import BASELINES
 from gbdtbots.players.thinker import Thinker
-from gbdtbots.roster.names import find_generation, load_player
+from gbdtbots.roster.names import find_generation, load_player, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.store.generations import GenerationFolder
+from gbdtbots.web.reasons import Reasons
+from gbdtbots.web.views import target_of
 
 CANDIDATES = 5
-PARTS_SHOWN = 6
+REVIEW_SIMULATIONS = 3000
 WARM_UP_MS = 20
 WARM_UP_PLIES = 100
 THINKERS_KEPT = 4
@@ -43,33 +45,49 @@ def reply(line: Line, name: str | None, data_dir: Path, go: Go) -> dict[str, Any
     return {"token": line.tokens[-1], "value": value}
 
 
-def study(line: Line, name: str, data_dir: Path, go: Go) -> dict[str, Any]:
-    """A bot's value, its best moves, and the features behind both."""
+def study(line: Line, name: str, data_dir: Path, go: Go, played: str | None = None) -> dict[str, Any]:
+    """A bot's value, its best moves, the move that was `played`, and the features behind them all."""
     if name in BASELINES:
         raise UsageError(f"{name} has no models to ask. Name a generation, such as gbdt-best.")
     if line.mover < 0:
         raise UsageError("No player is to move here, so there is nothing to analyse.")
+    played = played and line.game.move_texts(line.state, np.array([line.read(played)], np.int32))[0]
     thinker, explainer = _bot(line.game, name, data_dir)
     found = next(analyze(line.game, thinker.player, [line.state], go=go))
+    board = line.game.draw(line.state)
+    reasons = explainer and Reasons(line, board, explainer)
     visits = sum(move.visits for move in found.moves)
-    tried = [move for move in found.moves[1:CANDIDATES] if move.value is not None]
+
+    def row(rank: int, move: MoveAnalysis) -> dict[str, Any]:
+        return {
+            "move": move.move,
+            "rank": rank,
+            "value": move.value,
+            "share": move.visits / visits if visits else None,
+            "prior": move.prior if visits else None,
+            "why": reasons and reasons.of_move(move.move),
+        }
+
+    ranked, best = list(enumerate(found.moves, 1)), found.moves[0].move
     return {
         "value": found.value,
+        "seat_values": found.seat_values,
         "proven": found.proven,
         "simulations": found.simulations,
         "variation": found.principal_variation,
-        "why": explainer and _brief(explainer.value(line.state)),
+        "why": reasons and reasons.of_position(),
         "moves": [
-            {
-                "move": move.move,
-                "value": move.value,
-                "share": move.visits / visits if visits else None,
-                "prior": move.prior if visits else None,
-                "why": explainer and _brief(explainer.move(line.state, line.read(move.move))),
-            }
-            for move in [found.moves[0], *tried]
+            row(rank, move) for rank, move in ranked[:CANDIDATES] if rank == 1 or move.value is not None
         ],
+        "best_target": target_of(board, best),
+        "played": next((row(rank, move) for rank, move in ranked if move.move == played), None),
+        "differences": reasons.differences(best, played) if reasons and played else [],
     }
+
+
+def review_simulations(game: Game) -> int:
+    """A count and not a time, so that every move gets the same effort however busy the machine is."""
+    return REVIEW_SIMULATIONS if game.compiled else REVIEW_SIMULATIONS // 10
 
 
 def warm_up(game: Game, data_dir: Path) -> None:
@@ -84,25 +102,13 @@ def warm_up(game: Game, data_dir: Path) -> None:
         line.push(line.roll(rng))
 
 
-def _brief(explanation: Explanation) -> dict[str, Any]:
-    """The base, the leading parts and the rest still add up to the output."""
-    rest = explanation.parts[PARTS_SHOWN:]
-    return {
-        "output": explanation.output,
-        "base": explanation.base,
-        "parts": explanation.parts[:PARTS_SHOWN],
-        "rest": sum(part.contribution for part in rest),
-        "rest_count": len(rest),
-    }
-
-
 def _bot(game: Game, name: str, data_dir: Path) -> tuple[Thinker, Explainer | None]:
     if name in BASELINES:
         return _thinker(game, name, data_dir, 0), None
     generation = find_generation(game, name, data_dir)
     folder = generation.folder
     written = folder.path.stat().st_mtime_ns if folder else 0
-    thinker = _thinker(game, generation.name, data_dir, written)
+    thinker = _thinker(game, with_level(generation.name, split_level(name)[1]), data_dir, written)
     return thinker, _explainer(game, folder, written) if folder else None
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from gbdtbots.arena.line import Line, result_text, winners
 from gbdtbots.errors import UsageError
-from gbdtbots.game import OVER, Game, Shape
+from gbdtbots.game import OVER, Board, Game, Target
 from gbdtbots.game.notation import legal_texts
 
 COLOURS = ("Blue", "Orange", "Green", "Purple", "Yellow", "Red")
@@ -28,30 +28,33 @@ def position_view(line: Line, ply: int | None, seat: int | None) -> dict[str, An
     state, mover, visible = line.states[ply], line.movers[ply], line.may_see(ply, seat)
     board = game.draw(state) if visible else None
     returns = line.returns() if mover == OVER else None
+    shows_last = board and ply and line.may_see(ply - 1, seat)
+    last = target_of(game.draw(line.states[ply - 1]), line.texts[ply - 1]) if shows_last else None
     return {
         "line": [
             {"token": token, "text": line.shown_move(index, seat), "seat": line.movers[index]}
             for index, token in enumerate(line.tokens)
         ],
         "mover": mover,
-        "board": board,
+        "board": board and {key: part for key, part in vars(board).items() if key != "reasons"},
         "text": game.text_board(state) if visible and not board else None,
         "legal": list(legal_texts(game, state)) if visible and mover >= 0 else [],
-        "last": _last_shape(line, ply) if board and ply and line.may_see(ply - 1, seat) else None,
+        "last": last and last.preview,
+        "last_source": last and last.source,
         "result": returns and result_view(game, returns, game.ending(state)),
     }
 
 
 def result_view(game: Game, returns: list[float] | None, ending: str) -> dict[str, Any]:
     low, high = game.return_range
+    values = [2 * (result - low) / (high - low) - 1 for result in returns or ()]
     return {
         "text": result_text(game, returns, seat_names(game), ending),
         "winners": winners(game, returns) if returns else [],
-        "value": 2 * (returns[0] - low) / (high - low) - 1 if returns else None,
+        "value": values[0] if values else None,
+        "seat_values": values,
     }
 
 
-def _last_shape(line: Line, ply: int) -> Shape | None:
-    before = line.game.draw(line.states[ply - 1])
-    targets = before.targets if before else ()
-    return next((target.preview for target in targets if target.move == line.texts[ply - 1]), None)
+def target_of(board: Board | None, move: str) -> Target | None:
+    return next((target for target in board.targets if target.move == move), None) if board else None

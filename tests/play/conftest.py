@@ -1,7 +1,11 @@
+import os
+import shutil
 import threading
 from pathlib import Path
 
 import pytest
+from play.pages import DESKTOP, PATIENCE_MS, settled
+from playwright.sync_api import expect, sync_playwright
 
 from gbdtbots.cli.main import main
 from gbdtbots.store.replays import Replay, encode_replays
@@ -39,16 +43,20 @@ class Tags(Position):
 """
 
 
-@pytest.fixture(scope="session")
-def runs(tmp_path_factory):
-    """A data folder with a small run of Connect Four. Batch 2 is one game between oddly named players."""
-    folder = tmp_path_factory.mktemp("runs")
+def train(env, folder):
     sets = ["self_play.games=64", "search.simulations=16", "arena.games=2", "arena.baseline_games=0"]
     sets += ["arena.threshold=0", "value.trees=8", "policy.trees=8"]
     options = ["--workers=1", "--device=cpu", f"--data-dir={folder}", *(f"--set={entry}" for entry in sets)]
     with pytest.raises(SystemExit) as stop:
-        main(["train", "connect_four", "gbdt", "2", *options])
+        main(["train", env, "gbdt", "2", *options])
     assert not stop.value.code
+
+
+@pytest.fixture(scope="session")
+def runs(tmp_path_factory):
+    """A data folder with a small run of Connect Four. Batch 2 is one game between oddly named players."""
+    folder = tmp_path_factory.mktemp("runs")
+    train("connect_four", folder)
 
     replay = Replay(
         id="odd",
@@ -84,15 +92,62 @@ def markup_game(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def site(runs, bluff, markup_game):
+def grid_game(runs):
+    """A user's game whose pieces move, with a small run."""
+    path = str(Path(__file__).with_name("racers.py"))
+    train(path, runs)
+    return path
+
+
+@pytest.fixture(scope="session")
+def site(runs, bluff, markup_game, grid_game):
     """The address of a real server."""
     from gbdtbots.web.catalog import Catalog
     from gbdtbots.web.server import create_app, http_server, listen
 
-    server = http_server(create_app(Catalog([bluff, markup_game], runs)))
+    server = http_server(create_app(Catalog([bluff, markup_game, grid_game], runs)))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         server.should_exit = True
         thread.join()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium")
+    if not path and not os.environ.get("CI"):
+        pytest.skip("chromium is not installed")
+    assert path, "CI needs chromium"
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as launched:
+        yield launched
+
+
+@pytest.fixture
+def faults():
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def visit(browser, site, faults):
+    """Opens tabs of one window."""
+    windows = []
+
+    def open_tab(query, device=DESKTOP):
+        if not windows:
+            windows.append(browser.new_context(reduced_motion="reduce", **device))
+            windows[0].set_default_timeout(PATIENCE_MS)
+        page = windows[0].new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(site) or faults.append(request.url))
+        page.goto(f"{site}/?{query}")
+        return settled(page)
+
+    yield open_tab
+    for window in windows:
+        window.close()

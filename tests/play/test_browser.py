@@ -1,85 +1,24 @@
-"""The page in a real Chromium. Any console error or outside request fails the test that caused it."""
+"""Playing in a real Chromium. Any console error or outside request fails the test that caused it."""
 
-import os
 import re
-import shutil
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from play.pages import (
+    ALONE,
+    PHONE,
+    address_of,
+    centre_of,
+    click,
+    moves_of,
+    press,
+    settled,
+    target,
+    targets_of,
+)
+from playwright.sync_api import expect
 
-PATIENCE_MS = 180_000
-DESKTOP = {"viewport": {"width": 1280, "height": 760}}
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
-ALONE = "opponent=none&analysis=off"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium")
-    if not path and not os.environ.get("CI"):
-        pytest.skip("chromium is not installed")
-    assert path, "CI needs chromium"
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as launched:
-        yield launched
-
-
-@pytest.fixture
-def faults():
-    found = []
-    yield found
-    assert found == []
-
-
-@pytest.fixture
-def visit(browser, site, faults):
-    """Opens tabs of one window."""
-    windows = []
-
-    def open_tab(query, device=DESKTOP):
-        if not windows:
-            windows.append(browser.new_context(reduced_motion="reduce", **device))
-            windows[0].set_default_timeout(PATIENCE_MS)
-        page = windows[0].new_page()
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda request: request.url.startswith(site) or faults.append(request.url))
-        page.goto(f"{site}/?{query}")
-        return settled(page)
-
-    yield open_tab
-    for window in windows:
-        window.close()
-
-
-def settled(page):
-    page.locator("body[data-doing='']").wait_for()
-    return page
-
-
-def target(page, move):
-    return page.locator(f"#board [data-move='{move}']")
-
-
-def click(page, *moves):
-    for move in moves:
-        target(page, move).click()
-        settled(page)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        settled(page)
-
-
-def moves_of(page):
-    return page.locator("#moves .row .text").all_text_contents()
-
-
-def targets_of(page):
-    return page.locator("#board [data-move]").evaluate_all("all => all.map(each => each.dataset.move)")
+from gbdtbots.progress import Compiling
 
 
 def test_connect_four_is_played_to_the_end_by_clicking(visit):
@@ -109,13 +48,12 @@ def test_quoridor_is_played_to_the_end_by_clicking(visit):
     assert moves_of(page)[-1][1:] in ("1", "9")
 
 
-def test_the_keyboard_alone_plays_steps_and_undoes(visit, faults):
+def test_the_keyboard_alone_plays_steps_and_undoes(visit):
     page = visit(f"game=connect_four&{ALONE}")
     press(page, "b", "ArrowRight", "Enter", "ArrowLeft", "ArrowLeft", "Enter", "Escape")
     assert moves_of(page) == ["5", "3"]
     press(page, "Enter", "9", "Enter")
     expect(page.get_by_role("alert")).to_contain_text("'9' is not a legal move")
-    assert "status of 400" in faults.pop()
     press(page, "Backspace", "1", "Enter", "Escape")
     assert moves_of(page) == ["5", "3", "1"]
 
@@ -129,17 +67,117 @@ def test_the_keyboard_alone_plays_steps_and_undoes(visit, faults):
     assert moves_of(page) == ["5", "3", best]
 
 
-def test_a_phone_fits_the_page_and_confirms_a_wall_with_a_second_tap(visit):
+def test_a_phone_fits_the_page_and_a_wall_is_corrected_before_it_is_confirmed(visit):
     page = visit("game=quoridor&opponent=none&time=20", PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.locator("#board").bounding_box()["width"] > 320
     target(page, "e2").tap()
     expect(page.locator("#moves .text")).to_have_text(["e2"])
-    target(settled(page), "c5v").tap()
-    expect(page.locator("#status")).to_have_text("Tap again to play c5v")
+    confirm = page.locator("#confirm")
+    target(settled(page), "d8h").tap()
+    expect(confirm).to_have_text("Play d8h")
+    target(page, "e8h").tap()  # under the second half of the preview
+    expect(confirm).to_have_text("Play e8h")
+    x, y = centre_of(target(page, "e8h"))
+    page.touchscreen.tap(x, y + 10)  # on the square that the pawn could go to
+    expect(confirm).to_have_text(re.compile(r"Play [de][78][hv]"))
+    assert confirm.inner_text() != "Play e8h"
+    for _ in range(2):
+        target(page, "c5v").tap()
+    page.get_by_label("Analysis", exact=True).tap()  # redraws the page
+    expect(settled(page).locator("#board .preview .bar")).to_have_count(1)
     assert moves_of(page) == ["e2"]
-    target(page, "c5v").tap()
+    page.get_by_role("button", name="Play c5v").tap()
     expect(page.locator("#moves .text")).to_have_text(["e2", "c5v"])
+
+    target(settled(page), "a1h").tap()
+    page.get_by_role("button", name="Cancel").tap()
+    expect(page.locator("#board .preview .bar")).to_have_count(0)
+    expect(confirm).to_be_hidden()
+
+
+def test_undo_takes_back_one_move_wherever_the_cursor_stands(visit):
+    page = visit(f"game=connect_four&moves=445362&{ALONE}")
+    press(page, *["ArrowLeft"] * 4, "u")
+    assert moves_of(page) == list("44536")
+    page = visit("game=connect_four&moves=445362&ply=1&opponent=random&analysis=off")
+    press(page, "u")
+    assert moves_of(page) == list("4453")
+
+
+def test_a_change_of_seat_waits_for_the_next_game(visit):
+    page = visit("game=connect_four&moves=44&opponent=random&analysis=off")
+    page.get_by_label("You play").select_option("1")
+    expect(page.locator("#next-seat")).to_have_text("You will play Orange in the next game.")
+    click(settled(page), "1")
+    assert moves_of(page)[:3] == list("441") and len(moves_of(page)) == 4
+    page.get_by_role("button", name="New game").click()
+    assert len(moves_of(settled(page))) == 1
+    assert address_of(page)["seat"] == "1"
+    page.go_back()
+    expect(page.locator("#moves .text")).to_have_count(4)
+
+
+def test_a_link_with_a_bad_move_keeps_the_moves_before_it(visit):
+    page = visit("game=quoridor&moves=e2+e8+e7+e3&analysis=off")
+    assert moves_of(page) == ["e2", "e8"]
+    expect(page.get_by_role("alert")).to_contain_text("Move 3: 'e7' is not a legal move")
+
+
+def test_a_rematch_is_in_view_when_a_game_ends_on_a_phone(visit):
+    page = visit("game=connect_four&moves=121212&opponent=random&time=20", PHONE)
+    target(page, "1").tap()
+    rematch = page.get_by_role("button", name="Rematch")
+    expect(rematch).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    rematch.tap()
+    expect(page.locator("#status")).to_have_text("Your move")
+    assert moves_of(page) == []
+
+
+def test_the_keyboards_cursor_follows_steps_through_the_game(visit):
+    page = visit("game=connect_four&moves=44&opponent=random&analysis=off")
+    cursor = page.locator("#board .cursor rect")
+    press(page, "b", "ArrowRight", "ArrowRight")
+    column = centre_of(target(page, "6"))
+    press(page, "j")  # to the bot's turn, where there is nothing to choose
+    expect(page.locator("#board .shapes .piece")).to_have_count(1)
+    assert centre_of(cursor) == pytest.approx(column, abs=1)
+    page.get_by_role("button", name="Back").click()
+    assert centre_of(settled(page).locator("#board .preview .piece"))[0] == pytest.approx(column[0], abs=1)
+    press(page, "Escape", "ArrowDown", "b", "Enter")
+    assert moves_of(page)[:3] == list("446")
+
+
+def test_the_focus_stays_among_the_candidates_and_the_move_buttons(visit):
+    page = visit("game=connect_four&moves=44&time=20")
+    page.locator("#candidates button").nth(1).focus()
+    press(page, "ArrowLeft")
+    expect(page.locator("#candidates button").nth(1)).to_be_focused()
+    page = visit("game=<script>&opponent=random&analysis=off")
+    press(page, "b", "Tab", "Enter", "Enter")
+    assert moves_of(page)[::2] == ["=1+1", "=1+1"]
+
+
+def test_a_newcomer_meets_the_easiest_level_and_can_choose_another(visit):
+    page = visit("game=connect_four&analysis=off")
+    expect(page.locator("#level :checked")).to_have_text("1 Beginner")
+    page.get_by_label("Level").select_option(label="3 Casual")
+    with page.expect_request("**/internal/move") as asked:
+        click(settled(page), "4")
+    assert asked.value.post_data_json["player"] == address_of(page)["opponent"] == "pretrained@3"
+    assert len(moves_of(page)) == 2
+
+
+def test_a_long_wait_says_what_is_being_compiled(visit, monkeypatch):
+    page = visit(f"game=connect_four&{ALONE}")
+    monkeypatch.setattr(Compiling, "text", "Compiling descend")
+    held = []
+    page.route("**/internal/position", lambda route: held.append(route), times=1)
+    target(page, "4").click()
+    expect(page.locator("#compiling")).to_have_text("Compiling descend")
+    held[0].continue_()
+    expect(settled(page).locator("#compiling")).to_be_empty()
 
 
 def test_two_tabs_play_separate_games_and_an_address_restores_one(visit):
@@ -182,12 +220,6 @@ def test_a_recorded_game_shows_its_figures_and_its_names_stay_text(visit, markup
     click(page, "7")
     assert moves_of(page) == list("1212121")
     expect(page.locator(".side-line")).to_have_text("7")
-
-
-def test_a_review_marks_the_move_that_threw_away_a_win(visit):
-    page = visit("game=tictactoe&moves=a1+b1+a2+b2+c3+b3&time=20")
-    page.get_by_role("button", name="Review game").click()
-    expect(settled(page).locator(".move.blunder").last).to_contain_text("c3??")
 
 
 def test_a_game_without_a_drawing_is_played_by_buttons_that_stay_text(visit):

@@ -148,6 +148,49 @@ def test_a_pretrained_bot_is_the_default_opponent(ask, client, runs, monkeypatch
     assert ask("analysis", player="pretrained", time=10)["why"]["parts"]
 
 
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(client, monkeypatch):
+    monkeypatch.setattr("starlette.responses.guess_type", lambda name: ("text/plain", None))
+    assert client.get("/main.js").headers["Content-Type"] == "text/javascript; charset=utf-8"
+
+
+def test_only_a_bot_with_models_takes_a_level(ask):
+    assert ask("move", player="gbdt-best@2", time=10)["token"] in "1234567"
+    assert "Unknown player" in ask("move", 400, player="random@2")["detail"]
+    assert "no level '9'" in ask("move", 400, player="gbdt-best@9")["detail"]
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "moves", "fault"),
+    [
+        (
+            "",
+            "4 4 (3 (2) 1)(5) 6",
+            [(-1, "4"), (0, "4"), (0, "3"), (0, "2"), (2, "1"), (0, "5"), (1, "6")],
+            "",
+        ),
+        ("", "1) 4 4 2) 5 0-1", [(-1, "4"), (0, "4"), (1, "5")], ""),
+        ("", "4 (3 9 (1) 2) 5", [(-1, "4"), (-1, "3"), (0, "5")], "In a side line: Move 2: '9'"),
+        ("", "4 9 (3) 5", [(-1, "4")], "Move 2: '9'"),
+        ("", "(3) 4", [], "must follow the move"),
+        ("4 4", "5?!", [(-1, "5")], ""),
+    ],
+)
+def test_a_text_is_read_with_its_side_lines_up_to_any_bad_move(ask, before, text, moves, fault):
+    read = ask("read", moves=before, text=text)
+    assert [(move["parent"], move["text"]) for move in read["moves"]] == moves
+    assert fault in read["fault"] and bool(fault) == bool(read["fault"])
+    assert not read["is_new_game"]
+
+
+def test_a_move_that_was_passed_over_is_set_against_the_best(ask):
+    found = ask("review", game="quoridor", player="pretrained", moves="e2 e8 e3 e7", played="e2")
+    assert found["played"]["move"] == "e2" and found["played"]["rank"] > 1
+    assert found["differences"]
+    assert all(part["value"] != part["other"] for part in found["differences"])
+    described = " ".join(part["description"] for part in found["why"]["parts"])
+    assert "Blue" in described and "the mover" not in described.lower()
+
+
 def test_a_full_queue_is_refused(ask, monkeypatch):
     monkeypatch.setattr("gbdtbots.web.turns.MAX_WAITING", 0)
     assert "Try again" in ask("move", 429, player="random")["detail"]
@@ -188,7 +231,7 @@ def test_a_seat_is_sent_nothing_that_it_may_not_see(ask):
 def test_a_search_stops_once_its_page_has_gone(client, monkeypatch):
     stopped = threading.Event()
 
-    def study(line, name, data_dir, go):
+    def study(line, name, data_dir, go, played):
         if go.stop.wait(PATIENCE):
             stopped.set()
 

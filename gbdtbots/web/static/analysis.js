@@ -1,42 +1,67 @@
-// The evaluation, the candidate moves, and the features behind them.
+// The evaluation and the candidate moves.
 
-import { $, dot, html, percent, put, seatClass, signed } from "./dom.js";
+import { $, chances, dot, html, percent, put, refill, signed } from "./dom.js";
 
 const RECORDED_SHOWN = 5;
+const LINE_SHOWN = 14;
+const LEVEL = 0.1; // a smaller value favours nobody
 
-/** The figures to show for the present position: the live analysis, else those of a recorded game. */
+/** The figures for the present position: the live analysis, else a review's, else a recorded game's. */
 export function figuresOf(session) {
-  const { analysis, recorded } = session.node;
-  if (session.analysing && analysis) return analysis;
-  if (!recorded || (recorded.value == null && !recorded.policy)) return null;
-  const shares = Object.entries(recorded.policy ?? {}).sort((a, b) => b[1] - a[1]);
-  const moves = shares.slice(0, RECORDED_SHOWN).map(([move, share]) => ({ move, share }));
-  return { isRecorded: true, value: recorded.value, moves, variation: [] };
+  const { node, review } = session;
+  const { analysis, recorded } = node;
+  if (session.analysing && analysis?.by === session.analyst) return analysis;
+  if (review?.opinions.has(node) && (session.analysing || !recorded)) return review.opinions.get(node);
+  if (!recorded || recorded.seat < 0) return null;
+  recorded.figures ??= recordedFigures(recorded);
+  return recorded.figures;
 }
+
+function recordedFigures({ move, value, policy, opening }) {
+  const moves = Object.entries(policy ?? {})
+    .sort((a, b) => b[1] - a[1])
+    .map(([name, share], index) => ({ move: name, share, rank: index + 1 }));
+  const played = moves.find((each) => each.move === move);
+  return { isRecorded: true, opening, value, played, moves: moves.slice(0, RECORDED_SHOWN), variation: [] };
+}
+
+export const isStudying = (session) =>
+  Boolean((session.analysing && session.analyst) || session.record || session.review);
 
 function effortOf(session, figures) {
   if (figures?.isRecorded) return "The search as it was recorded";
   if (!session.analyst) return "No bot can analyse this game";
-  if (!session.analysing) return "Analysis is off";
+  if (!session.analysing && !figures) return "Analysis is off";
   if (session.node.view.result) return "The game is over";
+  if (!figures && session.review?.isRunning) return "Waiting for the review";
   if (!figures)
     return { thinking: "Waiting for the reply", "": "Nothing to analyse" }[session.doing] ?? "Searching";
-  if (figures.proven) return "Proven";
-  return figures.simulations ? `${figures.simulations.toLocaleString("en")} simulations` : "Without a search";
+  const effort = figures.simulations ? `${figures.simulations.toLocaleString("en")} simulations` : "No search";
+  return `${figures.proven ? "Proven" : effort}${figures.time ? "" : ", in the review"}`;
+}
+
+/** Says whose side the sign is on. */
+function standingOf({ game, node }, value, figures) {
+  if (value == null || node.result) return "";
+  if (!game.duel) return `For ${game.seats[node.mover]}, from −1 to +1`;
+  const leader = game.seats[Number(value < 0)];
+  if (figures?.proven) return Math.abs(value) < LEVEL ? "A draw with best play" : `${leader} wins with best play`;
+  const standing = Math.abs(value) < LEVEL ? "About level" : `${leader} is ahead, at ${chances(Math.abs(value))}`;
+  return `${standing}. Plus is good for ${game.seats[0]}.`;
 }
 
 export function showEvaluation(session, figures) {
   const { game, node } = session;
-  const { mover, result } = node.view;
-  const isOn = Boolean(session.analysing && session.analyst) || Boolean(session.record);
   // While a search runs, the last known value stands in, so that the gauge does not jump.
-  const known = game.duel && isOn ? node.path().findLast((each) => each.value != null)?.value : null;
-  const value = result && game.duel ? result.value : (session.shown(figures?.value, mover) ?? known);
-  const seat = game.duel ? Number(value < 0) : mover;
+  const values = game.duel ? node.path().map((each) => session.valueAt(each)) : [];
+  const own = game.duel && node.result ? node.result.value : session.shown(figures?.value, node.mover);
+  const value = own ?? values.findLast((each) => each != null);
+  const seat = game.duel ? Number(value < 0) : node.mover;
   put($("value"), value == null ? "–" : [Math.abs(value) >= 0.005 && dot(seat), signed(value)]);
-  $("value").title = `From −1 to +1, for ${game.duel ? game.seats[0] : "the seat to move"}`;
+  $("standing").textContent = standingOf(session, value, figures);
   $("effort").textContent = effortOf(session, figures);
-  $("engine").classList.toggle("searching", ["analysing", "reviewing"].includes(session.doing));
+  $("engine").classList.toggle("searching", session.doing === "analysing" || Boolean(session.review?.isRunning));
+  $("tools").classList.toggle("quiet", !isStudying(session));
 
   const gauge = $("gauge");
   gauge.hidden = !game.duel;
@@ -45,14 +70,30 @@ export function showEvaluation(session, figures) {
   gauge.firstChild.style.height = `${50 + 50 * (value ?? 0)}%`;
 }
 
+/** Why some of the table is blank. */
+function gapIn(figures) {
+  if (figures.isRecorded) {
+    if (figures.moves.length) return "";
+    if (figures.opening) return "No visits: this move was made without a search, to vary the opening.";
+    if (figures.value == null) return "No visits: this game was recorded without its players’ searches.";
+    if (figures.value <= -1) return "No visits: every move was proven to lose.";
+    return "No visits: they are stored only for the moves that self-play searched in full, to learn from.";
+  }
+  if (figures.moves[0].share == null)
+    return figures.proven ? "No visits: the result was proven at once." : "No visits: this bot does not search.";
+  const { played } = figures;
+  return played && played.value == null ? `The search never tried ${played.move}, so it has no value.` : "";
+}
+
 export function showCandidates(session, figures, { onPoint, onPlay }) {
   const { mover } = session.node.view;
-  const cell = (kind, text) => html("span", { class: kind }, text);
-  const row = ({ move, value, share, prior }) =>
+  const played = figures?.played;
+  const cell = (kind, ...text) => html("span", { class: kind }, text);
+  const row = ({ move, rank, value, share, prior }) =>
     html(
       "button",
       {
-        class: "candidate-row",
+        class: `candidate-row ${move === played?.move ? "played" : ""}`,
         "data-move": move,
         onclick: () => onPlay(move),
         onpointerenter: () => onPoint(move),
@@ -60,25 +101,31 @@ export function showCandidates(session, figures, { onPoint, onPlay }) {
         onpointerleave: () => onPoint(null),
         onblur: () => onPoint(null),
       },
-      cell("name", move),
+      cell("label", cell("name", move), move === played?.move && html("small", {}, `played, #${rank}`)),
       cell("figure", value != null && signed(session.shown(value, mover))),
-      html("span", { class: "meter" }, share != null && html("i", { style: { width: `${100 * share}%` } })),
+      cell("meter", share != null && html("i", { style: { width: `${100 * share}%` } })),
       cell("figure", share != null && percent(share)),
       cell("figure faint", prior != null && percent(prior)),
     );
-  const [best] = figures?.moves ?? [];
+  const moves = figures?.moves ?? [];
+  const [best] = moves;
+  const column = (name, isFilled, title) => html("span", { class: "figure", title }, isFilled && name);
   const heading = html(
     "div",
     { class: "candidate-row heading" },
     cell("", "move"),
-    cell("figure", best?.value != null && "value"),
-    cell("", ""),
-    cell("figure", best?.share != null && "visits"),
-    cell("figure", best?.prior != null && "prior"),
+    column("value", best?.value != null, "The value after the move"),
+    cell(""),
+    column("visits", best?.share != null, "The move’s share of the search"),
+    column("prior", best?.prior != null, "How much the bot liked the move at first sight"),
   );
-  const focused = $("candidates").contains(document.activeElement) && document.activeElement.dataset.move;
-  put($("candidates"), best && [heading, figures.moves.map(row)]);
-  [...$("candidates").children].find((each) => each.dataset.move === focused)?.focus();
+  const isListed = !played || moves.some((each) => each.move === played.move);
+  const gap = figures && gapIn(figures);
+  refill(
+    $("candidates"),
+    best && [heading, moves.map(row), !isListed && row(played)],
+    gap && html("p", { class: "faint gap" }, gap),
+  );
 
   const line = figures?.variation ?? [];
   const step = (move, index) => {
@@ -87,72 +134,6 @@ export function showCandidates(session, figures, { onPoint, onPlay }) {
   };
   put(
     $("variation"),
-    line.length > 1 && [html("span", { class: "faint" }, "Expected"), line.slice(0, 14).map(step)],
-  );
-  $("tools").classList.toggle("quiet", !(session.analysing && session.analyst) && !session.record);
-}
-
-function breakdown(title, note, why) {
-  const rows = why.parts.map((part) => ({ ...part, name: part.feature }));
-  if (why.rest_count) rows.push({ name: `${why.rest_count} more`, contribution: why.rest, isRest: true });
-  const largest = Math.max(0.05, ...rows.map((part) => Math.abs(part.contribution)));
-  const row = ({ name, value, description, contribution, isRest }) =>
-    html(
-      "tr",
-      { title: description || null, class: isRest && "faint" },
-      html(
-        "th",
-        { scope: "row" },
-        name.split(/(?<=_)/).map((word) => [word, html("wbr")]),
-        value && html("b", {}, value.replace(/(^| )-/g, "$1−")),
-        description && html("small", {}, description),
-      ),
-      html(
-        "td",
-        { class: `swing ${contribution < 0 ? "against" : "for"}` },
-        html("i", { style: { width: `${(50 * Math.abs(contribution)) / largest}%` } }),
-      ),
-      html("td", { class: "figure" }, signed(contribution)),
-    );
-  return html(
-    "div",
-    { class: "breakdown" },
-    html("h2", {}, title),
-    html("table", {}, rows.map(row)),
-    html(
-      "p",
-      { class: "faint" },
-      `With a base of ${signed(why.base)} these make ${signed(why.output)}, ${note}.`,
-    ),
-  );
-}
-
-export function showExplanation(session, figures, pointed) {
-  const say = (text) => put($("why"), html("h2", {}, "Why"), html("p", { class: "faint" }, text));
-  const { mover, result } = session.node.view;
-  $("why").classList.remove("stale");
-  if (!session.analysing) return say("Turn on the analysis to see the features behind the bot’s opinion.");
-  if (result) return say("The game is over. Step back to see the features behind any move.");
-  if (!figures || figures.isRecorded) {
-    const isComing = session.doing && $("why").querySelector(".breakdown");
-    return isComing
-      ? $("why").classList.add("stale")
-      : say("The features behind the bot’s opinion appear here.");
-  }
-  const move = figures.moves.find((each) => each.move === pointed) ?? figures.moves[0];
-  if (!figures.why && !move.why) {
-    return say(`${figures.by} is untrained: it goes by the game’s rule of thumb, and has no trees to read.`);
-  }
-  const name = html("span", { class: `named ${seatClass(mover)}` }, session.game.seats[mover]);
-  return put(
-    $("why"),
-    figures.why &&
-      breakdown(["How ", name, " stands"], "its log-odds of a win before any search", figures.why),
-    move.why &&
-      breakdown(
-        ["Why ", html("span", { class: "named" }, move.move)],
-        "the move’s score before any search",
-        move.why,
-      ),
+    line.length > 1 && [html("span", { class: "faint" }, "Expected"), line.slice(0, LINE_SHOWN).map(step)],
   );
 }

@@ -1,249 +1,271 @@
-// Paints the shapes that a game sends, and turns a pointer or the arrow keys into one of its targets.
+// The board: shows a position, and turns a mouse, a finger or the arrow keys into one of its moves.
 
-import { percent, put, seatClass, svg } from "./dom.js";
+import { put, svg } from "./dom.js";
+import {
+  breadth,
+  centre,
+  correction,
+  distance,
+  isNearThin,
+  isThin,
+  nearest,
+  sameBox,
+  spotAt,
+  spotToward,
+} from "./geometry.js";
+import { Painter } from "./painter.js";
 
 const PADDING = 0.22;
-const REACH = 0.3; // how far, in squares, a thin target draws the pointer
-const FINGER = 22; // pixels; a smaller target, or a thin one, takes one tap to preview and one to confirm
+const FINGER = 24; // pixels; a tap on a smaller target, or on a thin one, waits to be confirmed
 const BADGE_UNIT = 54; // pixels; a badge keeps its size on a board of any size
+const DRAG = 0.3; // squares that a held piece must travel to count as dragged
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
-const centre = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
-const samePlace = (a, b) => ["kind", "x", "y", "width", "height"].every((key) => a[key] === b[key]);
-const breadth = (box) => Math.min(box.width, box.height);
-const isThin = (box) => breadth(box) < 2 * REACH;
-const least = (items, measure) => items.reduce((a, b) => (measure(b) < measure(a) ? b : a), items[0]);
-
-function distance(box, { x, y }) {
-  return Math.hypot(
-    Math.max(box.x - x, 0, x - box.x - box.width),
-    Math.max(box.y - y, 0, y - box.y - box.height),
-  );
-}
+const LAYERS = ["shapes", "reasons", "hints", "candidates", "preview", "cursor", "sources", "targets"];
 
 export class BoardView {
-  #board = null;
-  #flipped = false;
+  #painter = null;
   #targets = [];
+  #sources = []; // the pieces that can be picked up
+  #spots = []; // what can be chosen now
+  #held = null; // the piece that has been picked up
   #chosen = null;
+  #isWaiting = false; // whether the chosen move waits to be confirmed
   #pointer = null; // the last event of a mouse that is over the board
-  #anchor = null; // where the keyboard last was
-  #layers = Object.fromEntries(
-    ["shapes", "candidates", "preview", "targets"].map((name) => [name, svg("g", { class: name })]),
-  );
+  #press = null; // where the button or the finger went down
+  #cursor = null; // the keyboard's place on the board, which outlives any one position
+  #layers = Object.fromEntries(LAYERS.map((name) => [name, svg("g", { class: name })]));
 
+  /** `onChoose` gets the move under the pointer or the cursor, and "pointer", "key" or "tap". */
   constructor(element, { onMove, onChoose }) {
-    this.element = element;
-    this.onMove = onMove;
-    this.onChoose = onChoose;
+    Object.assign(this, { element, onMove, onChoose });
     put(element, Object.values(this.#layers));
-    let isTouch = false;
-    element.addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
-    element.addEventListener("pointermove", (event) => {
-      if (event.pointerType !== "touch") this.#hover(event);
-    });
-    element.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.#hover(null));
-    element.addEventListener("mousedown", (event) => {
+    const on = (type, handle) => element.addEventListener(type, (event) => this.#painter && handle(event));
+    on("pointerdown", (event) => this.#pressDown(event));
+    on("pointermove", (event) => this.#pointAt(event));
+    on("pointerup", (event) => this.#release(event));
+    on("pointercancel", () => (this.#press = null));
+    on("pointerleave", (event) => event.pointerType === "touch" || this.#hover(null));
+    // A finger on a piece drags it; anywhere else it scrolls the page.
+    on("touchmove", (event) => this.#press?.isOnPiece && event.preventDefault());
+    on("mousedown", (event) => {
       // A click leaves the arrow keys to the move list.
       event.preventDefault();
       document.activeElement?.blur();
     });
-    element.addEventListener("click", (event) => this.#click(this.#pointOf(event), isTouch));
-    element.addEventListener("keydown", (event) => this.#press(event));
-    element.addEventListener("focus", () => this.#chooseNear(null));
-    element.addEventListener("blur", () => this.#choose(null));
+    on("keydown", (event) => this.#key(event));
+    on("focus", () => this.#placeCursor());
+    on("blur", () => this.#isWaiting || this.#choose(null));
   }
 
-  show(board, { last, flipped, playable }) {
-    const before = flipped === this.#flipped ? this.#board : null;
-    const chosen = this.#chosen;
-    this.#board = board;
-    this.#flipped = flipped;
+  show(board, { last, lastSource, flipped, playable }) {
+    const before = flipped === this.#painter?.flipped ? this.#painter.board : null;
+    this.#painter = new Painter(board, flipped);
     this.#targets = playable ? board.targets : [];
     const [width, height] = [board.width + 2 * PADDING, board.height + 2 * PADDING];
     this.element.setAttribute("viewBox", `${-PADDING} ${-PADDING} ${width} ${height}`);
     this.element.parentNode.style.setProperty("--aspect", width / height);
 
-    const painted = board.shapes.map((shape) =>
-      last && samePlace(shape, last)
-        ? this.#paint({ ...shape, seat: shape.seat ?? last.seat }, "last")
-        : this.#paint(shape, ""),
-    );
-    put(this.#layers.shapes, painted, this.#destinations());
+    const painted = this.#painter.position(last, lastSource);
+    put(this.#layers.shapes, painted);
+    const pieces = new Map(this.#targets.map(({ source }) => [source && `${source.x},${source.y}`, source]));
+    this.#sources = [...pieces.values()].filter(Boolean).map((source) => ({ ...source, preview: source }));
+    // These stay while a piece is held: a touch whose element is removed turns into a scroll.
     put(
-      this.#layers.targets,
-      this.#targets.map((target) => svg("rect", { ...this.#box(target), "data-move": target.move })),
+      this.#layers.sources,
+      this.#sources.map((source) => svg("rect", this.#painter.box(source))),
     );
-    this.#choose(null);
-    if (document.activeElement === this.element) this.#chooseNear(chosen);
+    this.#hold(null);
+    if (document.activeElement === this.element) this.#placeCursor();
     else if (this.#pointer) this.#hover(this.#pointer);
-    if (before && before !== board) this.#animate(before, painted);
+    if (before && before !== board) this.#painter.animate(before, painted);
   }
 
-  /** `moves` holds {move, share}, the best first. */
-  showCandidates(moves) {
-    const marks = [];
-    const badges = [];
-    moves.forEach(({ move, share }, rank) => {
-      const shape = this.#board?.targets.find((target) => target.move === move)?.preview;
-      if (!shape || (rank && share != null && share < 0.01)) return;
-      const kind = rank ? "candidate" : "candidate best";
-      marks.unshift(this.#paint({ ...shape, seat: null, text: "" }, kind));
-      const { x, y } = centre(this.#box(shape));
-      const size = Math.min(1.5, BADGE_UNIT / this.#pixelsPerSquare());
-      badges.unshift(
-        svg(
-          "g",
-          { class: `badge ${rank ? "" : "best"}`, transform: `translate(${x} ${y}) scale(${size})` },
-          svg("rect", { x: -0.33, y: -0.17, width: 0.66, height: 0.34, rx: 0.17 }),
-          svg("text", { "font-size": 0.22, dy: "0.36em" }, share == null ? `#${rank + 1}` : percent(share)),
-        ),
-      );
-    });
-    put(this.#layers.candidates, marks, badges);
+  /** `moves` holds {move, share}, the best first. `better` is the target of a move that was missed. */
+  showCandidates(moves, better) {
+    if (!this.#painter) return;
+    const size = Math.min(1.5, BADGE_UNIT / this.#pixelsPerSquare());
+    const shown = moves
+      .map((move, rank) => ({ move, rank, target: this.#targetOf(move.move) }))
+      .filter(({ move, rank, target }) => target && !(rank && move.share != null && move.share < 0.01))
+      .reverse();
+    put(
+      this.#layers.candidates,
+      better && this.#painter.move(better, "better"),
+      shown.map(({ target, rank }) => this.#painter.move(target, rank ? "candidate" : "candidate best")),
+      shown.map(({ target, move, rank }) => !target.source && this.#painter.badge(target, move, rank, size)),
+    );
+  }
+
+  /** `shapes` are a game's own, such as a path. `cells` are boxes, each with a `seat` and a `strength` to 1. */
+  showReason({ shapes = [], cells = [] } = {}) {
+    if (!this.#painter) return;
+    const tint = (box) => {
+      const painted = this.#painter.shape({ ...this.#painter.cellAt(box), seat: box.seat }, "place");
+      painted.style.opacity = box.strength;
+      return painted;
+    };
+    put(
+      this.#layers.reasons,
+      cells.map(tint),
+      shapes.map((shape) => this.#painter.shape(shape)),
+    );
   }
 
   /** Show a move that is named elsewhere on the page. */
   preview(move) {
-    const target = this.#board?.targets.find((each) => each.move.toLowerCase() === move?.toLowerCase());
-    put(this.#layers.preview, target && this.#paint(target.preview, "ghost"));
+    this.#drawPreview(this.#targetOf(move) ?? (this.#isWaiting && this.#chosen));
+  }
+
+  confirm() {
+    if (this.#isWaiting) this.#take(this.#chosen);
+  }
+
+  cancel() {
+    this.#choose(null);
+  }
+
+  #targetOf(move) {
+    return this.#painter?.board.targets.find((each) => each.move.toLowerCase() === move?.toLowerCase());
   }
 
   #pixelsPerSquare() {
     return this.element.getScreenCTM().a;
   }
 
-  #box({ x, y, width, height }) {
-    if (!this.#flipped) return { x, y, width, height };
-    return { x: this.#board.width - x - width, y: this.#board.height - y - height, width, height };
-  }
-
-  #paint(shape, extra) {
-    const box = this.#box(shape);
-    const side = breadth(box);
-    const rx = { hole: side / 2, piece: side / 2, bar: side / 3 }[shape.kind] ?? side / 12;
-    const size = Math.min(shape.kind === "label" ? 0.3 : 0.42, (1.7 * box.width) / shape.text.length);
-    return svg(
-      "g",
-      { class: `${shape.kind} ${seatClass(shape.seat)} ${extra}` },
-      shape.kind !== "label" && svg("rect", { ...box, rx }),
-      shape.text && svg("text", { ...centre(box), "font-size": size, dy: "0.35em" }, shape.text),
+  #drawPreview(spot) {
+    const isFromAfar = spot?.source && !this.#held;
+    put(
+      this.#layers.preview,
+      spot?.move && [this.#painter.shape(spot.preview, "ghost"), isFromAfar && this.#painter.move(spot, "ghost")],
     );
   }
 
-  /** A dot where a piece can go, unless that is nearly everywhere. */
-  #destinations() {
-    const pieces = this.#targets.map((target) => target.preview).filter((shape) => shape.kind === "piece");
-    const cells = this.#board.shapes.filter((shape) => shape.kind === "square" || shape.kind === "hole");
-    if (pieces.length > cells.length / 4) return [];
-    return pieces.map((shape) => {
-      const { x, y } = centre(this.#box(shape));
-      return svg("circle", {
-        cx: x,
-        cy: y,
-        r: shape.width / 8,
-        class: `destination ${seatClass(shape.seat)}`,
-      });
-    });
+  // Choosing
+
+  /** Pick a piece up, or with null put it down. */
+  #hold(piece) {
+    this.#held = piece;
+    const moves = this.#targets.filter((target) => (piece ? sameBox(target.source, piece) : !target.source));
+    this.#spots = [...moves, ...this.#sources];
+    put(
+      this.#layers.hints,
+      piece && this.#painter.shape(this.#painter.cellAt(piece), "held"),
+      this.#painter.destinations(moves),
+    );
+    put(
+      this.#layers.targets,
+      moves.map((target) => svg("rect", { ...this.#painter.box(target), "data-move": target.move })),
+    );
+    this.#choose(null);
   }
 
-  /** Slide a piece that has changed its place, and fade in one that is new. */
-  #animate(before, painted) {
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-    const key = (shape) => JSON.stringify(shape);
-    const absent = (shapes, others) => {
-      const keys = new Set(others.map(key));
-      return shapes.filter((shape) => ["piece", "bar"].includes(shape.kind) && !keys.has(key(shape)));
-    };
-    const came = absent(this.#board.shapes, before.shapes);
-    const went = absent(before.shapes, this.#board.shapes);
-    if (came.length !== 1) return;
-    const origin = went.find((shape) => shape.kind === came[0].kind && shape.seat === came[0].seat);
-    const [from, to] = [this.#box(origin ?? came[0]), this.#box(came[0])];
-    const frames = origin
-      ? { transform: [`translate(${from.x - to.x}px, ${from.y - to.y}px)`, "none"] }
-      : { opacity: [0.3, 1] };
-    painted[this.#board.shapes.indexOf(came[0])].animate(frames, { duration: 160, easing: "ease-out" });
+  #choose(spot = null, by = "pointer") {
+    if (spot && spot === this.#chosen && by === "pointer") return;
+    this.#chosen = spot;
+    this.#isWaiting = by === "tap" && Boolean(spot);
+    this.element.classList.toggle("aiming", Boolean(spot));
+    this.#drawPreview(spot);
+    this.onChoose(spot?.move ?? null, by);
   }
+
+  #take(spot) {
+    if (!spot?.move) return this.#hold(spot && !sameBox(spot, this.#held) ? spot.preview : null);
+    if (this.#isWaiting) this.#choose(null);
+    return this.onMove(spot.move);
+  }
+
+  // The mouse and the finger
 
   /** In the game's own coordinates. */
   #pointOf(event) {
-    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(
-      this.element.getScreenCTM().inverse(),
-    );
-    return this.#board ? this.#box({ x: point.x, y: point.y, width: 0, height: 0 }) : point;
+    const screen = new DOMPoint(event.clientX, event.clientY);
+    return this.#painter.box(screen.matrixTransform(this.element.getScreenCTM().inverse()));
   }
 
-  /** The target under a point; else one whose preview is there; else a thin one close by. */
-  #targetAt(point) {
-    const away = (target) => distance(target, point);
-    return (
-      this.#targets.find((target) => !away(target)) ??
-      least(
-        this.#targets.filter((target) => !distance(target.preview, point)),
-        away,
-      ) ??
-      least(
-        this.#targets.filter((target) => isThin(target) && away(target) < REACH),
-        away,
-      ) ??
-      null
-    );
+  #spotAt(point) {
+    return spotAt(this.#spots, this.#painter.board.shapes, point);
   }
 
   #hover(event) {
     this.#pointer = event;
-    this.#choose(event && this.#targetAt(this.#pointOf(event)));
+    if (!this.#isWaiting) this.#choose(event && this.#spotAt(this.#pointOf(event)));
   }
 
-  #click(point, isTouch) {
-    const waiting = isTouch && this.#chosen && !distance(this.#chosen.preview, point) ? this.#chosen : null;
-    const target = waiting ?? this.#targetAt(point);
-    const isFiddly = target && (isThin(target) || breadth(target) * this.#pixelsPerSquare() < FINGER);
-    if (target && (!isTouch || !isFiddly || target === this.#chosen)) this.onMove(target.move);
-    else this.#choose(target, "tap");
+  #pressDown(event) {
+    if (event.button) return;
+    const point = this.#pointOf(event);
+    const spot = this.#spotAt(point);
+    const isOnPiece = Boolean(spot && !spot.move);
+    this.#press = { point, isOnPiece, wasHeld: isOnPiece && sameBox(spot, this.#held) };
+    if (!isOnPiece) return;
+    this.#hold(spot.preview);
+    this.element.setPointerCapture(event.pointerId);
   }
 
-  #press(event) {
-    const direction = DIRECTIONS[event.key];
-    if (direction) this.#step(direction);
-    else if (event.key === "Enter" || event.key === " ") this.#chosen && this.onMove(this.#chosen.move);
-    else if (event.key === "Escape") this.element.blur();
-    else return;
+  #isDragging(point) {
+    return this.#press?.isOnPiece && this.#held && distance(this.#press.point, point) > DRAG;
+  }
+
+  #pointAt(event) {
+    const point = this.#pointOf(event);
+    if (this.#isDragging(point)) {
+      const { width, height } = this.#held;
+      const piece = { ...this.#held, x: point.x - width / 2, y: point.y - height / 2 };
+      put(this.#layers.preview, this.#painter.shape(piece, "ghost"));
+    } else if (event.pointerType !== "touch") this.#hover(event);
+  }
+
+  #release(event) {
+    const point = this.#pointOf(event);
+    const [press, isDragged, spot] = [this.#press, this.#isDragging(point), this.#spotAt(point)];
+    this.#press = null;
+    if (!press) return;
+    if (isDragged) this.#take(spot?.move ? spot : null);
+    else if (press.isOnPiece) press.wasHeld && this.#hold(null);
+    else if (event.pointerType === "touch") this.#tap(spot, point);
+    else this.#take(spot);
+  }
+
+  /** Once a move waits to be confirmed, a tap only ever moves the preview. */
+  #tap(spot, point) {
+    if (this.#isWaiting) return this.#choose(correction(this.#spots, this.#chosen, point) ?? spot, "tap");
+    const isSmall = spot && Math.max(breadth(spot), breadth(spot.preview)) * this.#pixelsPerSquare() < FINGER;
+    const isDoubtful = spot?.move && (isSmall || isThin(spot) || isNearThin(this.#spots, point));
+    return isDoubtful ? this.#choose(spot, "tap") : this.#take(spot);
+  }
+
+  // The keyboard
+
+  #key(event) {
+    const direction = !event.shiftKey && DIRECTIONS[event.key];
+    if (direction) {
+      const onBoard = direction.map((step) => (this.#painter.flipped ? -step : step));
+      const next = spotToward(this.#spots, centre(this.#cursor), onBoard);
+      if (next) this.#moveCursor(next);
+    } else if (event.key === "Enter" || event.key === " ") {
+      const isPiece = this.#chosen && !this.#chosen.move;
+      this.#take(this.#chosen);
+      if (isPiece) this.#placeCursor();
+    } else if (event.key === "Escape" && this.#held) {
+      this.#hold(null);
+      this.#placeCursor();
+    } else return;
     event.preventDefault();
     event.stopPropagation();
   }
 
-  /** To the nearest target in a direction, preferring those straight ahead. */
-  #step([dx, dy]) {
-    if (!this.#chosen) return this.#chooseNear(null);
-    const from = centre(this.#box(this.#chosen));
-    const cost = (target) => {
-      const to = centre(this.#box(target));
-      const ahead = (to.x - from.x) * dx + (to.y - from.y) * dy;
-      const aside = Math.abs((to.x - from.x) * dy - (to.y - from.y) * dx);
-      return ahead > 1e-6 ? ahead + 0.9 * aside : Infinity;
-    };
-    const next = least(this.#targets, cost);
-    if (cost(next) < Infinity) this.#choose(next, "key");
+  /** On the spot nearest to where it was. Where there is nothing to choose, it waits in its place. */
+  #placeCursor() {
+    const { board } = this.#painter;
+    const isLike = (spot) => isThin(spot) === Boolean(this.#cursor && isThin(this.#cursor));
+    const pool = this.#held ? this.#spots.filter((spot) => spot.move) : this.#spots;
+    this.#cursor ??= { x: board.width / 2 - 0.5, y: board.height / 2 - 0.5, width: 1, height: 1 };
+    this.#moveCursor(nearest(pool.some(isLike) ? pool.filter(isLike) : pool, centre(this.#cursor)));
   }
 
-  #chooseNear(earlier) {
-    if (!this.#board) return;
-    this.#anchor = earlier ?? this.#anchor;
-    const point = centre(this.#anchor ?? { ...this.#board, x: 0, y: 0 });
-    const pieces = this.#targets.filter((target) => target.preview.kind === "piece");
-    this.#choose(
-      least(pieces.length ? pieces : this.#targets, (target) => distance(target, point)) ?? null,
-      "key",
-    );
-  }
-
-  #choose(target, by = "pointer") {
-    if (target === this.#chosen && target) return;
-    this.#chosen = target;
-    this.element.classList.toggle("aiming", Boolean(target));
-    put(this.#layers.preview, target && this.#paint(target.preview, "ghost"));
-    this.onChoose(target?.move ?? null, by);
+  #moveCursor(spot) {
+    this.#cursor = spot ?? this.#cursor;
+    put(this.#layers.cursor, svg("rect", { ...this.#painter.box(this.#cursor), rx: 0.1 }));
+    this.#choose(spot, "key");
   }
 }

@@ -13,8 +13,19 @@ function fill(element, attributes, children) {
 
 /** Replace an element's children. Lists are flattened, and anything false or empty is left out. */
 export function put(element, ...children) {
-  element.replaceChildren(...children.flat(2).filter(Boolean));
+  element.replaceChildren(...children.flat(3).filter(Boolean));
   return element;
+}
+
+/** As `put`, but the focus stays at its place among the buttons, or on the list until there are some again. */
+export function refill(element, ...children) {
+  const buttons = () => [...element.querySelectorAll("button")];
+  const hasFocus = element.contains(document.activeElement);
+  const place = buttons().indexOf(document.activeElement);
+  if (place >= 0) element.focusedPlace = place;
+  put(element, ...children);
+  const next = buttons()[element.focusedPlace] ?? buttons().at(-1) ?? element;
+  if (hasFocus) next.focus({ preventScroll: true });
 }
 
 export const html = (tag, attributes = {}, ...children) =>
@@ -35,7 +46,11 @@ export function offer(select, options, chosen) {
 const SEAT_COLOURS = 6;
 export const seatClass = (seat) => (seat == null || seat < 0 ? "" : `seat-${seat % SEAT_COLOURS}`);
 export const dot = (seat) => html("span", { class: `dot ${seatClass(seat)}` });
+export const named = (name, seat) => html("span", { class: `named ${seatClass(seat)}` }, name);
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+
+/** A value from −1 to 1 as the share of the points that it promises. */
+export const chances = (value) => `${Math.round(50 + 50 * value)}%`;
 
 export function signed(value) {
   const digits = Math.abs(value).toFixed(2);

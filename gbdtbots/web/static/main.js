@@ -1,20 +1,25 @@
-// Connects the controls and the keys to the session, and the session to the page.
+// Connects the controls to the session, and the session to the page.
 
-import { figuresOf, showCandidates, showEvaluation, showExplanation } from "./analysis.js";
+import { addressOf } from "./address.js";
+import { figuresOf, showCandidates, showEvaluation } from "./analysis.js";
 import { BoardView } from "./board.js";
 import { $, offer } from "./dom.js";
+import { connectKeys } from "./keys.js";
 import { openLibrary } from "./library.js";
 import { nodeUnder, showGraph, showMoves } from "./moves.js";
-import { get } from "./server.js";
-import { NOBODY, Session, TIMES } from "./session.js";
-import { showSeats, showStatus, showTextBoard } from "./table.js";
+import { hasPlaces, leadingReason, showReasons } from "./reasons.js";
+import { get, watchProgress } from "./server.js";
+import { Session } from "./session.js";
+import { connectSetup, showSetup } from "./setup.js";
+import { nextFault, showComment, showSummary } from "./summary.js";
+import { showButtons, showSeats, showStatus, showTextBoard } from "./table.js";
 
 const ADDRESS_DELAY_MS = 150; // browsers refuse a flood of changes, as from a key held down
 
-const session = new Session(render);
+const session = new Session({ onChange: render, onLeave: () => leave(location.search) });
 const board = new BoardView($("board"), { onMove: play, onChoose: choose });
 let games = [];
-let addressTimer;
+let addressTimer = null;
 const shown = new Map();
 
 /** Redraw a part only when what it shows has changed, so that it keeps its focus and its hover. */
@@ -26,120 +31,132 @@ function when(part, inputs, draw) {
 
 function render() {
   showStatus(session);
-  const { game, node, flipped, playable, opponent, seat, time, analyst, analysing, record } = session;
-  if (!game) return;
+  if (!session.game) return;
+  const { game, node, review, player, seat, nextSeat, time, analyst, analysing, record } = session;
   if (session.isOpen) $("game").value = game.name;
-  when("settings", [game, opponent, seat, time, analyst, analysing, record], showSettings);
-  when("address", [session.address(), session.isOpen], () => {
-    clearTimeout(addressTimer);
-    addressTimer = setTimeout(keepAddress, ADDRESS_DELAY_MS);
+  when("setup", [game, player, seat, nextSeat, time, analyst, analysing, record], () => showSetup(session));
+  when("address", [addressOf(session), session.isOpen], () => {
+    if (addressTimer !== null) return;
+    keepAddress();
+    addressTimer = setTimeout(() => {
+      addressTimer = null;
+      keepAddress();
+    }, ADDRESS_DELAY_MS);
   });
   $("first").disabled = $("back").disabled = !node.parent;
   $("last").disabled = $("forward").disabled = !node.children.length;
   $("undo").disabled = !session.undoable;
+  const reviewed = [review, review?.opinions.size, review?.isRunning];
+  when("summary", reviewed, () => showSummary(session));
+  when("comment", [node, ...reviewed], () => showComment(session));
   showMoves(session);
   showGraph(session);
-  const { view } = node;
-  if (!view) return;
+  if (node.view) renderPosition();
+}
 
+function renderPosition() {
+  const { game, node, flipped, playable, analysing, viewer } = session;
+  const { view } = node;
+  const figures = figuresOf(session);
+  const missed = session.review?.faultOf(node)?.opinion.best_target;
   when("position", [view, flipped, playable], () => {
     $("board").toggleAttribute("hidden", !view.board);
     $("text-board").hidden = Boolean(view.board);
     $("frame").classList.toggle("plain", !view.board);
     $("flip").disabled = !view.board;
-    if (view.board) board.show(view.board, { last: view.last, flipped, playable });
-    else showTextBoard(session, play);
+    if (view.board) board.show(view.board, { last: view.last, lastSource: view.last_source, flipped, playable });
+    else showTextBoard(session);
+    showButtons(session, play);
   });
   when("announcement", [node], () => {
     $("announcer").textContent = node.parent ? `${game.seats[node.seat] ?? "Chance"}: ${node.text}` : "";
   });
-  const figures = figuresOf(session);
-  when("candidates", [view, node.analysis, analysing, flipped, opponent], () => {
-    board.showCandidates(figures?.moves ?? []);
+  when("candidates", [view, figures, missed, flipped, viewer], () => {
+    board.showCandidates(missed ? [] : (figures?.moves ?? []), missed);
+    showReason(null);
     showCandidates(session, figures, { onPoint: point, onPlay: play });
   });
-  showSeats(session);
+  showSeats(session, figures);
   showEvaluation(session, figures);
-  when("explanation", [view, node.analysis, analysing, Boolean(session.doing)], () =>
-    showExplanation(session, figures, null),
-  );
-}
-
-function showSettings() {
-  const { game, record } = session;
-  const named = (names) => names.map((name) => [name, name]);
-  const times = [...new Set([...TIMES, session.time])].sort((a, b) => a - b);
-  document.title = `${game.name} · gbdtbots`;
-  offer($("opponent"), [...named(game.players), [NOBODY, "None: move for every side"]], session.opponent);
-  offer(
-    $("seat"),
-    game.seats.map((name, seat) => [seat, seat ? name : `${name}, first`]),
-    session.seat,
-  );
-  offer(
-    $("time"),
-    times.map((time) => [time, `${time / 1000} s`]),
-    session.time,
-  );
-  offer($("analyst"), named(game.analysts), session.analyst);
-  $("seat").disabled = session.viewer === null;
-  $("analyst").hidden = $("analysing").disabled = !session.analyst;
-  $("analysing").checked = session.analysing && Boolean(session.analyst);
-  $("record").hidden = !record;
-  $("record").textContent = record
-    ? `Game ${record.number} of batch ${record.batch} in the run ${record.species}`
-    : "";
+  when("reasons", [view, figures, analysing, !figures && Boolean(session.doing)], () => {
+    $("reasons").classList.toggle("placed", hasPlaces(figures));
+    explain(null);
+  });
 }
 
 function keepAddress() {
-  if (session.isOpen) history.replaceState(null, "", session.address());
+  if (session.isOpen) history.replaceState(null, "", addressOf(session));
 }
 
 /** Leave the present game in the browser's history, so that Back returns to it. */
-function open(changes) {
+function leave(address) {
   keepAddress();
-  const query = new URLSearchParams({ game: session.game?.name, time: session.time, ...changes });
-  history.pushState(null, "", `?${query}`);
-  session.open(query, games);
+  history.pushState(null, "", address);
 }
 
-function newGame() {
-  keepAddress();
-  history.pushState(null, "", location.search);
-  if (session.record) session.opponent = session.game.players[0];
-  session.newGame();
+function open(changes) {
+  const query = new URLSearchParams({ game: session.game?.name, time: session.time, ...changes });
+  leave(`?${query}`);
+  session.open(query, games);
 }
 
 function play(move) {
   if (session.doing !== "loading") session.play(move);
 }
 
+function explain(move) {
+  if (session.node.view) showReasons(session, figuresOf(session), move, showReason);
+}
+
+function showReason(reason) {
+  board.showReason(reason ?? leadingReason(session, figuresOf(session)));
+}
+
 function point(move) {
   board.preview(move);
-  if (session.node.view) showExplanation(session, figuresOf(session), move);
+  explain(move);
 }
 
 function choose(move, by) {
-  showStatus(session, move && by === "tap" ? `Tap again to play ${move}` : "");
+  $("waiting").hidden = !move || by !== "tap";
+  $("confirm").textContent = `Play ${move}`;
   $("move").placeholder = move ?? "Type a move";
-  if (move && by === "key") $("announcer").textContent = move;
-  if (session.node.view) showExplanation(session, figuresOf(session), move);
+  if (move && by !== "pointer") $("announcer").textContent = move;
+  explain(move);
+}
+
+/** False where the browser has no clipboard to offer, as on any address but localhost without HTTPS. */
+async function copy(text, button) {
+  const label = (button.label ??= button.textContent);
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    return false;
+  }
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = label), 1500);
+  return true;
 }
 
 async function share() {
   keepAddress();
-  try {
-    await navigator.clipboard.writeText(location.href);
-    $("share").textContent = "Copied";
-    setTimeout(() => ($("share").textContent = "Copy link"), 1500);
-  } catch {
-    // Browsers offer the clipboard to localhost and HTTPS alone.
-    $("link").querySelector("input").value = location.href;
-    $("link").showModal();
-    $("link").querySelector("input").select();
-  }
+  if (await copy(location.href, $("share"))) return;
+  $("link").querySelector("input").value = location.href;
+  $("link").showModal();
+  $("link").querySelector("input").select();
 }
 
+function openText() {
+  $("game-text").value = session.root.written((node) => session.review?.faultOf(node)?.mark ?? "");
+  $("text").showModal();
+  $("game-text").select();
+}
+
+function review() {
+  if (!$("course").hidden && !$("review").hidden) session.startReview();
+}
+
+// An action with the id of a button is that button's.
 const actions = {
   first: () => session.go(session.root),
   back: () => session.go(session.node.parent),
@@ -150,75 +167,53 @@ const actions = {
     session.flipped = !session.flipped;
     render();
   },
-  review: () => session.review(),
+  confirm: () => board.confirm(),
+  cancel: () => board.cancel(),
+  review,
+  "review-ended": review,
+  "next-fault": () => session.go(nextFault(session)),
+  "previous-fault": () => session.go(nextFault(session, -1)),
+  "new-game": () => session.newGame(),
+  rematch: () => session.newGame(),
   share,
-  "new-game": newGame,
+  "open-text": openText,
+  "copy-text": async () => (await copy($("game-text").value, $("copy-text"))) || $("game-text").select(),
+  "load-text": () => {
+    $("text").close();
+    session.enter($("game-text").value, { isWholeGame: true });
+  },
   "open-help": () => $("help").showModal(),
   "open-library": () => openLibrary(session, (record) => open({ record, ply: 0, analysis: "off" })),
-};
-for (const [id, action] of Object.entries(actions)) $(id).onclick = () => session.isOpen && action();
-
-$("game").onchange = () =>
-  open({ game: $("game").value, ...(session.analysing || session.record ? {} : { analysis: "off" }) });
-$("opponent").onchange = () => session.set({ opponent: $("opponent").value });
-$("seat").onchange = () => session.set({ seat: Number($("seat").value) });
-$("time").onchange = () => session.set({ time: Number($("time").value) });
-$("analyst").onchange = () => session.set({ analyst: $("analyst").value });
-$("analysing").onchange = () => session.set({ analysing: $("analysing").checked });
-$("graph").onclick = (event) => session.go(nodeUnder(session, event));
-$("move").oninput = () => board.preview($("move").value.trim());
-$("typed").onsubmit = (event) => {
-  event.preventDefault();
-  if (session.isOpen && $("move").value.trim()) session.play($("move").value, () => ($("move").value = ""));
-};
-
-const STEPS = {
-  ArrowLeft: actions.back,
-  ArrowRight: actions.forward,
-  ArrowUp: actions.first,
-  ArrowDown: actions.last,
-  Home: actions.first,
-  End: actions.last,
-};
-const SHORTCUTS = {
-  u: actions.undo,
-  f: actions.flip,
-  a: () => $("analysing").click(),
-  b: () => ($("legal").firstChild && !$("text-board").hidden ? $("legal").firstChild : $("board")).focus(),
-  "?": actions["open-help"],
-};
-const UNFOCUSED = {
-  Enter: () => $("move").focus(),
-  " ": () => {
+  "toggle-analysis": () => $("analysing").click(),
+  "to-board": () => {
+    const isOnBoard = session.node.view?.board?.targets.length;
+    ((!isOnBoard && $("legal").firstChild) || $("board")).focus();
+  },
+  "to-move-box": () => $("move").focus(),
+  "play-best": () => {
     const best = figuresOf(session)?.moves[0];
     if (best && session.playable) play(best.move);
   },
 };
+const act = (name) => session.isOpen && actions[name]();
+for (const name of Object.keys(actions)) $(name)?.addEventListener("click", () => act(name));
+connectKeys(act);
+connectSetup(session);
+watchProgress((text) => ($("compiling").textContent = text));
 
-document.addEventListener("keydown", (event) => {
-  const { target, key } = event;
-  if (!session.isOpen || event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return;
-  let action;
-  if (key === "Escape") action = () => target.blur();
-  else if (target === $("move")) action = !target.value && STEPS[key];
-  else if (target.tagName !== "SELECT")
-    action = STEPS[key] ?? SHORTCUTS[key] ?? (target === document.body && UNFOCUSED[key]);
-  if (!action) return;
+$("game").onchange = () =>
+  open({ game: $("game").value, ...(session.analysing || session.record ? {} : { analysis: "off" }) });
+$("on-board").onchange = () => showReason(null);
+$("graph").onclick = (event) => session.go(nodeUnder(session, event));
+$("move").oninput = () => board.preview($("move").value.trim());
+$("typed").onsubmit = (event) => {
   event.preventDefault();
-  action();
-});
-
-// A button that was clicked with a pointer gives up the focus, so that Space and Enter keep their meaning.
-document.addEventListener(
-  "click",
-  (event) => event.detail && event.target.closest("main button, nav button")?.blur(),
-);
+  const text = $("move").value;
+  if (session.isOpen && text.trim()) session.enter(text, { onAccepted: () => ($("move").value = "") });
+};
 
 const openAddress = () => session.open(new URLSearchParams(location.search), games);
-addEventListener("popstate", () => {
-  clearTimeout(addressTimer);
-  openAddress();
-});
+addEventListener("popstate", openAddress);
 try {
   games = await get("games");
   offer(

@@ -3,37 +3,21 @@
 import { $, html, put, seatClass, signed, svg } from "./dom.js";
 import { CHANCE } from "./tree.js";
 
-// How much of the mover's value, on its scale of −1 to 1, each kind of move gives away.
-const FAULTS = [
-  { loss: 0.7, mark: "??", name: "blunder" },
-  { loss: 0.45, mark: "?", name: "mistake" },
-  { loss: 0.25, mark: "?!", name: "inaccuracy" },
-];
-
-function faultOf(session, node) {
-  const [before, after] = [node.parent.analysis, node.analysis];
-  if (!session.game.duel || !session.analysing || !before || before.moves[0].move === node.text) return null;
-  if (!after && !node.view?.result) return null;
-  const loss = session.shown(node.parent.value - node.value, node.seat);
-  return FAULTS.find((fault) => loss >= fault.loss);
-}
-
 function moveButton(session, node, withValue) {
-  const fault = faultOf(session, node);
-  const showsValue =
-    withValue && session.game.duel && node.value != null && (session.analysing || session.record);
+  const fault = session.review?.faultOf(node);
+  const value = withValue && session.game.duel ? session.valueAt(node) : null;
   return html(
     "button",
     {
       class: `move ${seatClass(node.seat)} ${fault?.name ?? ""}`,
       "aria-current": node === session.node && "true",
       tabindex: -1,
-      title: fault && `${fault.name}; ${node.parent.analysis.moves[0].move} was better`,
+      title: fault && `${fault.name}; ${fault.opinion.moves[0].move} was better`,
       onclick: () => session.go(node),
     },
     html("span", { class: "text" }, node.text),
     fault && html("b", {}, fault.mark),
-    showsValue && html("small", {}, signed(node.value)),
+    value != null && html("small", {}, signed(value)),
   );
 }
 
@@ -52,13 +36,11 @@ export function showMoves(session) {
   const rows = [];
   let row = null;
   let column = 0;
-  let number = 0;
   for (const node of session.root.end().path().slice(1)) {
     const place = node.seat === CHANCE ? CHANCE : node.seat % columns;
-    const isNewTurn = place !== CHANCE && (!number || place <= column || column === CHANCE);
-    if (isNewTurn) number += 1;
-    if (isNewTurn || place === CHANCE || !row) {
-      row = html("div", { class: "row" }, html("span", { class: "number" }, isNewTurn && String(number)));
+    if (!row || place <= column || column === CHANCE) {
+      const number = node.number !== node.parent.number && String(node.number);
+      row = html("div", { class: "row" }, html("span", { class: "number" }, number));
       rows.push(row);
     }
     const button = moveButton(session, node, true);
@@ -72,8 +54,7 @@ export function showMoves(session) {
       row = null;
     }
   }
-  const end = session.root.end();
-  const result = end === session.record?.end ? session.record.result : end.view?.result;
+  const { result } = session.root.end();
   const list = $("moves");
   const scrolled = list.scrollTop;
   list.style.setProperty("--columns", columns);
@@ -93,17 +74,25 @@ export function showMoves(session) {
 
 export function showGraph(session) {
   const line = session.node.end().path();
-  const { game } = session;
-  const isOn = (session.analysing && session.analyst) || session.record;
-  $("course").hidden = !game.duel || !isOn || (game.hidden && !line.at(-1).view?.result && !session.record);
-  $("review").hidden = !session.analyst || !session.analysing;
-  $("review").disabled = line.length < 3 || session.doing === "reviewing";
+  const { game, source, review } = session;
+  const isSecret = game.hidden && !line.at(-1).result;
+  $("course").hidden = isSecret || !(source || session.analyst);
+  $("graph").toggleAttribute("hidden", !game.duel || !source);
+  $("source").textContent = game.duel ? (source?.name ?? "") : "";
+  $("review").hidden = !session.analyst || (review?.by === session.analyst && review.end === line.at(-1));
+  $("review").disabled = line.length < 3;
 
   const width = Math.max(line.length - 1, 1);
-  const known = line.filter((node) => node.value != null);
+  const valueOf = (node) => session.valueAt(node);
+  const known = line.filter((node) => valueOf(node) != null);
+  const mark = (node) => {
+    const [x, y] = [node.ply, -valueOf(node)];
+    const fault = review?.faultOf(node);
+    return fault && svg("line", { class: `fault ${fault.name}`, x1: x, x2: x, y1: y, y2: y });
+  };
   const area = (bound) => {
     // Each seat's area is the whole curve, cut off by the edge of its own half.
-    const points = known.map((node) => `${node.ply},${-node.value}`);
+    const points = known.map((node) => `${node.ply},${-valueOf(node)}`);
     const outline = known.length ? `${known[0].ply},0 ${points.join(" ")} ${known.at(-1).ply},0` : "";
     const half = {
       y: bound,
@@ -122,6 +111,7 @@ export function showGraph(session) {
     area(0),
     svg("line", { class: "level", x1: 0, x2: width, y1: 0, y2: 0 }),
     svg("line", { class: "now", x1: ply, x2: ply, y1: -1, y2: 1 }),
+    known.map(mark),
   );
 }
 

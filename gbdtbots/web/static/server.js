@@ -1,6 +1,27 @@
 // The server's routes. A refusal becomes an Error that carries the server's reason.
 
+const PATIENCE_MS = 1500;
+let onProgress = () => {};
+
+/** `listener` is told what the server is compiling while a request is kept waiting, and "" afterwards. */
+export const watchProgress = (listener) => (onProgress = listener);
+
 async function answer(url, options) {
+  let isWaiting = true;
+  const timer = setInterval(async () => {
+    const text = await ask("progress").catch(() => "");
+    if (isWaiting) onProgress(text);
+  }, PATIENCE_MS);
+  try {
+    return await ask(url, options);
+  } finally {
+    isWaiting = false;
+    clearInterval(timer);
+    onProgress("");
+  }
+}
+
+async function ask(url, options) {
   let response;
   try {
     response = await fetch(`internal/${url}`, options);

@@ -1,31 +1,39 @@
 // One tab's game: its settings, its moves, and the work that the server is doing for it.
-// All that outlives a reload is in the address, so tabs share nothing.
 
-import { get, post } from "./server.js";
+import { NOBODY, playerName, readAddress } from "./address.js";
+import { Review } from "./review.js";
+import { post } from "./server.js";
 import { CHANCE, Node, OVER } from "./tree.js";
 
-export const TIMES = [100, 300, 1000, 3000, 10000];
-export const NOBODY = "none";
 const GLANCE_MS = 100; // a first look, shown while the full search runs
+const SHORTEST_GAME = 3; // moves
 
 export class Session {
   game = null;
   root = new Node();
   node = this.root;
   record = null;
+  review = null;
   opponent = NOBODY;
+  level = 0;
   seat = 0;
+  nextSeat = 0;
   time = 1000;
   analyst = "";
   analysing = true;
   flipped = false;
-  doing = "opening"; // or loading, preparing, thinking, analysing, reviewing; empty when idle
+  doing = "opening"; // or loading, preparing, thinking, analysing; empty when idle
   error = "";
   #work = new AbortController();
   #warm = new Set();
 
-  constructor(onChange) {
-    this.onChange = onChange;
+  /** `onLeave` is called just before one game gives way to another. */
+  constructor({ onChange, onLeave }) {
+    Object.assign(this, { onChange, onLeave });
+  }
+
+  get player() {
+    return playerName(this.game, this.opponent, this.level);
   }
 
   /** The seat that the page shows the game to, or null for all. */
@@ -51,82 +59,28 @@ export class Session {
     return value != null && this.game.duel && mover === 1 ? -value : value;
   }
 
-  // The address
-
-  address() {
-    const end = this.node.end();
-    const query = new URLSearchParams({ game: this.game.name });
-    if (this.record) query.set("record", this.record.key);
-    if (end.ply && end !== this.record?.end) query.set("moves", end.moves());
-    if (this.node !== end) query.set("ply", this.node.ply);
-    query.set("opponent", this.opponent);
-    if (this.seat) query.set("seat", this.seat);
-    query.set("time", this.time);
-    if (this.analyst !== (this.game.analysts[0] ?? "")) query.set("analyst", this.analyst);
-    if (!this.analysing) query.set("analysis", "off");
-    if (this.flipped) query.set("flip", 1);
-    return `?${query}`;
+  /** Whose values the move list and the graph show: those of one source, so that they can be compared. */
+  get source() {
+    if (this.record?.hasValues) return { name: "As recorded", of: (node) => node.recorded };
+    if (this.review) return { name: `Review by ${this.review.by}`, of: (node) => this.review.opinions.get(node) };
+    if (!this.analysing || !this.analyst) return null;
+    return { name: "", of: (node) => (node.analysis?.by === this.analyst ? node.analysis : null) };
   }
 
-  /** Take up what an address describes. A part that cannot be used is reported, and the rest still holds. */
-  open(query, games) {
-    return this.#run("opening", async (signal) => {
-      const faults = [];
-      const tolerate = (error) => {
-        signal.throwIfAborted();
-        faults.push(error.message);
-      };
-      const pick = (key, choices, fallback) => {
-        const asked = query.get(key);
-        const found = choices.find((choice) => String(choice) === asked);
-        if (asked !== null && found === undefined) faults.push(`This server has no ${key} “${asked}”.`);
-        return found ?? fallback;
-      };
-      const game = await get("game", { game: pick("game", games, games[0]) }, signal);
-      if (faults.length) query = new URLSearchParams();
-
-      const root = new Node();
-      const record = query.has("record")
-        ? await this.#readRecord(game, root, query.get("record"), signal).catch(tolerate)
-        : null;
-      const studying = query.has("record") || query.has("moves");
-      const opponent = pick("opponent", [NOBODY, ...game.players], studying ? NOBODY : game.players[0]);
-      const seat = pick("seat", [...game.seats.keys()], 0);
-      const asked = {
-        game: game.name,
-        moves: query.get("moves") ?? "",
-        seat: opponent === NOBODY ? null : seat,
-      };
-      const view = await post("position", asked, signal).catch(tolerate);
-      const line = (view?.line.length ? root.extend(view.line) : root.end()).path();
-      const whole = (key) => (/^\d+$/.test(query.get(key)) ? Number(query.get(key)) : null);
-
-      Object.assign(this, { game, root, record, opponent, seat, node: line[whole("ply")] ?? line.at(-1) });
-      this.time = Math.min(whole("time") || 1000, TIMES.at(-1));
-      this.analyst = pick("analyst", game.analysts, game.analysts[0] ?? "");
-      this.analysing = query.get("analysis") !== "off";
-      this.flipped = query.has("flip");
-      this.error = faults.join(" ");
-      await this.#settle(signal);
-    });
-  }
-
-  async #readRecord(game, root, key, signal) {
-    const [species, batch = "", number = ""] = key.split(":");
-    const found = await get("replay", { game: game.name, species, batch, number }, signal);
-    const end = root.extend(found.line);
-    end
-      .path()
-      .slice(0, -1)
-      .forEach((node, ply) => {
-        const step = (node.recorded = found.steps[ply]);
-        node.value = step.value != null && game.duel && step.seat === 1 ? -step.value : step.value;
-      });
-    end.value = found.result.value;
-    return { key, species, batch, number, end, players: found.players, result: found.result };
+  valueAt(node) {
+    const { source } = this;
+    return source && (node.result?.value ?? this.shown(source.of(node)?.value, node.mover));
   }
 
   // What the user does
+
+  open(query, games) {
+    this.#dropReview();
+    return this.#run("opening", async (signal) => {
+      Object.assign(this, await readAddress(query, games, signal));
+      await this.#settle(signal);
+    });
+  }
 
   go(node) {
     if (!node || !this.isOpen) return undefined;
@@ -137,73 +91,127 @@ export class Session {
   set(settings) {
     if (!this.isOpen) return undefined;
     const { viewer } = this;
-    // Tinted squares are the sign of a board with sides, which is best seen from one's own.
-    const hasSides = this.node.view?.board?.shapes.some(
-      (shape) => shape.kind === "square" && shape.seat != null,
-    );
-    if ("seat" in settings && hasSides) this.flipped = settings.seat === 1;
     Object.assign(this, settings);
     // Another seat's eyes would see this deal's secrets.
     if (this.game.hidden && viewer !== this.viewer) return this.newGame();
     return this.go(this.node);
   }
 
+  /** A game that the user has moved in keeps its seats. */
+  chooseSeat(seat) {
+    if (!this.isOpen) return undefined;
+    this.nextSeat = seat;
+    if (this.viewer === null) {
+      this.#sit();
+      return this.onChange();
+    }
+    const hasMoved = this.root.ends().some((end) => end.path().some((node) => this.isMine(node.seat)));
+    return hasMoved ? this.onChange() : this.newGame();
+  }
+
+  #sit() {
+    // Tinted squares or moving pieces are the sign of a board with sides, which is best seen from one's own.
+    const { board, last_source: lastSource } = this.node.view ?? {};
+    const isTinted = board?.shapes.some((shape) => shape.kind === "square" && shape.seat != null);
+    const hasSides = isTinted || lastSource || board?.targets.some((target) => target.source);
+    if (this.seat !== this.nextSeat && hasSides) this.flipped = this.nextSeat === 1;
+    this.seat = this.nextSeat;
+  }
+
   newGame() {
-    this.root = new Node();
-    this.record = null;
+    const wasRecorded = this.record;
+    this.#leave();
+    if (wasRecorded) this.opponent = this.game.players[0];
     return this.go(this.root);
   }
 
-  /** Play typed or clicked moves from here. `onAccepted` is called if they are legal. */
-  play(text, onAccepted) {
+  #leave() {
+    this.onLeave();
+    this.#sit();
+    this.#dropReview();
+    this.node = this.root = new Node();
+    this.record = null;
+  }
+
+  /** Play one move that the server has offered. */
+  play(move) {
     const from = this.node;
-    return this.#run("loading", async (signal) => {
-      try {
-        if (this.viewer !== null && !this.isMine(from.view?.mover ?? OVER)) {
-          throw new Error(from.view?.mover === OVER ? "The game is over." : "It is not your move.");
-        }
-        const view = await post("position", this.#about(`${from.moves()} ${text}`), signal);
-        const added = view.line.slice(from.ply);
-        if (added.length > 1 && this.viewer !== null) {
-          throw new Error("Type one move at a time, or choose no opponent to enter a whole line.");
-        }
-        let node = from.extend(added);
-        this.#accept(node, view);
-        if (this.viewer !== null) {
-          node.promote();
-          while (node.children.length && !this.isMine(node.children[0].seat)) node = node.children[0];
-        }
-        this.node = node;
-        onAccepted?.();
-      } catch (error) {
-        signal.throwIfAborted();
-        this.error = error.message;
-      }
-      await this.#settle(signal);
+    return this.#attempt(async (signal) => {
+      this.#requireTurn();
+      const view = await post("position", this.#about(`${from.moves()} ${move}`), signal);
+      const node = from.extend(view.line.slice(from.ply));
+      this.#accept(node, view);
+      this.#advance(node);
     });
   }
 
+  /** Take a typed move, or a pasted line or game. `onAccepted` is called if any of it could be read. */
+  enter(text, { isWholeGame = false, onAccepted }) {
+    const from = this.node;
+    return this.#attempt(async (signal) => {
+      const readFrom = (moves) => post("read", { ...this.#about(moves), text }, signal);
+      let read = await readFrom(isWholeGame ? "" : from.moves());
+      let isNewGame = isWholeGame || read.is_new_game;
+      if (!isNewGame && this.viewer !== null && read.moves.length > 1) {
+        // Nobody moves for the bot, so this is a slip or else another game.
+        if (read.moves.length < SHORTEST_GAME) throw new Error("Type one move at a time.");
+        [read, isNewGame] = [await readFrom(""), true];
+      }
+      if (!read.moves.length) throw new Error(read.fault || "That text holds no moves.");
+      if (isNewGame) {
+        this.#leave();
+        this.opponent = NOBODY;
+      } else this.#requireTurn();
+      this.#advance(this.node.graft(read.moves));
+      if (read.fault) this.error = `${read.fault}\nThe game is shown up to that move.`;
+      onAccepted?.();
+    });
+  }
+
+  #requireTurn() {
+    const mover = this.node.view?.mover ?? OVER;
+    if (this.viewer === null || this.isMine(mover)) return;
+    throw new Error(mover === OVER ? "The game is over." : "It is not your move.");
+  }
+
+  /** Against a bot, the newest line is the game, and a reply that is known stands. */
+  #advance(node) {
+    this.node = node;
+    if (this.viewer === null) return;
+    node.promote();
+    while (this.node.children.length && !this.isMine(this.node.mover)) this.node = this.node.children[0];
+  }
+
+  /** The user's last move in the line, wherever in that line the cursor stands. */
   get undoable() {
-    const move = this.node.path().findLast((node) => node.parent && this.isMine(node.seat));
+    const line = this.node.end().path();
+    const move = line.findLast((node) => node.parent && this.isMine(node.seat));
     return this.record?.end.path().includes(move) ? undefined : move;
   }
 
   undo() {
     const move = this.undoable;
-    move?.remove();
-    return this.go(move?.parent);
+    if (!move) return undefined;
+    move.remove();
+    if (this.review?.nodes.includes(move)) this.#dropReview();
+    return this.go(move.parent);
   }
 
-  /** Give every position of the line a value, by one bot, so that they can be compared. */
-  review() {
-    return this.#run("reviewing", async (signal) => {
-      for (const node of this.node.end().path()) {
-        const mover = node.children[0]?.seat ?? node.view?.mover ?? OVER;
-        if (mover >= 0 && node.analysis?.by !== this.analyst)
-          await this.#analyse(node, mover, GLANCE_MS, signal);
-      }
-      await this.#settle(signal);
-    });
+  async startReview() {
+    this.#dropReview();
+    const review = (this.review = new Review(this.game, this.node.end(), this.analyst));
+    this.go(this.node);
+    let error = "";
+    await review.run(() => this.onChange()).catch((failure) => (error = failure.message));
+    if (this.review !== review) return;
+    if (error) Object.assign(this, { review: null, error });
+    if (error || this.doing) this.onChange();
+    else this.go(this.node); // the live analysis has waited for the review
+  }
+
+  #dropReview() {
+    this.review?.stop();
+    this.review = null;
   }
 
   // What follows from it
@@ -222,6 +230,17 @@ export class Session {
     if (!signal.aborted) this.#begin("");
   }
 
+  /** The game goes on even if `change` is refused. */
+  #attempt(change) {
+    return this.#run("loading", async (signal) => {
+      await change(signal).catch((error) => {
+        signal.throwIfAborted();
+        this.error = error.message;
+      });
+      await this.#settle(signal);
+    });
+  }
+
   #begin(doing) {
     this.doing = doing;
     this.onChange();
@@ -233,7 +252,7 @@ export class Session {
 
   #accept(node, view) {
     node.view = view;
-    node.value = view.result?.value ?? node.value;
+    node.result ??= view.result;
     // The end of a game uncovers its hidden moves.
     node
       .end()
@@ -248,34 +267,20 @@ export class Session {
       const { node } = this;
       if (!node.view || this.game.hidden) {
         this.#begin("loading");
-        this.#accept(
-          node,
-          await post("position", { ...this.#about(node.end().moves()), ply: node.ply }, signal),
-        );
+        const asked = { ...this.#about(node.end().moves()), ply: node.ply };
+        this.#accept(node, await post("position", asked, signal));
       }
       const { mover, legal } = node.view;
       const isDue = mover !== OVER && !this.isMine(mover) && !node.children.length;
-      const isWanted = this.analysing && this.analyst && legal.length;
+      const isWanted = this.analysing && this.analyst && legal.length && !this.review?.isRunning;
       if (!isDue && !isWanted) return;
       await this.#warmUp(signal);
-      if (!isDue) {
-        this.#begin("analysing");
-        for (const time of [Math.min(GLANCE_MS, this.time), this.time]) {
-          const known = node.analysis?.by === this.analyst && node.analysis;
-          const isFinal = known && (known.time >= time || known.proven || !known.simulations);
-          if (!isFinal) await this.#analyse(node, mover, time, signal);
-        }
-        return;
-      }
+      if (!isDue) return this.#analyse(node, signal);
       this.#begin("thinking");
-      const player = mover === CHANCE ? null : this.opponent;
-      const reply = await post(
-        "move",
-        { game: this.game.name, moves: node.moves(), player, time: this.time },
-        signal,
-      );
+      const player = mover === CHANCE ? null : this.player;
+      const asked = { game: this.game.name, moves: node.moves(), player, time: this.time };
+      const reply = await post("move", asked, signal);
       const view = await post("position", this.#about(`${node.moves()} ${reply.token}`), signal);
-      node.value = this.shown(reply.value, mover) ?? node.value;
       this.node = node.add(view.line.at(-1));
       this.#accept(this.node, view);
     }
@@ -290,15 +295,15 @@ export class Session {
     this.#warm.add(game);
   }
 
-  async #analyse(node, mover, time, signal) {
-    const by = this.analyst;
-    const found = await post(
-      "analysis",
-      { game: this.game.name, moves: node.moves(), player: by, time },
-      signal,
-    );
-    node.analysis = { ...found, by, time };
-    node.value = this.shown(found.value, mover);
-    this.onChange();
+  async #analyse(node, signal) {
+    this.#begin("analysing");
+    const [by, played] = [this.analyst, node.children[0]?.token];
+    for (const time of [Math.min(GLANCE_MS, this.time), this.time]) {
+      const known = node.analysis?.by === by && node.analysis.asked === played && node.analysis;
+      if (known && (known.time >= time || known.proven || !known.simulations)) continue;
+      const asked = { game: this.game.name, moves: node.moves(), player: by, time, played };
+      node.analysis = { ...(await post("analysis", asked, signal)), by, time, asked: played };
+      this.onChange();
+    }
   }
 }

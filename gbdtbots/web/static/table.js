@@ -1,14 +1,18 @@
 // What surrounds the board: the seats, the status line, and the text board of a game that draws none.
 
-import { $, dot, html, put, seatClass } from "./dom.js";
+import { $, chances, dot, html, named, put, refill } from "./dom.js";
 import { CHANCE } from "./tree.js";
+
+function opponentName({ game, opponent, player, level }) {
+  return player === opponent ? opponent : `${opponent}, ${game.levels[level - 1].toLowerCase()}`;
+}
 
 function playerAt(session, seat) {
   if (session.viewer === null) return session.record?.players[seat];
-  return seat === session.viewer ? "You" : session.opponent;
+  return seat === session.viewer ? "You" : opponentName(session);
 }
 
-export function showSeats(session) {
+export function showSeats(session, figures) {
   const { game } = session;
   const { board, mover, result } = session.node.view;
   const strips = game.seats.map((name, seat) =>
@@ -18,6 +22,12 @@ export function showSeats(session) {
       dot(seat),
       html("strong", {}, playerAt(session, seat) ?? name),
       playerAt(session, seat) && html("span", { class: "faint" }, name),
+      figures?.seat_values?.[seat] != null &&
+        html(
+          "span",
+          { class: "prospects", title: `${name}’s prospects: the share of the points that the bot expects` },
+          chances(figures.seat_values[seat]),
+        ),
       html("span", { class: "caption" }, board?.captions[seat]),
     ),
   );
@@ -27,40 +37,55 @@ export function showSeats(session) {
 }
 
 function statusOf(session) {
-  const { doing, game, node, record } = session;
-  if (doing === "preparing") return `Preparing ${game.name}; a first start compiles the search`;
-  if (doing === "reviewing") return "Reviewing the game";
-  if (doing === "opening") return "Loading; a first start compiles the game";
+  const { doing, game, node } = session;
+  if (doing === "preparing") return `Preparing ${game.name}`;
+  if (doing === "opening") return "Loading";
   if (!node.view) return doing ? "Loading" : "";
-  const { mover, result } = node.view;
-  if (node === record?.end) return record.result.text;
+  const { mover, result } = node;
   if (result) return `${result.winners.includes(session.viewer) ? "You won! " : ""}${result.text}`;
   if (mover === CHANCE) return "Chance moves";
   if (doing === "thinking") return `${session.opponent} is thinking`;
   return mover === session.viewer ? "Your move" : `${game.seats[mover]} to move`;
 }
 
-export function showStatus(session, note) {
-  const text = note || statusOf(session);
+export function showStatus(session) {
+  const text = statusOf(session);
   // A live region is read out whenever it is written to.
   if ($("status").textContent !== text) $("status").textContent = text;
   $("status").classList.toggle("busy", Boolean(session.doing) && session.doing !== "analysing");
-  $("status").classList.toggle("final", Boolean(session.node.view?.result));
+  $("status").classList.toggle("final", Boolean(session.node.result));
+  showEnding(session);
   if ($("error").textContent !== session.error) $("error").textContent = session.error;
   $("error").hidden = !session.error;
-  document.body.dataset.doing = session.doing;
+  document.body.dataset.doing = session.doing || (session.review?.isRunning ? "reviewing" : "");
 }
 
-export function showTextBoard(session, onPlay) {
-  const { text, legal } = session.node.view;
+/** The next things to do after a game stand right under the board, where a phone shows them too. */
+function showEnding(session) {
+  const isOver = Boolean(session.isOpen && session.node.result);
+  const hasJustEnded = isOver && $("ending").hidden;
+  $("ending").hidden = !isOver;
+  $("rematch").textContent = session.viewer === null ? "New game" : "Rematch";
+  $("review-ended").hidden = !session.analyst || Boolean(session.review);
+  if (hasJustEnded && session.viewer !== null) $("ending").scrollIntoView({ block: "nearest" });
+}
+
+export function showTextBoard(session) {
+  const { text } = session.node.view;
   const word = (part) => {
     const seat = session.game.marks.indexOf(part);
-    return seat < 0 ? part : html("span", { class: `named ${seatClass(seat)}` }, part);
+    return seat < 0 ? part : named(part, seat);
   };
   put(
     $("text-board").querySelector("pre"),
     text === null ? "This position is hidden from you." : text.split(/\b/).map(word),
   );
+}
+
+/** A button for each legal move that has no place on the board, such as a pass. */
+export function showButtons(session, onPlay) {
+  const { board, legal } = session.node.view;
+  const placed = new Set(board?.targets.map((target) => target.move));
   const button = (move) => html("button", { "data-move": move, onclick: () => onPlay(move) }, move);
-  put($("legal"), session.playable && legal.map(button));
+  refill($("legal"), session.playable && legal.filter((move) => !placed.has(move)).map(button));
 }
