@@ -39,7 +39,10 @@ class Stepper:
         """The record, with its figures gathered by move."""
         record = msgspec.structs.asdict(self._replay)
         by_move = ("seats", "values", "policies")
-        return {key: value for key, value in record.items() if key not in by_move} | {"steps": self._steps}
+        kept = {
+            key: value for key, value in record.items() if key not in by_move and value is not msgspec.UNSET
+        }
+        return kept | {"steps": self._steps}
 
     def show(self, plies: Iterable[int]) -> None:
         replay = self._replay
