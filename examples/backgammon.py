@@ -25,10 +25,12 @@ class Backgammon(Rules):
         self.turn = CHANCE
 
     def legal_moves(self):
-        if self.turn == CHANCE:
+        if self.turn == CHANCE:  # a roll's numbers are negative, which tells it from a checker's move
             if self.roller == NOBODY:
-                return [(first, second) for first in range(1, 7) for second in range(1, 7) if first != second]
-            return [(high, low) for high in range(1, 7) for low in range(1, high + 1)]
+                return [
+                    (-first, -second) for first in range(1, 7) for second in range(1, 7) if first != second
+                ]
+            return [(-high, -low) for high in range(1, 7) for low in range(1, high + 1)]
         by_high, by_low = self.steps_by(self.high), self.steps_by(self.low if self.low != self.high else 0)
         if 0 < self.low < self.high:
             # Both dice must be played if they can be, and else the higher.
@@ -46,8 +48,8 @@ class Backgammon(Rules):
     def play(self, move):
         if self.turn == CHANCE:
             if self.roller == NOBODY:
-                self.roller = 0 if move[0] > move[1] else 1
-            self.high, self.low = max(move[0], move[1]), min(move[0], move[1])
+                self.roller = 0 if -move[0] > -move[1] else 1
+            self.high, self.low = max(-move[0], -move[1]), min(-move[0], -move[1])
             self.steps = 4 if self.high == self.low else 2
             self.turn = self.roller
             return
@@ -194,9 +196,9 @@ class Backgammon(Rules):
         return rolls, pips / 36
 
     def notation(self, move):
-        if self.turn == CHANCE:
-            return f"{move[0]}-{move[1]}"
         start, end = move
+        if start < 0:
+            return f"{-start}-{-end}"
         return "pass" if move == PASS else f"{'bar' if start == BAR else start}/{end or 'off'}"
 
     def __str__(self):

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
-from gbdtbots.game import Floats, Game, Moves, States
+from gbdtbots.game import CHANCE, Floats, Game, Moves, States
+from gbdtbots.players.random_moves import random_moves
 from gbdtbots.settings import MAX_SIMULATIONS
 
 MAX_MOVE_TIME_MS = 86_400_000
@@ -133,10 +134,15 @@ class Agent(ABC):
 
     def warm_up(self) -> None:
         """Load the kernels before a clock starts."""
-        start = self.game.start(1)
-        self.game.apply(start, self.game.legal_moves(start).moves[:1])
-        if self.game.movers(start)[0] >= 0:
-            self.think(Turn.alone(start, []), Go(simulations=8, report=lambda analyses, seconds: None))
+        game, rng, history = self.game, np.random.default_rng(0), []
+        state = game.start(1)
+        game.apply(state, game.legal_moves(state).moves[:1])
+        while game.movers(state)[0] == CHANCE:
+            roll = random_moves(game, state, rng)
+            state = game.apply(state, roll)
+            history.append(int(roll[0]))
+        if game.movers(state)[0] >= 0:
+            self.think(Turn.alone(state, history), Go(simulations=8, report=lambda analyses, seconds: None))
             self.leave(FIRST_TABLE)
 
     def leave(self, tables: Tables) -> None:  # noqa: B027

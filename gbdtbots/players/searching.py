@@ -128,6 +128,10 @@ class SearchAgent(Agent):
         best = found.moves[best_in_each(found.offsets, found.weights.astype(np.float64))]
         return Choices(best, found.root_values, policies(self.game, turn.states, found), done)
 
+    def warm_up(self) -> None:
+        super().warm_up()
+        self.search.warm_up()
+
     def leave(self, tables: Tables) -> None:
         self.search.release(tables)
 

@@ -20,6 +20,8 @@ from gbdtbots.settings import SearchSettings
 
 STEP_LEAVES = 1024
 """Enough rows to fill the forest's vectors and hide the interpreter's cost."""
+VISITS_PER_LEAF, VISITS_PER_LEAF_WITH_CHANCE = 16, 3
+"""Descents through chance part ways by themselves, so a step can take more of them."""
 NO_PLAN = np.empty((0, 0), np.int32)
 HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
@@ -54,6 +56,7 @@ class Search:
         self.game, self.evaluator, self.settings = game, evaluator, settings
         self._max_width = pace_of(game).search_width
         self._step_leaves = tables * self._max_width if independent else max(STEP_LEAVES, tables)
+        self._visits_per_leaf = VISITS_PER_LEAF_WITH_CHANCE if game.has_chance else VISITS_PER_LEAF
         tallied = None if is_plain_duel(game) else game.seats
         self._memory = TreeMemory(game.start(1).dtype, evaluator.repeatable, tallied)
         self._steps: list[Step] = []
@@ -79,6 +82,11 @@ class Search:
             self._list_moves(bare)
         memory.reserve(blocks=len(active) + int(self.move_counts().sum()) // VECTOR_SIZE)
         roots.spread_roots(memory.trees, active)
+
+    def warm_up(self) -> None:
+        """Load the kernels that only a long run or one on threads would reach."""
+        self._reclaim(self._memory.keep)
+        backup.forget_collisions(self._memory.trees, Step.empty(0))
 
     def release(self, tables: NDArray[np.intp]) -> None:
         self._roots[tables] = NONE
@@ -183,7 +191,7 @@ class Search:
             memory.reserve(run.working * width, run.working * width)
             run.working = puct.descend(
                 memory.trees, memory.tallies, step, self._active, run.done, run.budgets, run.plan, width,
-                settings.exploration, settings.first_play_reduction,
+                self._visits_per_leaf, settings.exploration, settings.first_play_reduction,
             )  # fmt: skip
         if counts[UNLISTED]:
             self._list_moves(step.unlisted[: counts[UNLISTED]])

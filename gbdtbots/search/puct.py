@@ -35,8 +35,6 @@ SCORE_FLOOR = 3.0
 """No score of an open move is further below zero than this."""
 MAX_SCALE = 1e20
 """Far below `BARRED`."""
-VISITS_PER_EARLY_LEAF, VISITS_PER_LATER_LEAF = 16, 48
-"""A step takes fewer leaves from a small tree, because each is picked without the values of the others."""
 
 
 @lean_kernel
@@ -49,17 +47,20 @@ def descend(
     budgets: Indices,
     plan: Indices,
     width: int,
+    visits_per_leaf: int,
     exploration: float,
     reduction: float,
 ) -> int:
     """Start up to `width` simulations in each tree that has budget left, and count those trees.
 
     `plan` [trees, simulations] prescribes the root's moves; with no columns, PUCT picks them.
+    A step takes fewer leaves from a small tree, because each is picked without the values of the others:
+    one for every `visits_per_leaf` visits at first, and later a third as many.
     """
     step.counts[:] = 0
     working = 0
     for turn in range(width):
-        started, visits_needed = 0, max(turn * VISITS_PER_EARLY_LEAF, (turn - 2) * VISITS_PER_LATER_LEAF)
+        started, visits_needed = 0, max(turn, 3 * (turn - 2)) * visits_per_leaf
         for tree in range(len(roots)):
             if done[tree] >= budgets[tree]:
                 continue
