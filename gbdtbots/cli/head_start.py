@@ -17,7 +17,9 @@ from typer.core import TyperCommand
 from gbdtbots.adapters.collector import YOUNG_OBJECTS
 from gbdtbots.progress import COMPILING
 
-FEATURES, SEARCH = PARTS = "features", "search"
+FEATURES, SEARCH = "features", "search"
+BESIDE_TRAINING, BESIDE_PLAY = (FEATURES, SEARCH), (SEARCH, FEATURES)
+"""The most useful first. Training begins with a search that reads no features, and a bot begins with them."""
 
 
 class HeadStarted(TyperCommand):
@@ -26,21 +28,21 @@ class HeadStarted(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         if ctx.params.get("workers") == 1 or ctx.params.get("cluster"):
             return super().invoke(ctx)
-        with head_start(ctx.params["env"]):
+        with head_start(ctx.params["env"], BESIDE_TRAINING if "species" in ctx.params else BESIDE_PLAY):
             return super().invoke(ctx)
 
 
 @contextmanager
-def head_start(env: str) -> Iterator[None]:
+def head_start(env: str, parts: tuple[str, ...] = BESIDE_TRAINING) -> Iterator[None]:
     """It costs nothing unless the block has to compile."""
     helpers: list[subprocess.Popen[bytes]] = []
 
     def start(text: str) -> None:
         cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        if not helpers and cpus > 1:
+        if not helpers:
             quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
             with suppress(OSError):  # a helper's faults are the command's too, and it will report them
-                for part in PARTS:
+                for part in parts[: cpus - 1]:
                     helpers.append(
                         subprocess.Popen([sys.executable, "-P", "-m", __name__, env, part], **quiet)
                     )
@@ -62,7 +64,7 @@ def _compile(env: str, part: str) -> None:
     if part == FEATURES:
         while game.movers(state)[0] < 0:
             state = game.apply(state, game.legal_moves(state).moves[:1])
-        # The command needs these last, and compiles the position's features meanwhile.
+        # A bot needs these last, and compiles the position's features meanwhile.
         game.move_features(state, game.legal_moves(state))
         game.position_features(state)
     else:

@@ -3,6 +3,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from gbdtbots import progress
 from gbdtbots.kernels import turns
 
@@ -24,6 +26,11 @@ def test_after_compile_neither_training_nor_playing_compiles(cli, tiny, data_dir
     train = ["train", "tictactoe", "gbdt", "2", *tiny]
     done = subprocess.run([sys.executable, "-c", script, *train], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("part", ["features", "search"])
+def test_a_helper_gets_through_its_part(part):
+    subprocess.run([sys.executable, "-m", "gbdtbots.cli.head_start", "tictactoe", part], check=True)
 
 
 def test_compile_refuses_a_cache_that_cannot_be_written(cli, tmp_path, monkeypatch):
@@ -63,7 +70,7 @@ def test_an_engine_tells_its_gui_of_the_wait(cli, monkeypatch):
 
     monkeypatch.setattr(progress.COMPILING, "_last", 0)
     monkeypatch.setattr("gbdtbots.players.thinker.Thinker.warm_up", long_compile)
-    monkeypatch.setattr("gbdtbots.cli.head_start.PARTS", ())
+    monkeypatch.setattr("gbdtbots.cli.head_start.BESIDE_PLAY", ())
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"isready\n")))
     finished = cli("engine", "tictactoe", "random")
     assert finished.out == "info string Compiling once for this machine: descend (2s)\nreadyok\n"
