@@ -27,7 +27,7 @@ LEVELS = {
     2: Level("Novice", 1, 0.55, math.inf),
     3: Level("Casual", 3, 0.3, math.inf),
     4: Level("Regular", 8, 0.6, 0.7),
-    5: Level("Club player", 18, 0.42, 0.4),
+    5: Level("Club player", 20, 0.38, 0.35),
     6: Level("Strong", 48, 0.35, 0.2),
     7: Level("Expert", 200, 0.3, 0.08),
     8: Level("Master", 10_000, 0.0, 0.0),
