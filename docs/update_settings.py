@@ -1,7 +1,10 @@
 """Rewrite the table of settings in species.md from the settings model: python docs/update_settings.py"""
 
+import ast
+import inspect
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +25,24 @@ def allowed(schema: dict[str, Any]) -> str:
     return f"{KINDS[schema['type']]} {' and '.join(bounds)}".strip()
 
 
+def meanings(section: type) -> dict[str, str]:
+    """The string under each field. Pydantic could read them, but would do so at every command's start."""
+    found = {}
+    for owner in reversed(section.__mro__):
+        if owner.__module__ == Settings.__module__:
+            for field, after in pairwise(ast.parse(inspect.getsource(owner)).body[0].body):
+                if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr):
+                    found[field.target.id] = " ".join(after.value.value.split())
+    return found
+
+
 def table_lines() -> Iterator[str]:
     defaults = Settings()
     values = defaults.keys()
     for section, entries in defaults:
         yield from ("", f"### {section}", "", "| Key | Default | Allowed | Meaning |", "|---|---|---|---|")
         for name, schema in entries.model_json_schema()["properties"].items():
-            key, meaning = f"{section}.{name}", " ".join(schema["description"].split())
+            key, meaning = f"{section}.{name}", meanings(type(entries))[name]
             yield f"| `{key}` | `{json.dumps(values[key])}` | {allowed(schema)} | {meaning} |"
 
 

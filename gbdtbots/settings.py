@@ -30,7 +30,7 @@ Baselines = Annotated[tuple[Literal["random", "rollout", "alphabeta"], ...], Bef
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class SearchSettings(Section):
