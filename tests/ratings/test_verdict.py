@@ -21,7 +21,9 @@ def rows(scores, games=40, skill=0.5, window=1000):
         ("gbdt", rows([0.9, 0.9], skill=0.02, window=40), None),
         ("gbdt", rows([0.9, 0.9, 0.9], skill=0.02, window=40), "not_learning"),
         ("gbdt_q", rows([0.9], skill=0.02), "improving"),
-        ("gbdt_q", rows([0.5], skill=0.02), "not_learning"),
+        ("gbdt_q", rows([0.5], skill=0.02), None),
+        ("gbdt_q", rows([0.5, 0.5, 0.5], skill=0.02), "not_learning"),
+        ("gbdt", rows([0.58, 0.58, 0.58], games=20), None),
     ],
 )
 def test_the_verdict_follows_the_evidence_and_waits_for_enough(species, history, expected):

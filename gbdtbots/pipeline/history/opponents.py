@@ -92,7 +92,7 @@ def rating_games(run: Run, generation: int) -> dict[int, int]:
         (next(g for g in lots if _loads(run, g)), 0.25),
     )
     shares: dict[int, float] = {}
-    for opponent, share in choices[: 3 if games >= 16 else 2]:
+    for opponent, share in choices[: 3 if games >= 16 else 1]:
         shares[opponent] = shares.get(opponent, 0) + share
     return {g: _whole_rounds(run, games * share / sum(shares.values())) for g, share in shares.items()}
 

@@ -47,19 +47,21 @@ class _Gain(NamedTuple):
         return bool(self.games) and self.score >= 0.5 + max(LEAST_GAIN, Z_90 * 0.5 / math.sqrt(self.games))
 
     @property
-    def is_telling(self) -> bool:
-        return self.games * len(self.generations) >= 150 and len(self.generations) >= 3
+    def is_absent(self) -> bool:
+        """Few games tell as much, if they come from more generations."""
+        enough = len(self.generations) >= 3 and self.games * len(self.generations) >= 150
+        return enough and self.score < 0.55 and not self.is_clear
 
 
 def verdict_name(run: Run, rows: Sequence[Row]) -> Name | None:
     """As it stood after the last of these rows, which must be gated."""
     gain = _gain(rows)
     # Without a search, moves are chosen by the other model, which may learn where luck hides the value.
-    if _value_is_a_guess(rows) and (searches(run) or not gain.is_clear):
+    if _value_is_a_guess(rows) and (searches(run) or (gain.is_absent and gain.games >= POOLED_GAMES)):
         return "not_learning"
     if gain.is_clear:
         return None if _lacks_skill(rows[-1]) and searches(run) else "improving"
-    return "levelled_off" if gain.is_telling else None
+    return "levelled_off" if gain.is_absent else None
 
 
 def verdict_of(run: Run, rows: Sequence[Row]) -> Verdict:
