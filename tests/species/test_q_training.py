@@ -213,11 +213,11 @@ def test_a_generation_plays_as_it_was_trained_whatever_the_run_says_now(train):
     "words",
     [
         ("train", BLUFF, "gbdt", 2),
-        ("selfplay", ECHO, "gbdt"),
+        ("selfplay", BLUFF, "gbdt"),
         ("match", BLUFF, "gbdt-1", "random"),
         ("match", BLUFF, "gbdt-best", "random"),
         ("match", BLUFF, "pretrained", "random"),
-        ("match", ECHO, "random", "rollout"),
+        ("match", BLUFF, "random", "rollout"),
     ],
 )
 def test_a_search_is_refused_with_a_pointer_to_gbdt_q(cli, data_dir, words):

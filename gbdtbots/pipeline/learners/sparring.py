@@ -10,7 +10,8 @@ from gbdtbots.arena.games import Table, play_games
 from gbdtbots.arena.openings import random_openings
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, Game
-from gbdtbots.models.bot import Models, StaleModelError
+from gbdtbots.models.bot import Models
+from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.baselines import BASELINES
 from gbdtbots.players.greedy import GreedyPlayer

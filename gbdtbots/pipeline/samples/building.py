@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Game, MoveLists
 from gbdtbots.kernels.compiling import lean_kernel
-from gbdtbots.models.bot import columns_of
+from gbdtbots.models.inputs import columns_of
 from gbdtbots.models.seats import for_seats
 from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, walk
