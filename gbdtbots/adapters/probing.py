@@ -13,6 +13,7 @@ from gbdtbots.grids.board import GridBoard
 from gbdtbots.grids.game import GridGame
 from gbdtbots.grids.traits import Traits
 
+SEQUEL_NAMES = ("moves_again", "result")
 Sequels = tuple[States, Seats, Seats, Floats]
 """For each move: the child, the seat that moved, the next mover, and that seat's result, or 0."""
 
@@ -61,6 +62,7 @@ class ProbedGame(GridGame):
                 (position_names, move_names), (Batch(sample.states), sample), prices, strict=True
             )
         ]
+        self.authored = {*position_names, *move_names} - set(SEQUEL_NAMES)
         if grid:
             self.adopt(*grid, *own)
         else:

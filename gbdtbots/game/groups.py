@@ -126,6 +126,8 @@ class Description(NamedTuple):
 class DescribedGame(Game):
     of_positions: Description
     of_moves: Description
+    authored: Collection[str] = ()
+    """The columns that the game's author could change."""
 
     def describe(self, of_positions: Description, of_moves: Description) -> None:
         self.of_positions, self.of_moves = of_positions, of_moves

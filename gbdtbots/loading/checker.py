@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gbdtbots.adapters.position.game import SEQUEL_NAMES, PlainGame
 from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.game.groups import DescribedGame
 from gbdtbots.game.notation import follow
 from gbdtbots.game.protocol import CHANCE, OVER, Codes, Game, States
 from gbdtbots.loading.invariants import (
@@ -211,7 +211,6 @@ class _Checker:
 
     def warnings(self) -> Iterator[Finding]:
         game = self.game
-        not_the_authors = SEQUEL_NAMES if isinstance(game, PlainGame) else ()
         positions, moves = _Spread(), _Spread()
         for states in filter(len, self.decisions):
             positions.add(game.position_features(states))
@@ -221,10 +220,15 @@ class _Checker:
             ("move", game.move_columns, moves),
         ):
             constant = (columns[index].name for index in spread.constant())
-            if names := [name for name in constant if name not in not_the_authors]:
+            if names := [
+                name for name in constant if not isinstance(game, DescribedGame) or name in game.authored
+            ]:
                 more = f" and {len(names) - NAMES_LISTED} more" if len(names) > NAMES_LISTED else ""
                 listed = ", ".join(names[:NAMES_LISTED]) + more
                 yield Finding("constant features", f"These {kind} features never changed: {listed}.")
+        moved = {seat for states in self.decisions for seat in game.movers(states).tolist()}
+        if idle := sorted(set(range(game.seats)) - moved):
+            yield Finding("legality", f"Seat {idle[0]} never got to move. Does each move pass the turn on?")
         if self.stopped == len(self.lengths):
             yield Finding("termination", f"Every game was stopped at max_plies = {game.max_plies}.")
 

@@ -16,6 +16,7 @@ from typing import Any
 
 from gbdtbots.adapters.faults import MisuseError, explain, guard, source_of
 from gbdtbots.errors import GbdtbotsError, UsageError, unknown
+from gbdtbots.game.groups import DescribedGame
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import Game
 from gbdtbots.game.rules import Rules
@@ -97,7 +98,7 @@ def game_from_class(rules: type) -> Game:
 
 def rules_text(game: Game) -> str:
     """A few lines on how the game is played: the docstring of its class, or else of its module."""
-    described: Any = _rules_class(game) or type(game)
+    described = _defining_class(game)
     if described.__module__.startswith("gbdtbots.adapters"):
         return ""
     own = vars(described).get("__doc__") or ""
@@ -105,6 +106,15 @@ def rules_text(game: Game) -> str:
     module = ".".join(module.split(".")[:3]) if module.startswith(ENVIRONMENTS) else module
     written = own and not own.startswith(f"{described.__name__}(")  # a dataclass writes its own
     return inspect.cleandoc(own if written else getattr(sys.modules.get(module), "__doc__", None) or "")
+
+
+def is_built_in(game: Game) -> bool:
+    """A user's game may have a built-in game's name."""
+    return _defining_class(game).__module__.startswith(f"{ENVIRONMENTS}.")
+
+
+def _defining_class(game: Game) -> type:
+    return getattr(game, "rules_class", type(game)) if isinstance(game, DescribedGame) else type(game)
 
 
 @cache

@@ -3,10 +3,20 @@
 from dataclasses import dataclass
 
 from gbdtbots.game import Game
+from gbdtbots.grids import board_of
+from gbdtbots.grids.locating import picture
 from gbdtbots.models.dumps import Importance, importances, leaf_depths, read_trees, unused_features
-from gbdtbots.models.inputs import stale_features
+from gbdtbots.models.inputs import Inputs, stale_features
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.shards import ModelKind
+
+
+@dataclass(frozen=True)
+class LearnedPattern:
+    family: str
+    weight: float
+    picture: list[str]
+    """Rows of text, with the mover as X."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,8 @@ class ModelSummary:
     unused_features: list[str]
     stale_features: list[str]
     """Those that the game has since changed or removed."""
+    patterns: list[LearnedPattern]
+    """On a grid: of each family, the pattern with the most weight."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +72,24 @@ def summarize(game: Game, folder: GenerationFolder, kind: ModelKind) -> ModelSum
         importances=importances(info),
         unused_features=unused_features(info),
         stale_features=stale_features(game, info),
+        patterns=_patterns(game, folder, kind),
     )
+
+
+def _patterns(game: Game, folder: GenerationFolder, kind: ModelKind) -> list[LearnedPattern]:
+    info, board = folder.info(kind), board_of(game)
+    if not (board and info.table_sums) or stale_features(game, info):
+        return []
+    tables = Inputs(game, folder.read(kind)).tables
+    found = [
+        LearnedPattern(
+            info.features[family].name,
+            weight,
+            picture(board, {info.table_features[n].name: digit for n, digit in digits.items()}),
+        )
+        for family, digits, weight in (tables.strongest() if tables else ())
+    ]
+    return [pattern for pattern in found if pattern.picture]
 
 
 def shifts(model: ModelSummary, compared: ModelSummary) -> list[Shift]:

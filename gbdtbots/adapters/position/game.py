@@ -14,7 +14,7 @@ from gbdtbots.adapters.position.board import PositionBoard
 from gbdtbots.adapters.position.node import Node, Trail
 from gbdtbots.adapters.position.rows import Identities, Reader, unpack, with_positions
 from gbdtbots.adapters.position.rules import PlainRules
-from gbdtbots.adapters.probing import pick
+from gbdtbots.adapters.probing import SEQUEL_NAMES, pick
 from gbdtbots.adapters.settings import drawn
 from gbdtbots.game.groups import Batch
 from gbdtbots.game.position import Position
@@ -29,7 +29,6 @@ LOOK_AHEAD_PRICE = 0.02
 
 REPEATED_PROBES = 100
 
-SEQUEL_NAMES = ("moves_again", "result")
 _pack_sequel = struct.Struct("2d").pack
 
 

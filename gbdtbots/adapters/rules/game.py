@@ -19,6 +19,7 @@ from gbdtbots.grids.traits import Walk, decisions, find_traits, random_walks
 COMPARED_PLIES = 200
 FEW_MOVES = 12
 """With no more moves than this in a position, trying each for a win is worth its time."""
+OUR_NAMES = "seat_to_move", "legal_moves"
 MOBILITY_PRICE = 0.02
 LOOK_AHEAD_PRICE, REPLIES_PRICE = 0.003, 0.012
 """For each legal move of a usual position."""
@@ -28,6 +29,7 @@ class RulesGame(BatchedRules):
     def __init__(self, rules: Rules, name: str, package: str = "") -> None:
         super().__init__(rules, name, package)
         self._tries_wins = False
+        self.authored = [re.sub(r"\W+", "_", str(name)) for name in self.feature_names]
         walks = random_walks(self)
         seen = self.movers(np.concatenate([walk.states for walk in walks]))
         self.has_chance = CHANCE in seen or self.rules_class.probability is not Rules.probability
@@ -109,8 +111,10 @@ class RulesGame(BatchedRules):
                     for place in np.ndindex(shape)
                 )
             names += [f"{name}_{place}" for place in places] if shape else [name]
-        given = [re.sub(r"\W+", "_", str(name)) for name in self.feature_names]
-        return [*(f"{name}_" if name in given else name for name in names), *given]
+        # Two columns of one name could not be told apart.
+        taken = {*self.authored, *OUR_NAMES}
+        given = (f"{name}_" if name in OUR_NAMES else name for name in self.authored)
+        return [*(f"{name}__" if name in taken else name for name in names), *given]
 
     def _is_by_seat(self, shape: tuple[int, ...]) -> bool:
         """A list with an entry for each seat is read from the mover's on."""

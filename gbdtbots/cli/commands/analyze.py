@@ -80,7 +80,7 @@ def analyze(
                 heading(f"Line {number}")
             _show(game, state, found)
             if explainer and reasons:
-                _show_reasons(game, found, reasons, explainer.by_advantage)
+                _show_reasons(game, state, found, reasons, explainer.by_advantage)
 
 
 def _explainer(game: "Game", player: str, data_dir: "Path | None") -> "Explainer | None":
@@ -135,16 +135,16 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
 
 
 def _show_reasons(
-    game: "Game", found: "Analysis", reasons: dict[str, "Explanation"], by_advantage: bool
+    game: "Game", state: "States", found: "Analysis", reasons: dict[str, "Explanation"], by_advantage: bool
 ) -> None:
     value = math.tanh(reasons["value"].output / 2)
     heading(f"On its own, the value model gives the mover {value:+z.2f}")
     print("Its score is in log-odds, and the value is tanh(score / 2).\n")
-    show_explanation(reasons["value"])
+    show_explanation(reasons["value"], game, state)
     if by_advantage:
         heading(f"The policy model gives {found.best_move} an advantage of {reasons['move'].output:+z.2f}")
         print("A move's value is the position's value plus its advantage.\n")
     else:
         heading(f"The policy model gives {found.best_move} a prior of {found.moves[0].prior:.1%}")
         print("The priors are a softmax over the legal moves' scores.\n")
-    show_explanation(reasons["move"])
+    show_explanation(reasons["move"], game, state)

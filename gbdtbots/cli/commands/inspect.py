@@ -74,7 +74,12 @@ def inspect(
     else:
         _overview(game, generation, kinds, top, unused, json)
         if not json and generation.folder:
-            print(f"\nRead a tree: {command_line('inspect', env, player, '--tree', '0', data_dir=data_dir)}")
+            first_tree = (
+                "1" if generation.folder.info(kinds[0]).table_sums else "0"
+            )  # 0 only passes the tables on
+            print(
+                f"\nRead a tree: {command_line('inspect', env, player, '--tree', first_tree, data_dir=data_dir)}"
+            )
         elif not json:
             species = generation.name.rpartition("-")[0]
             print(f"Train one that has: {command_line('train', env, species, '6', data_dir=data_dir)}")

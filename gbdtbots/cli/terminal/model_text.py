@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from rich import box
+from rich.columns import Columns
 from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
@@ -13,7 +14,7 @@ from rich.tree import Tree
 from gbdtbots.cli.terminal.output import console, counted, duration
 
 if TYPE_CHECKING:
-    from gbdtbots.game import Feature
+    from gbdtbots.game import Feature, Game, States
     from gbdtbots.models.dumps import Node
     from gbdtbots.models.explain import Explanation
     from gbdtbots.models.summary import ModelSummary
@@ -58,6 +59,16 @@ def show_model(model: "ModelSummary", top: int, unused_shown: int | None) -> Non
         print("No tree has a split, so every row gets the same score. Train on more games.")
     if rest := model.importances[top:]:
         print(f"{len(rest)} more share {sum(used.share for used in rest):.1%} of the gain (--top).")
+
+    if model.patterns:
+        print(
+            "\nThe strongest pattern of each family. X is the mover, @ the move, / the edge, and - is not read."
+        )
+        pictures = [
+            [pattern.family.partition("_")[2], f"{pattern.weight:+.2f}", *pattern.picture]
+            for pattern in model.patterns
+        ]
+        console().print(Columns([Text("\n".join(lines)) for lines in pictures], padding=(1, 4)))
 
     unused, total = model.unused_features, len(model.unused_features) + len(model.importances)
     if unused:
@@ -141,7 +152,7 @@ def show_tree(tree: "Node", depth: int | None) -> None:
     shown.print(branch(tree, "", 0))
 
 
-def show_explanation(explanation: "Explanation") -> None:
+def show_explanation(explanation: "Explanation", game: "Game", state: "States") -> None:
     """The rows add up to the last one."""
     shown, rest = explanation.parts[:PARTS_SHOWN], explanation.parts[PARTS_SHOWN:]
     rows: list[Cells] = [["(base)", "", f"{explanation.base:+.3f}", "The mean score in training"]]
@@ -150,6 +161,31 @@ def show_explanation(explanation: "Explanation") -> None:
         rows.append([f"({len(rest)} more)", "", _signed(math.fsum(part.contribution for part in rest)), ""])
     rows.append(["(score)", "", Text(f"{explanation.output:+.3f}", "bold"), ""])
     _table(["feature", "is", "adds", "meaning"], "lrrl", rows)
+    if explanation.places:
+        _show_places(explanation, game, state)
+
+
+def _show_places(explanation: "Explanation", game: "Game", state: "States") -> None:
+    from gbdtbots.grids import board_of
+    from gbdtbots.grids.drawing import cell_texts
+
+    board = board_of(game)
+    assert board is not None
+    grid, marks, cells = board.grid, cell_texts(board.grid, game.marks), board.cells(state)[0]
+    shares = {place.name: round(100 * place.contribution) for place in explanation.places}
+    print("\nWhat the patterns add, shared out among the cells, in hundredths:\n")
+    print("  " + "".join(f"{grid.name(column)[0]:>4}  " for column in range(grid.columns)))
+    for row in range(grid.rows):
+        line = Text(f"{'   ' * row * (grid.shape == 'hex')}{grid.name(grid.cell(row, 0))[1:]:>2}")
+        for cell in range(grid.cell(row, 0), grid.cell(row, 0) + grid.columns):
+            share = shares.get(grid.name(cell), 0)
+            line += Text(f"{marks[cells[cell]]:>3}") + (_signed(share, "<+3d") if share else Text("   "))
+        console().print(line, soft_wrap=True)
+    print()
+    rows: list[Cells] = [
+        [each.family, _signed(each.contribution), " ".join(each.cells)] for each in explanation.patterns
+    ]
+    _table(["strongest patterns", "weight", "cells"], "lrl", rows)
 
 
 def _table(headings: Sequence[str], sides: str, rows: Iterable[Cells]) -> None:

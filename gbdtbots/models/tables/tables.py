@@ -62,6 +62,20 @@ class Tables:
         weights = (self.weights[entries] / UNIT).tolist()
         return list(zip(self.families.tolist(), (each.tolist() for each in read), weights, strict=True))
 
+    def strongest(self) -> list[tuple[int, dict[int, int], float]]:
+        """For each family, its entry with the most weight: its sum, its inputs' digits, and that weight."""
+        levels, starts, inputs, tables = self.lookups
+        found: dict[int, tuple[int, dict[int, int], float]] = {}
+        for family, read, first in zip(
+            self.families.tolist(), np.split(inputs, starts[1:-1]), tables, strict=True
+        ):
+            weights = self.weights[first : first + levels[read].prod()] / UNIT
+            entry = int(np.abs(weights).argmax())
+            if family not in found or abs(weights[entry]) > abs(found[family][2]):
+                digits = np.array(np.unravel_index(entry, tuple(levels[read]))).tolist()
+                found[family] = family, dict(zip(read.tolist(), digits, strict=True)), float(weights[entry])
+        return list(found.values())
+
     def encode(self) -> bytes:
         file = io.BytesIO()
         arrays: dict[str, Any] = self.lookups._asdict() | {
