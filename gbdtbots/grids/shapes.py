@@ -15,6 +15,7 @@ Shape = tuple[Step, ...]
 LARGEST_TABLE = 1 << 16
 LARGEST_BOARD_TABLE = 20_000
 """A board has many placings, each with a table of its own."""
+MOST_WEIGHTS = 12_000_000
 MOST_PLACINGS = 480
 """Each costs a look-up for every position of a search."""
 PHASES = 6
@@ -36,7 +37,7 @@ def _orientations(grid: Grid, shape: Shape, centred: bool = False) -> list[Shape
 
 def board_families(grid: Grid, levels: int, name: Callable[[int], str]) -> list[Family]:
     """The most telling first, for as long as the look-ups stay within bounds."""
-    longest = int(log(LARGEST_BOARD_TABLE, levels))
+    longest = int(log(min(LARGEST_BOARD_TABLE, MOST_WEIGHTS / (2 * grid.size)), levels))
 
     def placed(shapes: Iterable[Shape], *context: str) -> list[list[Placing]]:
         everywhere = (

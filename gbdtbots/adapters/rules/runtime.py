@@ -60,7 +60,7 @@ def as_list(items: Any) -> Any:
     return items
 
 
-@overload(as_list)  # type: ignore[untyped-decorator]
+@overload(as_list, strict=False)  # type: ignore[untyped-decorator]
 def _as_list(items: Any) -> Any:
     if isinstance(items, types.Array):
         return (lambda items: list(items)) if items.ndim == 1 else (lambda items: items.copy())

@@ -153,6 +153,7 @@ class _Body(ast.NodeTransformer):
     def __init__(self, translator: Translator, function: FunctionType, known: Mapping[str, Any]) -> None:
         self.translator, self._function, self._known = translator, function, known
         self._file, self._layout = function.__code__.co_filename, translator.layout
+        self._only_read: list[ast.expr] = []
         captured = (cell.cell_contents for cell in function.__closure__ or ())
         self._outer = (
             vars(builtins)
@@ -265,6 +266,7 @@ class _Body(ast.NodeTransformer):
             table = self._as_constant(table.value)
         found = ast.copy_location(ast.Subscript(table, index, node.ctx), node)
         copies = isinstance(index, ast.Slice) and isinstance(node.ctx, ast.Load) and not self._is_ours()
+        copies = copies and node not in self._only_read
         return self.call(runtime.as_list, found) if copies else found
 
     def _is_ours(self) -> bool:
@@ -348,6 +350,8 @@ class _Body(ast.NodeTransformer):
             )
         if function in (all, any, sum) and len(node.args) == 1 and syntax.is_comprehension(node.args[0]):
             return self._reduction(function.__name__, node.args[0])
+        if function in (all, any, sum, min, max, len):
+            self._only_read += node.args
         function = runtime.BUILT_INS.get(function, function)
         if function in self.translator.replacements:
             return self.translator.replacements[function](self, [*map(self.visit, node.args)])
