@@ -5,6 +5,7 @@ import base64
 import hashlib
 import io
 import pickle
+import re
 import sys
 import textwrap
 import zipfile
@@ -39,15 +40,15 @@ PLAIN = {
     "gbdtbots.models.growth": "growth",
     "gbdtbots.models.tables.lookups": "lookups",
 }
-HOLLOW = (
-    "numba",
-    "xxhash",
-    "gbdtbots.store",
-    "gbdtbots.settings",
-    "gbdtbots.suggestions",
-    "gbdtbots.adapters.rules.compiling",
+KEPT = re.compile(
+    r"gbdtbots\.(errors|game|adapters(?!\.rules\.compiling)|grids|environments|standalone|search\.reference"
+    r"|models\.(bot|inputs|forest|seats|tables)|players\.(agent|levels|choosing)|loading\.(given|diagrams))\b"
 )
-"""The bundled modules import from these, for work that is done by the time that a bot plays."""
+"""What it takes to play. These import more, for work that is done by the time that a bot is packed.
+
+Such modules go in hollow: their names stand for nothing, as does any name that a `PLAIN` module lacks.
+"""
+LIBRARIES = "numba", "xxhash"
 HOLLOW_SOURCE = """\
 def __getattr__(name):
     if name.startswith("__"):
@@ -126,13 +127,14 @@ def _sources(needed: set[str], own: str) -> dict[str, str]:
         name = waiting.pop()
         if not (short := thawing.plain_name(name)) or f"{short}.py" in sources:
             continue
-        if any(f"{name}.".startswith(f"{hollow}.") for hollow in HOLLOW):
+        if name.startswith((f"{PRODUCT}.", *LIBRARIES)) and not (name in PLAIN or KEPT.match(name)):
             sources[f"{short}.py"] = HOLLOW_SOURCE
             continue
         module = import_module(f"{plain.__name__}.{PLAIN[name]}" if name in PLAIN else name)
         if name == PRODUCT or not hasattr(module, "__file__"):
             continue  # a package with nothing of its own that is needed
-        sources[f"{short}.py"] = source = source_of(module.__name__)
+        source = source_of(module.__name__)
+        sources[f"{short}.py"] = source + HOLLOW_SOURCE * (name in PLAIN)
         waiting += [name.rpartition(".")[0]] * ("." in name)
         is_product = name.startswith(f"{PRODUCT}.")
         waiting += _product_imports(source) if is_product else _own_imports(module, source, own)
@@ -143,9 +145,9 @@ def _product_imports(source: str) -> Iterator[str]:
     """Only those that run with the module. The others are for type checkers, or for other work."""
     for node in ast.parse(source).body:
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names if alias.name.startswith(HOLLOW))
+            yield from (alias.name for alias in node.names if alias.name.startswith(LIBRARIES))
         elif isinstance(node, ast.ImportFrom) and (module := node.module or "").startswith(
-            (PRODUCT, *HOLLOW)
+            (PRODUCT, *LIBRARIES)
         ):
             yield module
             yield from (name for alias in node.names if (name := f"{module}.{alias.name}") in sys.modules)
