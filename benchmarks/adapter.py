@@ -37,6 +37,7 @@ FIRST_GENERATION = {
     "search.simulations": 24,
     "arena.games": 2,
     "arena.baseline_games": 0,
+    "arena.rating_games": 0,
 }
 
 Method = Callable[..., Any]

@@ -23,7 +23,13 @@ from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 from species import train_for
 
-NO_GATE = ["arena.games=2", "arena.threshold=0", "arena.simulations=8", "arena.baseline_games=0"]
+NO_GATE = [
+    "arena.games=2",
+    "arena.threshold=0",
+    "arena.simulations=8",
+    "arena.baseline_games=0",
+    "arena.rating_games=0",
+]
 GAMES: dict[str, type[Game]] = {"connect_four": ConnectFour, "quoridor": Quoridor}
 
 

@@ -28,7 +28,12 @@ Overrides = dict[str, Any]
 
 # Simulations multiply the time of self-play and gate, and change nothing about how it grows. A fixed number
 # of trees and no cap on positions keep the fit's work in proportion to its rows.
-QUICK = {"search.simulations": 16, "arena.baseline_games": 0, "policy.max_positions": 10**9}
+QUICK = {
+    "search.simulations": 16,
+    "arena.baseline_games": 0,
+    "arena.rating_games": 0,
+    "policy.max_positions": 10**9,
+}
 QUICK |= {f"{kind}.{key}": 20 for kind in ("value", "policy") for key in ("trees", "patience")}
 TINY = QUICK | {"self_play.games": 16, "arena.games": 2, "arena.threshold": 0}
 STAGES = ("self-play", "samples", "fit", "gate")
@@ -208,6 +213,7 @@ def overlap(game: str, folder: Path, scale: float) -> None:
         "self_play.chunk_games": math.ceil(64 * scale),
         "arena.threshold": 0,
         "arena.baseline_games": 0,
+        "arena.rating_games": 0,
     }
     apart(Job(game, folder / "start", overrides).train, 3)
     seconds = []
@@ -255,7 +261,9 @@ def projection(job: Job) -> str:
 
 def cluster(game: str, folder: Path, scale: float) -> None:
     overrides = {"self_play.games": math.ceil(256 * scale), "arena.games": 2, "arena.threshold": 0}
-    print(apart(projection, Job(game, folder, overrides | {"arena.baseline_games": 0})))
+    print(
+        apart(projection, Job(game, folder, overrides | {"arena.baseline_games": 0, "arena.rating_games": 0}))
+    )
 
 
 def main() -> None:

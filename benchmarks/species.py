@@ -92,7 +92,10 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     parser.add_argument("--data-dir", type=Path, default=Path("build/species"))
     arguments = parser.parse_args()
-    game, overrides = load_game(arguments.env), read_overrides(["arena.baseline_games=0", *arguments.set])
+    game, overrides = (
+        load_game(arguments.env),
+        read_overrides(["arena.baseline_games=0", "arena.rating_games=0", *arguments.set]),
+    )
     runs = [
         Run.configure(game, species, arguments.data_dir / f"seed_{seed}", seed, overrides)
         for species in arguments.species

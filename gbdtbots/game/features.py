@@ -25,4 +25,4 @@ class Feature:
         """The test `column <= code` as `number <= threshold`, in the game's own units."""
         if self.bins:
             return self.bins[code] if code < len(self.bins) else float("inf")
-        return code - self.offset
+        return int(code) - self.offset

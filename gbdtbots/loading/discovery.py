@@ -113,6 +113,12 @@ def is_built_in(game: Game) -> bool:
     return _defining_class(game).__module__.startswith(f"{ENVIRONMENTS}.")
 
 
+def shares_its_name(game: Game) -> bool:
+    """Whether both a built-in game and a user's may go by it."""
+    family = game.name.partition(":")[0]
+    return family in _folders() and family not in RESERVED
+
+
 def _defining_class(game: Game) -> type:
     return getattr(game, "rules_class", type(game)) if isinstance(game, DescribedGame) else type(game)
 

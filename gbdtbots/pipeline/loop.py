@@ -11,8 +11,9 @@ from itertools import chain, count, takewhile
 from typing import Any
 
 from gbdtbots.errors import UsageError
-from gbdtbots.models.bot import Models, StaleModelError, first_that_loads
+from gbdtbots.models.bot import Models, first_that_loads
 from gbdtbots.models.devices import Device, choose_device
+from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.budget import OutOfBudgetError, TimeBudget, require_hope
 from gbdtbots.pipeline.gate import gate, gates_against
 from gbdtbots.pipeline.generation import require_playable

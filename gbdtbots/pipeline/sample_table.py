@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Codes, Feature
-from gbdtbots.models.bot import columns_of
+from gbdtbots.models.inputs import columns_of
 from gbdtbots.models.units import typical_value
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.samples.building import count_games, shard_recipe

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.game import Game
+from gbdtbots.loading.discovery import is_built_in, shares_its_name
 from gbdtbots.recipes import is_species_file, load_species, species_name, species_names
 from gbdtbots.settings import Settings
 from gbdtbots.store.atomic import cannot_write, recover
@@ -177,6 +178,7 @@ class Run:
             overrides=self.overrides,
             settings=self.settings.keys(),
             from_own_file=self.from_own_file,
+            built_in=is_built_in(self.game),
             newest_batch=old.newest_batch if old else 0,
         )
         if new != old:
@@ -289,6 +291,12 @@ def _find(game: Game, species: str, data_dir: Path | str | None) -> tuple[Path, 
     if record and record.game != game.name:
         raise UsageError(
             f"{folder} holds a run of {record.game}, not {game.name}. Choose another --data-dir."
+        )
+    if record and shares_its_name(game) and record.built_in != is_built_in(game):
+        kinds = "your own game", "the built-in game"
+        raise UsageError(
+            f"{folder} holds a run of {kinds[record.built_in]} called {game.name}, and this is "
+            f"{kinds[not record.built_in]}. Name that game instead, or choose another --data-dir."
         )
     return folder, record
 

@@ -5,8 +5,9 @@ import pytest
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Feature, load_game
 from gbdtbots.game.notation import follow
-from gbdtbots.models.bot import Models, StaleModelError
+from gbdtbots.models.bot import Models
 from gbdtbots.models.explain import Explainer
+from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.models.units import typical_value, value_text
 from gbdtbots.store.run import Run
 

@@ -127,7 +127,7 @@ class RulesGame(BatchedRules):
             if self._is_by_seat(self.layout.own_fields[name]):
                 order = (seats[:, None] + np.arange(self.seats)) % self.seats
                 by_seat = numbers.reshape(len(states), self.seats, -1)
-                numbers = np.take_along_axis(by_seat, order[:, :, None], axis=1).reshape(numbers.shape)
+                numbers = by_seat[np.arange(len(states))[:, None], order].reshape(numbers.shape)
             parts.append(numbers)
         if self.feature_names:
             parts.append(np.empty((len(states), len(self.feature_names))))

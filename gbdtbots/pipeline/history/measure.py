@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from gbdtbots.arena.match import Match
 from gbdtbots.arena.schedule import play_matches
-from gbdtbots.models.bot import StaleModelError
+from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.pipeline.history import opponents
 from gbdtbots.pipeline.history.measurements import (

@@ -6,7 +6,8 @@ Costs are counted in the bot's simulations. By a clock, a run's results would va
 from typing import NamedTuple
 
 from gbdtbots.errors import UsageError
-from gbdtbots.models.bot import Models, StaleModelError
+from gbdtbots.models.bot import Models
+from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pace import pace_of
 from gbdtbots.pipeline.history.measurements import Yardstick, read_measurements
 from gbdtbots.pipeline.learners import learner_for
