@@ -24,12 +24,12 @@ class Level(NamedTuple):
 
 LEVELS = {
     1: Level("Beginner", 1, 0.85, math.inf, finishes=False),
-    2: Level("Novice", 1, 0.55, math.inf),
-    3: Level("Casual", 3, 0.3, math.inf),
-    4: Level("Regular", 8, 0.6, 0.7),
-    5: Level("Club player", 20, 0.38, 0.35),
-    6: Level("Strong", 48, 0.35, 0.2),
-    7: Level("Expert", 200, 0.3, 0.08),
+    2: Level("Novice", 1, 0.6, math.inf),
+    3: Level("Casual", 1, 0.36, math.inf),
+    4: Level("Regular", 6, 0.3, 0.7),
+    5: Level("Club player", 18, 0.25, 0.35),
+    6: Level("Strong", 60, 0.2, 0.17),
+    7: Level("Expert", 240, 0.18, 0.08),
     8: Level("Master", 10_000, 0.0, 0.0),
 }
 NEXT_BEST = 0.5
