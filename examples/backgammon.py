@@ -107,47 +107,55 @@ class Backgammon(Rules):
         return possible
 
     def features(self, seat):
-        own, other = self.survey(seat), self.survey(1 - seat)
-        in_hand = (
-            0
-            if seat != self.roller
-            else self.high * self.steps
-            if self.high == self.low
-            else self.high + self.low
-        )
-        own_rear, other_rear = self.rearmost(seat), self.rearmost(1 - seat)
-        own_hits, other_hits = self.threats(seat), self.threats(1 - seat)
-        # The side that is about to roll is a roll ahead.
-        lead = other[0] - own[0] + (in_hand if seat == self.turn else -8 if seat != self.roller else 8)
+        pips, waste, home, prime, blots, back, anchor, structure, outside = self.survey(seat)
+        pips2, waste2, home2, prime2, blots2, back2, anchor2, structure2, outside2 = self.survey(1 - seat)
+        (shots, threat), (shots2, threat2) = self.threats(seat), self.threats(1 - seat)
+        rear, rear2 = self.rearmost(seat), self.rearmost(1 - seat)
+        contact = max(rear + rear2 - BAR, 0)
+        in_hand = self.high * self.steps if self.high == self.low else self.high + self.low
+        hit = self.best_hit(seat) if seat == self.roller else 0
+
+        # Rough worths in pips. Trees tell close positions apart best by a number that already sums them up.
+        lead = pips2 + waste2 - pips - waste + (in_hand if seat == self.roller else -8)
+        if seat == self.roller:
+            tactics = (hit + 4 * (hit > 0)) * (0.7 + home / 5) - 0.3 * threat2
+        else:
+            tactics = 0.3 * threat - (threat2 + shots2 / 9) * (0.7 + home2 / 5)
+        trapped = self.checkers[seat][BAR] * (3 + home2**2 / 2) + min(back, 3) * (2 + prime2**2 / 4)
+        trapped2 = self.checkers[1 - seat][BAR] * (3 + home**2 / 2) + min(back2, 3) * (2 + prime**2 / 4)
+        position = 1.2 * (structure - structure2 + anchor - anchor2 + waste2 - waste) + trapped2 - trapped
+        position = position * min(contact / 8, 1) - (outside - outside2) / 8
+        spread = math.sqrt(pips + pips2 + 8)
         return {
-            "race": lead / math.sqrt(own[0] + other[0] + 8),
-            "race_with_waste": (lead + other[1] - own[1]) / math.sqrt(own[0] + other[0] + 8),
-            "contact": max(own_rear + other_rear - BAR, 0),
+            "outlook": (lead + tactics + position) / spread,
+            "race": lead / spread,
+            "tactics": tactics,
+            "position": position,
+            "contact": contact,
             "pips_in_hand": in_hand,
-            "hit_in_hand": self.best_hit(seat) if seat == self.turn else 0,
-            "own_pips": own[0],
-            "other_pips": other[0],
-            "own_rearmost": own_rear,
-            "other_rearmost": other_rear,
-            "own_home_points": own[2],
-            "other_home_points": other[2],
-            "own_prime": own[3],
-            "other_prime": other[3],
-            "own_blots": own[4],
-            "other_blots": other[4],
-            "own_back": own[5],
-            "other_back": other[5],
-            "own_anchor": own[6],
-            "other_anchor": other[6],
-            "own_structure": own[7],
-            "other_structure": other[7],
-            "structure_lead": own[7] - other[7],
-            "own_pips_outside": own[8],
-            "other_pips_outside": other[8],
-            "own_shots": own_hits[0],
-            "other_shots": other_hits[0],
-            "own_threat": own_hits[1],
-            "other_threat": other_hits[1],
+            "hit_in_hand": hit,
+            "own_pips": pips,
+            "other_pips": pips2,
+            "own_rearmost": rear,
+            "other_rearmost": rear2,
+            "own_home_points": home,
+            "other_home_points": home2,
+            "own_prime": prime,
+            "other_prime": prime2,
+            "own_blots": blots,
+            "other_blots": blots2,
+            "own_trapped": trapped,
+            "other_trapped": trapped2,
+            "own_anchor": anchor,
+            "other_anchor": anchor2,
+            "own_structure": structure,
+            "other_structure": structure2,
+            "own_pips_outside": outside,
+            "other_pips_outside": outside2,
+            "own_shots": shots,
+            "other_shots": shots2,
+            "own_threat": threat,
+            "other_threat": threat2,
         }
 
     def survey(self, seat):
