@@ -27,6 +27,7 @@ from gbdtbots.search import memory, reference
 from gbdtbots.search.chance import SOME_OUTCOMES, prospects
 from gbdtbots.search.driver import Search
 from gbdtbots.settings import SampleSettings, SearchSettings
+from gbdtbots.store.replays import read_replays
 from gbdtbots.workers import Workers
 
 WAGERS = str(Path(__file__).with_name("wagers.py"))
@@ -173,7 +174,6 @@ def test_the_games_of_a_round_share_their_dice_and_rotate_the_seats(name):
 
 def test_gbdt_learns_every_seats_value(cli, tiny):
     sizes = ["self_play.games=200", "self_play.chunk_games=100", "value.trees=60", "value.min_leaf_rows=3"]
-    sizes += ["samples.outcome_weight=0.5", "samples.td_lambda=0.9"]
     cli("train", WAGERS, "gbdt", 3, *tiny, *(f"--set={size}" for size in sizes))
     game = load_game(WAGERS)
     lines = [[], ["rob"], ["save", "save"], ["rob", "save", "rob"]]
@@ -181,6 +181,17 @@ def test_gbdt_learns_every_seats_value(cli, tiny):
     exact = np.array(list(map(exact_values, lines)))
     errors = load_player(game, "gbdt-3", Limit()).bot.seat_values(states) - exact
     assert np.abs(errors).mean() < 0.4 * np.abs(exact - exact.mean()).mean()
+
+
+def test_the_first_model_expects_the_returns_that_were_played(cli, tiny, data_dir):
+    """They lie far below the middle of the range, which is all that the untrained generation can guess."""
+    cli("train", WAGERS, "gbdt", 2, *tiny, "--set=value.trees=60", "--set=value.patience=60")
+    game = load_game(WAGERS)
+    replays = [replay for path in data_dir.glob("*/self_play/*/*.gz") for replay in read_replays(path)]
+    played = game.scaled(np.array([replay.returns for replay in replays])).mean()
+    assert played < -0.3
+    expected = load_player(game, "gbdt-2", Limit()).bot.seat_values(game.start(1)).mean()
+    assert expected == pytest.approx(played, abs=0.08)
 
 
 def test_gbdt_plays_a_game_of_one_seat(cli, tiny):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from msgspec import UNSET
 
 from gbdtbots.arena.games import Table, play_games
 from gbdtbots.arena.openings import even_openings
@@ -67,6 +68,10 @@ class SearchLearner(Learner):
                 for (_, ply), parent in surprises[-branches:]
             ]
             replays += play_games(game, [player], tables, rng, judge=bot)
+        if bot.value is None and not game.zero_sum:
+            # An untrained bot expects the middle of the return range, which real returns may be far from.
+            for replay in replays:
+                replay.values, replay.seat_values, replay.luck = [None] * len(replay.moves), UNSET, UNSET
         return replays
 
 
