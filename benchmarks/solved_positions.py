@@ -14,16 +14,18 @@ from gbdtbots.roster.names import load_player
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="TSV files with the columns `moves` and `best_columns`")
+    parser.add_argument("--game", default="connect_four", help="or examples/connect_four_rules.py")
+    parser.add_argument("--sets", default="*", help="such as begin_hard")
     parser.add_argument("--player", default="pretrained")
     parser.add_argument("--simulations", type=int, default=600)
     parser.add_argument("--data-dir", type=Path)
     arguments = parser.parse_args()
-    game = load_game("connect_four")
+    game = load_game(arguments.game)
     player = load_player(game, arguments.player, Limit(arguments.simulations), arguments.data_dir)
     print(f"Mistakes by {player.name} at {arguments.simulations} simulations")
-    for path in sorted(arguments.folder.glob("*.tsv")):
+    for path in sorted(arguments.folder.glob(f"{arguments.sets}.tsv")):
         rows = list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
-        states = (follow(game, game.split_moves(row["moves"]))[0] for row in rows)
+        states = (follow(game, list(row["moves"]))[0] for row in rows)
         found = zip(rows, analyze(game, player, states), strict=True)
         mistakes = sum(analysis.best_move not in row["best_columns"] for row, analysis in found)
         print(f"  {path.stem:14} {mistakes / len(rows):5.1%} of {len(rows):,}")

@@ -16,6 +16,8 @@ from gbdtbots.models.training_set import HeldRows, TrainingSet
 from gbdtbots.progress import Advance
 from gbdtbots.settings import FeatureSettings
 
+TREE_ROWS = 600_000
+"""Beside tables, which learn from all rows, the few trees are fitted on the newest."""
 TRIAL_ROWS = 100_000
 HANDICAP = 50
 LEAST_LEARNED = {"cross_entropy": 0.1, "softmax": 0.3, "regression": 0.0}
@@ -82,6 +84,7 @@ def fit_stack(
         _held(rows, np.hstack([of_rows.T, rows.read(places)]), bool(patterns))
         for rows, of_rows in zip((job.training, job.validation), sums, strict=True)
     )
+    training = training.last(TREE_ROWS) if patterns else training
     names = [_unused(feature.name, by_name) for feature in sum_features]
     by_name |= {name: replace(feature, name=name) for name, feature in zip(names, sum_features, strict=True)}
     job = replace(
