@@ -10,7 +10,7 @@ from gbdtbots.models.explain import Explainer
 from gbdtbots.models.places import Place
 from gbdtbots.pipeline.samples.positions import walk
 from gbdtbots.report.board_svg import board_svg, mark_svg
-from gbdtbots.report.wording import with_names
+from gbdtbots.report.wording import in_words
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.replays import Replay
 
@@ -51,10 +51,8 @@ def explained_position(game: Game, folder: GenerationFolder, replay: Replay) -> 
     def cell(place: Place, contribution: float, strength: float) -> Markup:
         return mark_svg(replace(_cell_at(board, place), seat=gainer(contribution), text=""), strength)
 
-    texts = {
-        part.feature: f"{with_names(part.description, names, mover) or part.feature}: {part.value}"
-        for part in found.parts
-    }
+    worded = (in_words(part, names, mover) for part in found.parts)
+    texts = {part.feature: f"{part.description}: {part.value}" for part in worded}
     marked: list[tuple[list[Markup], str]] = []
     if part := next((part for part in found.parts if board.reasons.get(part.feature)), None):
         marked.append((list(map(mark_svg, board.reasons[part.feature])), texts[part.feature]))

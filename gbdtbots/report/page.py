@@ -161,8 +161,7 @@ def _model(
     return {
         "info": info,
         "rows": next(row for row in rows if row["generation"] == featured)[f"{kind}_samples"],
-        "descriptions": {feature.name: feature.description for feature in info.features}
-        | descriptions(run.game, kind),
+        "descriptions": descriptions(run.game, info),
         "leaves": sum(info.importance_splits.values()) + info.trees,
         "advantage": info.objective == ADVANTAGE_OBJECTIVE,
         "unused": unused_features(info),

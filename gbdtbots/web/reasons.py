@@ -5,7 +5,7 @@ from typing import Any
 from gbdtbots.arena.line import Line
 from gbdtbots.game import Board
 from gbdtbots.models.explain import Explainer, Explanation, Part
-from gbdtbots.report.wording import with_names
+from gbdtbots.report.wording import in_words
 from gbdtbots.web.views import seat_names
 
 PLACES_SHOWN = 12
@@ -36,7 +36,7 @@ class Reasons:
         ]
         pairs.sort(key=lambda pair: -pair[0])
         return [
-            self._part(part) | {"other": other.value}
+            self._part(part) | {"other": self._in_words(other).value}
             for lead, part, other in pairs[:DIFFERENCES_SHOWN]
             if lead >= SMALLEST_DIFFERENCE
         ]
@@ -63,7 +63,8 @@ class Reasons:
         }
 
     def _part(self, part: Part) -> dict[str, Any]:
-        return vars(part) | {
-            "description": with_names(part.description, seat_names(self._line.game), self._line.mover),
-            "shapes": self._board.reasons.get(part.feature, ()) if self._board else (),
-        }
+        shapes = self._board.reasons.get(part.feature, ()) if self._board else ()
+        return vars(self._in_words(part)) | {"shapes": shapes}
+
+    def _in_words(self, part: Part) -> Part:
+        return in_words(part, seat_names(self._line.game), self._line.mover)

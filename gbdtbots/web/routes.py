@@ -55,8 +55,8 @@ class TextQuery(LineQuery):
 class ThinkingQuery(LineQuery):
     time: int = Field(1000, ge=1, le=MAX_THINKING_MS)
 
-    def go(self, stop: Event) -> Go:
-        return Go(move_time_ms=self.time, stop=stop)
+    def go(self, stop: Event, threads: int) -> Go:
+        return Go(move_time_ms=self.time, stop=stop, threads=threads)
 
 
 class MoveQuery(ThinkingQuery):
@@ -73,7 +73,7 @@ class ReviewQuery(LineQuery):
     played: Name | None = None
 
 
-def internal_routes(catalog: Catalog) -> APIRouter:
+def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
     router, turns, data_dir = APIRouter(prefix=PREFIX, include_in_schema=False), Turns(), catalog.data_dir
 
     def follow(query: LineQuery, player: str | None = None) -> Line:
@@ -125,7 +125,7 @@ def internal_routes(catalog: Catalog) -> APIRouter:
     @router.post("/move")
     async def move(query: MoveQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
-            return thinking.reply(follow(query, query.player), query.player, data_dir, query.go(stop))
+            return thinking.reply(follow(query, query.player), query.player, data_dir, query.go(stop, threads))
 
         return await turns.take(request, catalog.game(query.game), work)
 
@@ -133,7 +133,7 @@ def internal_routes(catalog: Catalog) -> APIRouter:
     async def analysis(query: AnalysisQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
             line = follow(query, query.player)
-            return thinking.study(line, query.player, data_dir, query.go(stop), query.played)
+            return thinking.study(line, query.player, data_dir, query.go(stop, threads), query.played)
 
         return await turns.take(request, catalog.game(query.game), work)
 

@@ -42,7 +42,7 @@ class Page(StaticFiles):
         return response
 
 
-def create_app(catalog: Catalog, host: str = "127.0.0.1") -> FastAPI:
+def create_app(catalog: Catalog, host: str = "127.0.0.1", threads: int = 1) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=own_names(host), www_redirect=False)
@@ -56,7 +56,7 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1") -> FastAPI:
         faults = (f"{str(fault['loc'][-1])[:40]}: {fault['msg']}." for fault in error.errors()[:3])
         return JSONResponse({"detail": " ".join(faults)}, 422)
 
-    app.include_router(internal_routes(catalog))
+    app.include_router(internal_routes(catalog, threads))
     app.mount("/", Page(directory=Path(__file__).with_name("static"), html=True))
     return app
 

@@ -1,5 +1,6 @@
 """The slow work of the server: a bot's move, and its analysis of a position."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,8 @@ def reply(line: Line, name: str | None, data_dir: Path, go: Go) -> dict[str, Any
     elif name is None:
         raise UsageError("A seat is to move. Name its player.")
     else:
+        if split_level(name)[1]:
+            go = replace(go, threads=1)  # a level is the same on any machine
         choices = _bot(line.game, name, data_dir)[0].think(line.turn, go)
         line.push(int(choices.moves[0]))
         if name not in BASELINES and choices.simulations is not None and choices.values is not None:

@@ -10,12 +10,13 @@ import pytest
 from msgspec import structs
 
 from gbdtbots.game import Board, Shape
+from gbdtbots.models.explain import Part
 from gbdtbots.pipeline.history.rows import COLUMNS
 from gbdtbots.report import batches, history_figures
 from gbdtbots.report.board_svg import board_svg
 from gbdtbots.report.canvas import canvas
 from gbdtbots.report.probes import Probe, calibration, effects, probe_of
-from gbdtbots.report.wording import push_of
+from gbdtbots.report.wording import in_words, push_of
 from gbdtbots.store.replays import Replay, encode_replays, read_replays, replay_files
 
 COMMAND = re.compile(r"<code>(gbdtbots .*?)</code>")
@@ -277,6 +278,13 @@ def test_the_page_says_what_the_leading_feature_means_and_which_way_it_pushes(re
         "It pushes both ways. In an otherwise even position, "
         "the mover's chances run from 25% at -2 to 90% at 0."
     )
+
+
+def test_a_reason_names_the_seats_and_answers_a_question():
+    part = Part("blocks", "Whether the mover blocks the opponent (1 is yes).", "1", 0.5)
+    assert in_words(part, ["Blue", "Orange"], 1) == Part("blocks", "Whether Orange blocks Blue", "yes", 0.5)
+    unexplained = in_words(Part("free_cells", "", "-0.1541 to 10.125", 0.5), ["Blue"], 0)
+    assert (unexplained.description, unexplained.value) == ("Free cells", "-0.15 to 10.125")
 
 
 def test_text_in_a_drawing_stays_text():

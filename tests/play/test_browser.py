@@ -239,6 +239,12 @@ def test_hidden_dice_show_neither_on_the_page_nor_in_the_address(visit):
     expect(page.locator("#text-board pre")).to_contain_text("hidden")
     assert moves_of(page) == ["?", "?"]
     assert "roll" not in page.url
+    dealt = page.locator("#text-board pre").inner_text()
+    settled(page).get_by_role("button", name="Game as text").click()
+    assert re.fullmatch(r"~\w+ ~\w+", page.locator("#game-text").input_value())
+    address_of(page)
+    page.reload()
+    expect(settled(page).locator("#text-board pre")).to_have_text(dealt)
     page.locator("#legal [data-move='4x6']").click()
     expect(page.locator("#status")).to_contain_text("wins")
     assert re.fullmatch(r"roll\d\d roll\d\d 4x6 call", " ".join(moves_of(settled(page))))

@@ -9,13 +9,14 @@ import threading
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 
 from gbdtbots.arena.line import Line
 from gbdtbots.game import load_game
 from gbdtbots.players.agent import Go
 from gbdtbots.web import thinking
 from gbdtbots.web.catalog import Catalog
-from gbdtbots.web.server import own_names
+from gbdtbots.web.server import create_app, own_names
 
 PATIENCE = 300
 
@@ -252,6 +253,16 @@ def test_a_bot_keeps_its_tree_from_one_request_to_the_next(tmp_path):
     assert visits([], 3000) == 3000
     assert visits(views[-1].principal_variation[:2], 10) > 50
     assert visits([], 10) == 10
+
+
+def test_threads_reach_the_search_but_not_a_review(cli, runs, monkeypatch):
+    asked = []
+    monkeypatch.setattr(thinking, "study", lambda line, name, data_dir, go, played: asked.append(go.threads))
+    with TestClient(create_app(Catalog(data_dir=runs), threads=3), base_url="http://localhost") as local:
+        for route in "analysis", "review":
+            local.post(f"/internal/{route}", json={"game": "tictactoe", "player": "gbdt-1"})
+    assert asked == [3, None]
+    assert "--threads 0" in cli("serve", "--threads=0", status=2).err
 
 
 def test_a_port_in_use_gets_a_message(cli, site):

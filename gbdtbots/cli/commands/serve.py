@@ -22,6 +22,7 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     data_dir: options.DataDir = None,
+    threads: options.Threads = None,
 ) -> None:
     """Play the bots, ask them why, and step through their games, in the browser."""
     try:
@@ -31,7 +32,9 @@ def serve(
             raise
         raise UsageError("serve needs the extra 'web'. Run: pip install 'gbdtbots[web]'") from None
     from gbdtbots.cli.terminal.board_text import printable
+    from gbdtbots.players.agent import Limit
     from gbdtbots.web.catalog import Catalog
+    from gbdtbots.web.routes import MAX_THINKING_MS
     from gbdtbots.web.thinking import warm_up
 
     notes = console(stderr=True)
@@ -39,6 +42,7 @@ def serve(
     def note(text: str) -> None:
         notes.print(printable(text), soft_wrap=True)
 
+    threads = Limit(move_time_ms=MAX_THINKING_MS).on_threads(threads).threads
     if data_dir and not data_dir.expanduser().is_dir():
         raise UsageError(f"There is no folder {data_dir}. Check --data-dir.")
     with server.listen(host, port) as listener:
@@ -58,4 +62,4 @@ def serve(
             note("Whoever can reach this address can play and read the recorded games: there is no login.")
         shown = "localhost" if server.is_wildcard(host) else server.url_host(host)
         print(f"Open http://{shown}:{port}/ in a browser. Ctrl-C stops the server.", flush=True)
-        server.http_server(server.create_app(catalog, host)).run([listener])
+        server.http_server(server.create_app(catalog, host, threads)).run([listener])

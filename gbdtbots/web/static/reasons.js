@@ -4,9 +4,6 @@ import { $, html, named, put, seatClass, signed } from "./dom.js";
 
 export const number = (value) => value.replace(/(^| )-/g, "$1−");
 
-/** A feature by its description, or for want of one by its name. */
-export const featureText = ({ feature, description }) => description || feature.replaceAll("_", " ");
-
 /** The seat whose colour a contribution takes. Outside a duel, what is bad for the mover is nobody's gain. */
 const gainer = (game, mover, contribution) => (contribution > 0 ? mover : game.duel ? 1 - mover : null);
 
@@ -41,6 +38,7 @@ function pointing(reason, onReason) {
     onfocus: show,
     onpointerleave: (event) => event.pointerType === "touch" || hide(),
     onblur: hide,
+    onclick: () => $("board").scrollIntoView({ block: "nearest" }), // a phone shows one or the other
   };
 }
 
@@ -59,7 +57,7 @@ function breakdown({ title, why, ends, sides, total }, onReason) {
     return html(
       "tr",
       { title: part.feature, class: part.isRest && "faint", ...pointing(part, onReason) },
-      html("th", { scope: "row" }, featureText(part), part.value && [": ", html("b", {}, number(part.value))]),
+      html("th", { scope: "row" }, part.description, part.value && [": ", html("b", {}, number(part.value))]),
       html(
         "td",
         { class: `swing ${shown < 0 ? "against" : "for"} ${seatClass(seat)}` },

@@ -60,6 +60,6 @@ export class Review {
   }
 
   #valueFor(seat, node) {
-    return (node.result ?? this.opinions.get(node))?.seat_values[seat];
+    return (this.opinions.get(node) ?? node.result)?.seat_values[seat]; // a record may end in a resignation
   }
 }

@@ -10,7 +10,7 @@ export function showSetup(session) {
   const hasLevels = game.analysts.includes(opponent);
   const levels = game.levels.map((name, index) => [index + 1, `${index + 1} ${name}`]);
   document.title = `${game.name} · gbdtbots`;
-  offer($("opponent"), [...asIs(game.players), [NOBODY, "None: move for every side"]], opponent);
+  offer($("opponent"), [...asIs(game.players), [NOBODY, "None"]], opponent);
   offer($("level"), [...levels, [0, "Full strength"]], hasLevels ? session.level : 0);
   offer(
     $("seat"),

@@ -1,7 +1,7 @@
 // What a review found: each seat's faults, the worst moves, and what was better than the move on the board.
 
 import { $, chances, dot, html, named, put, refill } from "./dom.js";
-import { featureText, number } from "./reasons.js";
+import { number } from "./reasons.js";
 import { FAULTS } from "./review.js";
 
 const WORST_SHOWN = 3;
@@ -51,7 +51,7 @@ export function showComment(session) {
   const line = (moves) => moves.slice(0, LINE_SHOWN).join(" ");
   const answer = session.review.opinions.get(node)?.variation ?? [];
   const difference = (part) =>
-    html("li", {}, `${featureText(part)}: ${number(part.value)} with ${best}, ${number(part.other)} with ${node.text}`);
+    html("li", {}, `${part.description}: ${number(part.value)} against ${number(part.other)}`);
   put(
     $("comment"),
     html(
@@ -66,8 +66,8 @@ export function showComment(session) {
       "ul",
       {},
       opinion.differences.map(difference),
-      answer.length && html("li", {}, `${node.text} allows ${line(answer)}`),
       opinion.variation.length > 1 && html("li", {}, `The better line is ${line(opinion.variation)}`),
+      answer.length && html("li", {}, `${node.text} allows ${line(answer)}`),
     ),
   );
 }

@@ -4,7 +4,7 @@ import { $, chances, dot, html, named, put, refill } from "./dom.js";
 import { CHANCE } from "./tree.js";
 
 function opponentName({ game, opponent, player, level }) {
-  return player === opponent ? opponent : `${opponent}, ${game.levels[level - 1].toLowerCase()}`;
+  return player === opponent ? opponent : `${game.levels[level - 1]} (${opponent})`;
 }
 
 function playerAt(session, seat) {
@@ -44,7 +44,7 @@ function statusOf(session) {
   const { mover, result } = node;
   if (result) return `${result.winners.includes(session.viewer) ? "You won! " : ""}${result.text}`;
   if (mover === CHANCE) return "Chance moves";
-  if (doing === "thinking") return `${session.opponent} is thinking`;
+  if (doing === "thinking") return `${session.player} is thinking`;
   return mover === session.viewer ? "Your move" : `${game.seats[mover]} to move`;
 }
 
