@@ -27,7 +27,9 @@ def in_words(part: Part, names: Sequence[str], mover: int) -> Part:
     """`The mover's walls` as `Blue's walls`, and a `Whether` answered by yes or no."""
     # Among more than two seats, "the opponent" names nobody.
     sides = {"mover": names[mover]} | ({"opponent": names[1 - mover]} if len(names) == 2 else {})
-    text = re.sub(r"\b[Tt]he (mover|opponent)\b", lambda found: sides.get(found[1], found[0]), part.description)
+    text = re.sub(
+        r"\b[Tt]he (mover|opponent)\b", lambda found: sides.get(found[1], found[0]), part.description
+    )
     text = text.rstrip(".") or part.feature.replace("_", " ")
     value = re.sub(r"\b0\.\d{3,}", lambda found: f"{float(found[0]):.2g}", part.value)
     if text.startswith("Whether ") and value in ANSWERS:

@@ -125,7 +125,9 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
     @router.post("/move")
     async def move(query: MoveQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
-            return thinking.reply(follow(query, query.player), query.player, data_dir, query.go(stop, threads))
+            return thinking.reply(
+                follow(query, query.player), query.player, data_dir, query.go(stop, threads)
+            )
 
         return await turns.take(request, catalog.game(query.game), work)
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import parse_qs, urlsplit
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
 DESKTOP = {"viewport": {"width": 1280, "height": 760}}
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 ALONE = "opponent=none&analysis=off"

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import math
 import re
@@ -9,7 +10,6 @@ import threading
 
 import httpx
 import pytest
-from fastapi.testclient import TestClient
 
 from gbdtbots.arena.line import Line
 from gbdtbots.game import load_game
@@ -258,9 +258,10 @@ def test_a_bot_keeps_its_tree_from_one_request_to_the_next(tmp_path):
 def test_threads_reach_the_search_but_not_a_review(cli, runs, monkeypatch):
     asked = []
     monkeypatch.setattr(thinking, "study", lambda line, name, data_dir, go, played: asked.append(go.threads))
-    with TestClient(create_app(Catalog(data_dir=runs), threads=3), base_url="http://localhost") as local:
-        for route in "analysis", "review":
-            local.post(f"/internal/{route}", json={"game": "tictactoe", "player": "gbdt-1"})
+    transport = httpx.ASGITransport(create_app(Catalog(data_dir=runs), threads=3))
+    for route in "analysis", "review":
+        local = httpx.AsyncClient(transport=transport, base_url="http://localhost")
+        asyncio.run(local.post(f"/internal/{route}", json={"game": "tictactoe", "player": "gbdt-1"}))
     assert asked == [3, None]
     assert "--threads 0" in cli("serve", "--threads=0", status=2).err
 

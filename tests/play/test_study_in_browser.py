@@ -65,7 +65,7 @@ def test_a_review_sums_up_and_says_what_was_better(visit):
     expect(page.locator("#comment")).to_contain_text(
         "3. c3?? is a blunder. Blue\u2019s chances fell from 100% to 0%. a3 was better."
     )
-    expect(page.locator("#comment")).to_contain_text("c3 allows b3")
+    expect(page.locator("#comment")).to_contain_text("After c3 the bot expects b3")
     expect(page.locator("#board .better")).to_have_count(1)
     press(page, "n")  # round to the first: b1 loses to a corner opening
     expect(page.locator("#comment")).to_contain_text("1… b1")

@@ -67,7 +67,7 @@ export function showComment(session) {
       {},
       opinion.differences.map(difference),
       opinion.variation.length > 1 && html("li", {}, `The better line is ${line(opinion.variation)}`),
-      answer.length && html("li", {}, `${node.text} allows ${line(answer)}`),
+      answer.length && html("li", {}, `After ${node.text} the bot expects ${line(answer)}`),
     ),
   );
 }

@@ -76,10 +76,9 @@ export function showTextBoard(session) {
     const seat = session.game.marks.indexOf(part);
     return seat < 0 ? part : named(part, seat);
   };
-  put(
-    $("text-board").querySelector("pre"),
-    text === null ? "This position is hidden from you." : text.split(/\b/).map(word),
-  );
+  const page = $("text-board").querySelector("pre");
+  page.classList.toggle("sentence", !text?.includes("\n")); // a diagram must not wrap
+  put(page, text === null ? "This position is hidden from you." : text.split(/\b/).map(word));
 }
 
 /** A button for each legal move that has no place on the board, such as a pass. */
