@@ -36,7 +36,9 @@ function effortOf(session, figures) {
   if (!figures && session.review?.isRunning) return "Waiting for the review";
   if (!figures)
     return { thinking: "Waiting for the reply", "": "Nothing to analyse" }[session.doing] ?? "Searching";
-  const effort = figures.simulations ? `${figures.simulations.toLocaleString("en")} simulations` : "No search";
+  const effort = figures.simulations
+    ? `${figures.simulations.toLocaleString("en")} simulations`
+    : "No search";
   return `${figures.proven ? "Proven" : effort}${figures.time ? "" : ", in the review"}`;
 }
 
@@ -45,8 +47,10 @@ function standingOf({ game, node }, value, figures) {
   if (value == null || node.result) return "";
   if (!game.duel) return `For ${game.seats[node.mover]}, from −1 to +1`;
   const leader = game.seats[Number(value < 0)];
-  if (figures?.proven) return Math.abs(value) < LEVEL ? "A draw with best play" : `${leader} wins with best play`;
-  const standing = Math.abs(value) < LEVEL ? "About level" : `${leader} is ahead, at ${chances(Math.abs(value))}`;
+  if (figures?.proven)
+    return Math.abs(value) < LEVEL ? "A draw with best play" : `${leader} wins with best play`;
+  const standing =
+    Math.abs(value) < LEVEL ? "About level" : `${leader} is ahead, at ${chances(Math.abs(value))}`;
   return `${standing}. Plus is good for ${game.seats[0]}.`;
 }
 
@@ -60,7 +64,10 @@ export function showEvaluation(session, figures) {
   put($("value"), value == null ? "–" : [Math.abs(value) >= 0.005 && dot(seat), signed(value)]);
   $("standing").textContent = standingOf(session, value, figures);
   $("effort").textContent = effortOf(session, figures);
-  $("engine").classList.toggle("searching", session.doing === "analysing" || Boolean(session.review?.isRunning));
+  $("engine").classList.toggle(
+    "searching",
+    session.doing === "analysing" || Boolean(session.review?.isRunning),
+  );
   $("tools").classList.toggle("quiet", !isStudying(session));
 
   const gauge = $("gauge");
@@ -80,7 +87,9 @@ function gapIn(figures) {
     return "No visits: they are stored only for the moves that self-play searched in full, to learn from.";
   }
   if (figures.moves[0].share == null)
-    return figures.proven ? "No visits: the result was proven at once." : "No visits: this bot does not search.";
+    return figures.proven
+      ? "No visits: the result was proven at once."
+      : "No visits: this bot does not search.";
   const { played } = figures;
   return played && played.value == null ? `The search never tried ${played.move}, so it has no value.` : "";
 }

@@ -136,7 +136,10 @@ export class BoardView {
     const isFromAfar = spot?.source && !this.#held;
     put(
       this.#layers.preview,
-      spot?.move && [this.#painter.shape(spot.preview, "ghost"), isFromAfar && this.#painter.move(spot, "ghost")],
+      spot?.move && [
+        this.#painter.shape(spot.preview, "ghost"),
+        isFromAfar && this.#painter.move(spot, "ghost"),
+      ],
     );
   }
 

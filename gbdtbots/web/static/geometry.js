@@ -7,7 +7,8 @@ const CORRECTING_REACH = 0.4; // the same, for a finger that is already placing 
 export const centre = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
 export const breadth = (box) => Math.min(box.width, box.height);
 export const isThin = (box) => 2 * breadth(box) < Math.max(box.width, box.height) && breadth(box) < 2 * REACH;
-export const sameBox = (a, b) => Boolean(a && b) && ["x", "y", "width", "height"].every((key) => a[key] === b[key]);
+export const sameBox = (a, b) =>
+  Boolean(a && b) && ["x", "y", "width", "height"].every((key) => a[key] === b[key]);
 const least = (items, measure) => items.reduce((a, b) => (measure(b) < measure(a) ? b : a), items[0]);
 const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
@@ -29,7 +30,9 @@ const thinNear = (spots, point, reach) =>
 
 /** A point anywhere in a cell stands for the cell's centre. Hexagons' boxes overlap, so the nearest counts. */
 function cellCentre(shapes, point) {
-  const cells = shapes.filter((shape) => ["hexagon", "square"].includes(shape.kind) && !distance(shape, point));
+  const cells = shapes.filter(
+    (shape) => ["hexagon", "square"].includes(shape.kind) && !distance(shape, point),
+  );
   return least(cells.map(centre), (each) => apart(each, point)) ?? point;
 }
 
@@ -38,7 +41,10 @@ export function spotAt(spots, shapes, point) {
   const under = (at) => spots.find((spot) => !distance(spot, at));
   const covering = spots.filter((spot) => isThin(spot) && !distance(spot.preview, point));
   return (
-    under(point) ?? nearest(covering, point) ?? thinNear(spots, point, REACH) ?? under(cellCentre(shapes, point))
+    under(point) ??
+    nearest(covering, point) ??
+    thinNear(spots, point, REACH) ??
+    under(cellCentre(shapes, point))
   );
 }
 

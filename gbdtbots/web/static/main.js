@@ -64,7 +64,8 @@ function renderPosition() {
     $("text-board").hidden = Boolean(view.board);
     $("frame").classList.toggle("plain", !view.board);
     $("flip").disabled = !view.board;
-    if (view.board) board.show(view.board, { last: view.last, lastSource: view.last_source, flipped, playable });
+    if (view.board)
+      board.show(view.board, { last: view.last, lastSource: view.last_source, flipped, playable });
     else showTextBoard(session);
     showButtons(session, play);
   });

@@ -59,7 +59,12 @@ export class Painter {
     if (pieces.length > this.board.shapes.filter((shape) => CELLS.includes(shape.kind)).length / 4) return [];
     return pieces.map((shape) => {
       const { x, y } = centre(this.box(shape));
-      return svg("circle", { cx: x, cy: y, r: shape.width / 7, class: `destination ${seatClass(shape.seat)}` });
+      return svg("circle", {
+        cx: x,
+        cy: y,
+        r: shape.width / 7,
+        class: `destination ${seatClass(shape.seat)}`,
+      });
     });
   }
 
@@ -90,12 +95,15 @@ export class Painter {
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     const absent = (shapes, others) => {
       const keys = new Set(others.map((shape) => JSON.stringify(shape)));
-      return shapes.filter((shape) => ["piece", "bar"].includes(shape.kind) && !keys.has(JSON.stringify(shape)));
+      return shapes.filter(
+        (shape) => ["piece", "bar"].includes(shape.kind) && !keys.has(JSON.stringify(shape)),
+      );
     };
     const came = absent(this.board.shapes, before.shapes);
     const went = absent(before.shapes, this.board.shapes);
     for (const shape of came) {
-      const origin = came.length === 1 && went.find((old) => old.kind === shape.kind && old.seat === shape.seat);
+      const origin =
+        came.length === 1 && went.find((old) => old.kind === shape.kind && old.seat === shape.seat);
       const [from, to] = [this.box(origin || shape), this.box(shape)];
       const frames = origin
         ? { transform: [`translate(${from.x - to.x}px, ${from.y - to.y}px)`, "none"] }

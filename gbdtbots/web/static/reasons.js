@@ -73,7 +73,10 @@ function breakdown({ title, why, ends, sides, total }, onReason) {
     html("p", { class: "ends faint" }, ends),
     html("table", {}, rows.map(row)),
     html("p", { class: "faint" }, total(signed(sides(why.base).shown), signed(sides(why.output).shown))),
-    patterns.length && [html("h3", {}, "The strongest patterns in this"), html("table", {}, patterns.map(row))],
+    patterns.length && [
+      html("h3", {}, "The strongest patterns in this"),
+      html("table", {}, patterns.map(row)),
+    ],
   );
 }
 

@@ -62,7 +62,8 @@ export class Session {
   /** Whose values the move list and the graph show: those of one source, so that they can be compared. */
   get source() {
     if (this.record?.hasValues) return { name: "As recorded", of: (node) => node.recorded };
-    if (this.review) return { name: `Review by ${this.review.by}`, of: (node) => this.review.opinions.get(node) };
+    if (this.review)
+      return { name: `Review by ${this.review.by}`, of: (node) => this.review.opinions.get(node) };
     if (!this.analysing || !this.analyst) return null;
     return { name: "", of: (node) => (node.analysis?.by === this.analyst ? node.analysis : null) };
   }

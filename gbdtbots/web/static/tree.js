@@ -20,7 +20,8 @@ export class Node {
 
   /** The child for a move, made if it is new. A sealed move has a new token each time, but one text. */
   add(move) {
-    const isSame = (child) => child.token === move.token || (move.text !== UNSEEN && child.text === move.text);
+    const isSame = (child) =>
+      child.token === move.token || (move.text !== UNSEEN && child.text === move.text);
     return this.children.find(isSame) ?? this.children[this.children.push(new Node(this, move)) - 1];
   }
 
@@ -73,7 +74,10 @@ export class Node {
     const words = [];
     for (let node = this; node.children.length; node = node.children[0]) {
       const [next, ...others] = node.children;
-      words.push(write(next), ...others.map((other) => `( ${`${write(other)} ${other.lines(write)}`.trim()} )`));
+      words.push(
+        write(next),
+        ...others.map((other) => `( ${`${write(other)} ${other.lines(write)}`.trim()} )`),
+      );
     }
     return words.join(" ");
   }
