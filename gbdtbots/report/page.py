@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import jinja2
 
 from gbdtbots import __version__
-from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models, StaleModelError
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.models.dumps import read_trees, unused_features
+from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.history.rows import Row, history_rows
 from gbdtbots.pipeline.history.verdict import verdict_of
 from gbdtbots.pipeline.samples.positions import UnplayableError

@@ -15,7 +15,7 @@ from gbdtbots.arena.recorded import (
 )
 from gbdtbots.errors import GbdtbotsError, UsageError, unknown
 from gbdtbots.game import Game
-from gbdtbots.loading.discovery import game_names, load_game
+from gbdtbots.loading.discovery import game_names, load_game, shares_its_name
 from gbdtbots.roster.names import known_species, pretrained_folder, split_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.store.manifests import read_manifest
@@ -50,7 +50,10 @@ class Catalog:
             advice = " To serve a game of your own, name its file: gbdtbots serve my_game.py"
             is_new = record and record.game not in self.games
             if record and is_new and (game := self._load(record.game, str(path.parent), advice)):
-                self.games.setdefault(game.name, game)
+                if shares_its_name(game) and not record.built_in:
+                    self.left_out.append(f"Left out {path.parent}: it is not of the built-in game.{advice}")
+                else:
+                    self.games.setdefault(game.name, game)
 
     def _load(self, name: str, where: str, advice: str = "") -> Game | None:
         try:

@@ -132,6 +132,15 @@ def test_a_shared_run_brings_in_neither_code_nor_an_engine(runs, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_run_of_a_users_own_hex_is_not_taken_for_the_built_in_games(runs, tmp_path):
+    folder = shutil.copytree(runs / "connect_four_gbdt", tmp_path / "hex_gbdt")
+    record = json.loads((folder / "run.json").read_text())
+    (folder / "run.json").write_text(json.dumps(record | {"game": "hex", "built_in": False}))
+    catalog = Catalog(data_dir=tmp_path)
+    assert "name its file" in catalog.left_out[0]
+    assert "gbdt-best" not in catalog.players(catalog.game("hex"))
+
+
 def test_every_offered_opponent_moves(ask, client):
     players = client.get("/internal/game", params={"game": "connect_four"}).json()["players"]
     assert [name for name in players if name != "pretrained"][:3] == ["gbdt-best", "gbdt-2", "gbdt-1"]
