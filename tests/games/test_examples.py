@@ -53,7 +53,8 @@ def test_bluff_hides_the_other_hand():
 
 def test_the_tutorials_code_is_that_of_the_examples(tmp_path):
     page = (EXAMPLES.parent / "docs" / "your-own-game.md").read_text("utf-8")
-    rules, helpers, features = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    first, rules, helpers, features = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert (EXAMPLES / "connect_four_rules.py").read_text("utf-8").endswith(first)
     for name, source in (("kalah", rules), ("kalah_with_captures", helpers + rules + features)):
         (tmp_path / "typed.py").write_text(source)
         typed, example = load_game(str(tmp_path / "typed.py")), load_game(f"{EXAMPLES / name}.py")
