@@ -51,7 +51,7 @@ def _context(sight: Sight) -> Group:
         sight.for_rows(batch, figures, out)
 
     columns = (
-        sight.feature("seat_to_move", "The mover's seat."),
+        sight.feature("seat_to_move", "The mover's place in the order of play, from 0."),
         sight.feature("filled", "How many cells hold a piece." + " In threes." * (size > 250)),
         sight.feature("phase", f"How full the board is, from 0 to {PHASES - 1}."),
     )

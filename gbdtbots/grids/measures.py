@@ -148,7 +148,7 @@ def _paths(sight: Sight) -> Iterator[Measure]:
                 sight,
                 axis,
                 linked,
-                ", if pieces that two empty cells join count as joined",
+                ", with bridges as joined",
                 grid.sides,
                 links=True,
             )
@@ -185,8 +185,14 @@ def _path(sight: Sight, axis: str, kind: str, how: str, steps: Sequence[Step], l
         )
 
     name, way = f"{kind}_{axis}", "top and bottom" if axis == "down" else "left and right"
+    # The mover's view turns every seat's own edges into the first seat's.
+    own_axis = ("down", "across")[sight.board.goals[0]] if sight.board.goals else None
+    if own_axis:
+        way = f"{'the mover' if axis == own_axis else 'the opponent'}'s edges"
+    elif len(set(sight.traits.views)) > 1:
+        way += ", as the mover sees the board"
     figures = {
-        name: f"Empty cells that {{}} still needs to join {way}, as the mover sees the board{how}.",
+        name: f"Empty cells that {{}} still needs to join {way}{how}.",
         f"{name}_cells": f"Empty cells on the shortest ways for {{}} to join {way}{how}.",
         f"{name}_near": f"Empty cells on ways for {{}} to join {way} that are at most one longer{how}.",
     }
