@@ -20,8 +20,8 @@ from gbdtbots.models.tables.tables import Tables
 from gbdtbots.models.training_set import TrainingSet
 from gbdtbots.seeds import seeded
 
-PASSES = 3
-VALUE_RATE, POLICY_RATE = 0.09, 0.7
+PASSES = 4
+VALUE_RATE, POLICY_RATE = 0.11, 0.7
 """Divided by the root of the number of placings."""
 SHARED_POWER = 0.5
 ROWS_AT_ONCE = 1 << 15

@@ -16,7 +16,7 @@ BATCH_GROWTH = 0.2
 PLAY_SHARE = 0.7
 """Where self-play gets less of the time than this, batches and searches grow faster, up to these limits."""
 FASTEST_GROWTH = 0.5
-DEEPEST_SEARCH = 2.5
+DEEPEST_SEARCH = 2
 SHORTEST_PLAY_SECONDS = 1.0
 MAX_STEP = 4
 """A batch is at most this many times the last, because a speed is known only near where it was measured."""
@@ -26,7 +26,7 @@ FULL_SEARCH_BATCHES = 4
 FULL_FOREST_POSITIONS = 400_000
 """The forests have the species' size when the window holds this many positions."""
 FULL_SEARCH_SHARE = 0.25
-GATE_SHARE = 0.08
+GATE_SHARE = 0.03
 """Of self-play's cost."""
 MEASURING_SHARE = 0.1
 MAX_CHUNKS = 5_000
