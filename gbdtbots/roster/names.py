@@ -6,6 +6,7 @@ from pathlib import Path
 from gbdtbots.engines import engine_player, names_engine
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
+from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.pipeline.generation import Generation, default_species, generation_of, require_playable
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.baselines import BASELINES
@@ -110,7 +111,7 @@ def known_species(game: Game, data_dir: Path | str | None = None) -> list[str]:
 
 def player_names(game: Game, data_dir: Path | str | None = None) -> list[str]:
     """Every player of this game that needs no outside program."""
-    names = [*BASELINES, *([PRETRAINED] if pretrained_folder(game).is_dir() else [])]
+    names = [*BASELINES, *([PRETRAINED] if is_built_in(game) and pretrained_folder(game).is_dir() else [])]
     for species in known_species(game, data_dir):
         try:
             run = Run.open(game, species, data_dir)
@@ -127,7 +128,7 @@ def pretrained_folder(game: Game) -> Path:
 
 def _pretrained(game: Game, data_dir: Path | str | None) -> Generation:
     models = sorted(pretrained_folder(game).glob("value_model_[0-9]*.txt"))
-    if not models:
+    if not (models and is_built_in(game)):
         species = default_species(game, data_dir)
         raise UsageError(
             f"No pretrained bot ships for {game.name}. Train one, then name it {species}-best: "

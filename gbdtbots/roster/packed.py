@@ -12,9 +12,10 @@ import numpy as np
 from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.game import Game
 from gbdtbots.loading.signature import rules_signature
-from gbdtbots.models.bot import Models, StaleModelError
+from gbdtbots.models.bot import Models
 from gbdtbots.models.forest import Forest
 from gbdtbots.models.growth import WORDS
+from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.generation import Generation
 from gbdtbots.players.levels import LEVELS
 from gbdtbots.roster.held import HeldModels

@@ -66,7 +66,9 @@ def _locate(
     )
     if not names_file:
         rules = load_game(source)
-        return rules, batch_files(Run.open(rules, within or default_species(rules), data_dir), batch)
+        return rules, batch_files(
+            Run.open(rules, within or default_species(rules, data_dir), data_dir), batch
+        )
     if batch is not None:
         raise UsageError("A replay file has no batches. Leave out --batch.")
     if not path.is_file():
