@@ -8,7 +8,7 @@ from pathlib import Path
 from gbdtbots.arena.line import Line
 from gbdtbots.errors import GbdtbotsError, IllegalMoveError, UsageError
 from gbdtbots.game import Game
-from gbdtbots.loading.discovery import OPENSPIEL, game_names, is_built_in, load_game, shares_its_name
+from gbdtbots.loading.discovery import OPENSPIEL, game_names, load_game
 from gbdtbots.store.replays import Replay, read_replays, replay_files
 from gbdtbots.store.run import Run
 
@@ -45,19 +45,13 @@ def summary_of(number: int, replay: Replay) -> Summary:
     return Summary(number, replay.id, replay.players, len(replay.moves), replay.returns, first_moves)
 
 
-def load_stored_game(name: str, built_in: bool | None = None) -> Game:
-    """The game that a run or a replay names. Those are shared, so their text may not reach a file.
-
-    `built_in` is what a run's record says. A user's file may have the name of a built-in game.
-    """
+def load_stored_game(name: str) -> Game:
+    """The game that a run or a replay names. Those are shared, so their text may not reach a file."""
     family = name.partition(":")[0]
     is_plain = re.fullmatch(r"(?:[\w:=,()-]|\.\d)+", name) and "filename" not in name.lower()
     if not is_plain or family not in (*game_names(), OPENSPIEL):
         raise UsageError(f"{name[:80]!r} is not a built-in or installed game.")
-    game = load_game(name)
-    if built_in is False and shares_its_name(game) and is_built_in(game):
-        raise UsageError(f"This {name} is a game of its user's own, and not the built-in one.")
-    return game
+    return load_game(name)
 
 
 def recorded_batches(run: Run) -> list[int]:
