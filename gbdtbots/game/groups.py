@@ -43,7 +43,7 @@ class Group(NamedTuple):
     price: float = 0.0
     """The share of what a model learns that the group must bring, to be worth its time in a search.
 
-    About 0.04 for each microsecond that it adds to a simulation. By a clock, fits would vary with the machine.
+    About 0.04 for each microsecond that it adds to a simulation. By a clock, fits would not repeat.
     """
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from gbdtbots.game import EMPTY, Codes, Seats
 from gbdtbots.game.grid import Step
 from gbdtbots.game.groups import Batch, Description, Family, Group, Patterns
-from gbdtbots.grids.board import NOWHERE
+from gbdtbots.grids.board import NOWHERE, Ends
 from gbdtbots.grids.geometry.planes import read_cells
 from gbdtbots.grids.lattice import images_of, turned
 from gbdtbots.grids.measures import geometry_groups
@@ -162,15 +162,7 @@ def _spots(sight: Sight) -> Group:
     swaps_axes = any(turn[0] == 0 for turn in symmetries)
 
     def fill(batch: Batch, out: Codes) -> None:
-        source, target = batch.once(sight.ends)[0]
-        tables.take(target, axis=1, out=out[:-1], mode="wrap")
-        out[-1] = 0
-        if sight.traits.pieces_move:
-            lengths = np.abs(
-                tables[1:3].take(source, axis=1, mode="wrap").view(np.int8) - out[1:3].view(np.int8)
-            ).clip(0, LONGEST_STEP)
-            down, right = np.sort(lengths, axis=0) if swaps_axes else lengths
-            out[-1] = (down * (LONGEST_STEP + 1) + right) * (source != NOWHERE)
+        _describe_spots(batch.once(sight.ends)[0], tables, swaps_axes, out)
 
     texts = {
         "spot": "The cell that the move lands on, with one number for cells that are alike by symmetry.",
@@ -181,3 +173,16 @@ def _spots(sight: Sight) -> Group:
         "step": f"How far the piece moves: {LONGEST_STEP + 1} for each row, and 1 for each column.",
     }
     return Group(tuple(sight.feature(name, text, symmetries) for name, text in texts.items()), fill)
+
+
+@lean_kernel
+def _describe_spots(ends: Ends, tables: Codes, swaps_axes: bool, out: Codes) -> None:
+    for row in range(np.uint64(ends.shape[1])):
+        source, target = ends[0, row], ends[1, row]
+        for column in range(len(tables)):
+            out[column, row] = tables[column, target]
+        down = min(abs(np.int64(tables[1, source]) - tables[1, target]), LONGEST_STEP)
+        right = min(abs(np.int64(tables[2, source]) - tables[2, target]), LONGEST_STEP)
+        if swaps_axes:
+            down, right = min(down, right), max(down, right)
+        out[len(tables), row] = 0 if source == NOWHERE else down * (LONGEST_STEP + 1) + right

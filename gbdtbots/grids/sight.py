@@ -88,7 +88,7 @@ class Sight:
     def _nowhere(self, batch: Batch) -> list[Places]:
         sources, targets = batch.once(self.ends)[0]
         return [
-            np.flatnonzero(ends == NOWHERE)
+            (ends == NOWHERE).nonzero()[0]
             for ends in (sources if self.traits.pieces_move else sources[:0], targets)
         ]
 

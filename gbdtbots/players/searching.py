@@ -120,7 +120,12 @@ class SearchAgent(Agent):
 
         self.seek(turn)
         budgets = np.full(len(turn.tables), limit.simulations or TIMED_BUDGET, np.int32)
-        done = self.search.run(budgets, stop=should_stop, threads=go.threads or self.limit.threads)
+        done = self.search.run(
+            budgets,
+            stop=should_stop,
+            threads=go.threads or self.limit.threads,
+            on_clock=not limit.simulations,
+        )
         found = self.search.result()
         if go.report:
             analyses = [self._analysis(turn, at, found, count) for at, count in enumerate(done.tolist())]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import CHANCE, Floats, Game, MoveLists, States
+from gbdtbots.game.groups import has_patterns
 from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.pace import pace_of
 from gbdtbots.search import backup, branching, puct, roots, seats
@@ -22,6 +23,8 @@ STEP_LEAVES = 1024
 """Enough rows to fill the forest's vectors and hide the interpreter's cost."""
 VISITS_PER_LEAF, VISITS_PER_LEAF_WITH_CHANCE = 16, 3
 """Descents through chance part ways by themselves, so a step can take more of them."""
+VISITS_PER_LEAF_IN_HASTE = 5
+"""Features that are worked out in many small groups make a step dear, so on a clock it takes more leaves."""
 NO_PLAN = np.empty((0, 0), np.int32)
 HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
@@ -37,6 +40,7 @@ class _Run:
     working: int
     """The trees that the latest step found work in."""
     shared: bool
+    visits_per_leaf: int
     stopped: bool = False
 
 
@@ -102,6 +106,7 @@ class Search:
         plan: Indices = NO_PLAN,
         stop: Callable[[int], bool] | None = None,
         threads: int = 1,
+        on_clock: bool = False,
     ) -> Indices:
         """Run up to `budgets` new simulations in each tree, and say how many ran; a proven root needs fewer.
 
@@ -110,7 +115,10 @@ class Search:
         """
         threads = threads if self.game.compiled else 1  # the interpreter runs one at a time
         self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), threads)]
-        run = _Run(budgets, plan, np.zeros(len(self._tables), np.int32), len(self._tables), threads > 1)
+        done, visits_per_leaf = np.zeros(len(self._tables), np.int32), self._visits_per_leaf
+        if on_clock and has_patterns(self.game):
+            visits_per_leaf = min(visits_per_leaf, VISITS_PER_LEAF_IN_HASTE)
+        run = _Run(budgets, plan, done, len(self._tables), threads > 1, visits_per_leaf)
         while run.working and not run.stopped:
             if self._memory.fullness() > 1:
                 self._reclaim(self._memory.prune)
@@ -191,7 +199,7 @@ class Search:
             memory.reserve(run.working * width, run.working * width)
             run.working = puct.descend(
                 memory.trees, memory.tallies, step, self._active, run.done, run.budgets, run.plan, width,
-                self._visits_per_leaf, settings.exploration, settings.first_play_reduction,
+                run.visits_per_leaf, settings.exploration, settings.first_play_reduction,
             )  # fmt: skip
         if counts[UNLISTED]:
             self._list_moves(step.unlisted[: counts[UNLISTED]])

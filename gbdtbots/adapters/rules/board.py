@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from gbdtbots.adapters.rules.layout import TURN
+from gbdtbots.adapters.rules.layout import LOWEST_PART, TURN
 from gbdtbots.adapters.rules.rules import BatchedRules
 from gbdtbots.game import PASS, Codes, Grid, MoveLists, Moves, States
 from gbdtbots.grids.board import NOWHERE, UNKNOWN, Ends, GridBoard
 from gbdtbots.grids.lattice import Cells
+from gbdtbots.kernels.compiling import lean_kernel
 
 
 class RulesBoard(GridBoard):
@@ -25,10 +26,7 @@ class RulesBoard(GridBoard):
     def claimed_ends(self, states: States, moves: MoveLists) -> Ends:
         """A longer tuple is taken to begin with the two cells."""
         layout, ends = self._layout, np.empty((2, len(moves.moves)), np.int64)
-        ends[0] = layout.part(moves.moves, 0) if layout.parts > 1 else NOWHERE
-        ends[1] = layout.part(moves.moves, min(layout.parts - 1, 1))
-        if ends.size and (ends.min() < PASS or ends.max() >= self.grid.size):
-            ends[:, ((ends < PASS) | (ends >= self.grid.size)).any(axis=0)] = UNKNOWN
+        _read_ends(moves.moves, layout.parts, layout.part_bits, self.grid.size, ends)
         return ends
 
     def with_cells(self, states: States, cells: Codes) -> States:
@@ -52,3 +50,12 @@ class RulesBoard(GridBoard):
             shift = np.where((part >= 0) & (part < len(image)), image.take(part, mode="clip") - part, 0)
             numbers += (shift << layout.part_bits * (layout.parts - 1 - place)).astype(np.int32)
         return numbers
+
+
+@lean_kernel
+def _read_ends(moves: Moves, parts: int, bits: int, size: int, ends: Ends) -> None:
+    for row, number in enumerate(moves):
+        source = (np.int64(number) >> bits * (parts - 1)) + LOWEST_PART if parts > 1 else NOWHERE
+        target = (np.int64(number) >> bits * max(parts - 2, 0) & (1 << bits) - 1) + LOWEST_PART
+        known = PASS <= source < size and PASS <= target < size
+        ends[0, row], ends[1, row] = source if known else UNKNOWN, target if known else UNKNOWN

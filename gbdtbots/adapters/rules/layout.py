@@ -140,7 +140,9 @@ class Layout:
     # States
 
     def words_of(self, states: States) -> Words:
-        return np.ascontiguousarray(states).view(np.int64).reshape(len(states), self.state.itemsize // 8)
+        return np.ndarray(
+            (len(states), self.cell_words + self.number_count), np.int64, np.ascontiguousarray(states)
+        )
 
     def unpack(self, words: Words, state: Words, cells: Codes) -> None:
         for cell in range(self.cell_count):

@@ -74,11 +74,10 @@ def inspect(
     else:
         _overview(game, generation, kinds, top, unused, json)
         if not json and generation.folder:
-            first_tree = (
-                "1" if generation.folder.info(kinds[0]).table_sums else "0"
-            )  # 0 only passes the tables on
+            # Tree 0 of a model with tables only passes their total on.
+            first = int(generation.folder.info(kinds[0]).table_sums > 0)
             print(
-                f"\nRead a tree: {command_line('inspect', env, player, '--tree', first_tree, data_dir=data_dir)}"
+                f"\nRead a tree: {command_line('inspect', env, player, '--tree', first, data_dir=data_dir)}"
             )
         elif not json:
             species = generation.name.rpartition("-")[0]

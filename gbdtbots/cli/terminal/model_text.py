@@ -61,9 +61,7 @@ def show_model(model: "ModelSummary", top: int, unused_shown: int | None) -> Non
         print(f"{len(rest)} more share {sum(used.share for used in rest):.1%} of the gain (--top).")
 
     if model.patterns:
-        print(
-            "\nThe strongest pattern of each family. X is the mover, @ the move, / the edge, and - is not read."
-        )
+        print("\nThe strongest pattern of each family. X is the mover, @ the move, / the edge, - not read.")
         pictures = [
             [pattern.family.partition("_")[2], f"{pattern.weight:+.2f}", *pattern.picture]
             for pattern in model.patterns

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Grid, Seats
 from gbdtbots.grids.geometry.byte_vectors import WIDTH, load, store
-from gbdtbots.kernels.compiling import lean_kernel
+from gbdtbots.kernels.compiling import kernel, lean_kernel
 
 Places = NDArray[np.int64]
 Plane = NDArray[np.uint8]
@@ -37,10 +37,15 @@ class Frame:
 
     def new_planes(self, *shape: int, fill: int = 0) -> Plane:
         """[*shape, size]"""
-        count = prod(shape) * self.size
-        memory = np.full(count + WIDTH, fill, np.uint8)
-        start = -memory.ctypes.data % WIDTH  # a vector that straddles two cache lines is slow
-        return memory[start : start + count].reshape(*shape, self.size)
+        return _aligned(prod(shape) * self.size, fill).reshape(*shape, self.size)
+
+
+@kernel
+def _aligned(count: int, fill: int) -> Codes:
+    """A vector that straddles two cache lines is slow."""
+    memory = np.full(count + WIDTH, fill, np.uint8)
+    start = -np.int64(memory.ctypes.data) % WIDTH
+    return memory[start : start + count]
 
 
 @lean_kernel

@@ -46,7 +46,7 @@ class Tables:
         """[sums, rows], in `UNIT`s, where input i is `codes[columns[i]]`."""
         sums = np.zeros((self.sum_count, codes.shape[1]), np.int32)
         add_up(self.lookups, self.families, self.weights, columns, self.lows, codes, sums)
-        sums[1:].sum(axis=0, out=sums[0])
+        np.add.reduce(sums[1:], out=sums[0])
         return sums
 
     def fill(self, codes: Codes, columns: Indices, out: Codes) -> None:
