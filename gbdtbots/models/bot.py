@@ -8,19 +8,13 @@ import numpy as np
 
 from gbdtbots.game import Game, MoveLists, States
 from gbdtbots.models.forest import Forest, Scores
-from gbdtbots.models.inputs import Inputs
-from gbdtbots.models.inputs import StaleModelError as StaleModelError
-from gbdtbots.models.inputs import columns_of as columns_of
+from gbdtbots.models.inputs import Inputs, StaleModelError
 from gbdtbots.models.seats import by_seat, valued_seats
 from gbdtbots.store.generations import GenerationFolder, StoredModel
 from gbdtbots.store.run import UNTRAINED, Run
 
 ADVANTAGE_OBJECTIVE: Final = "regression"
 """A per-move model with this objective gives how much better than its position's value a move is."""
-
-
-def find_columns(game: Game, model: StoredModel) -> list[int]:
-    return Inputs(game, model).columns
 
 
 class Scorer:

@@ -30,6 +30,7 @@ class PlainRules(Adapter):
     def __init__(self, rules: type[Position], name: str, package: str = "") -> None:
         """`package` holds the user's modules, if there are more than that of `rules`."""
         self.name = name
+        self._names: dict[Any, str] = {}
         self.rules_class = rules
         self._package = package or rules.__module__
         try:
@@ -202,8 +203,11 @@ class PlainRules(Adapter):
     # Notation and display
 
     def _notation(self, position: Position, move: Any) -> str:
-        by_grid = self.rules_class.notation is Position.notation and drawing.move_name(self.board, move)
-        return by_grid or one_word(str(position.notation(move)))
+        if self.board and self.rules_class.notation is Position.notation:
+            if move not in self._names:
+                self._names[move] = drawing.move_name(self.board, move) or one_word(position.notation(move))
+            return self._names[move]
+        return one_word(str(position.notation(move)))
 
     def _texts(self, state: Node) -> dict[int, str]:
         return (
