@@ -9,7 +9,7 @@ from gbdtbots.errors import IllegalMoveError
 from gbdtbots.game.protocol import OVER, Game, States
 from gbdtbots.game.sgf import SGF_START, MainLine
 from gbdtbots.game.transcript import NO_MOVE, Transcript
-from gbdtbots.game.words import bare_text
+from gbdtbots.game.words import bare_text, without_marks
 
 MOVES_LISTED = 12
 LONGEST_QUOTE = 40
@@ -68,6 +68,16 @@ def split_line(game: Game, text: str) -> list[str]:
         return MainLine.of(game, text).words()
     except IllegalMoveError as error:
         raise BadLineError(str(error)) from None
+
+
+def single_move(game: Game, state: States, text: str) -> str:
+    """The one word of `text` that stands for a move, in the game's own spelling if that move is legal."""
+    words, legal = split_line(game, text), legal_texts(game, state)
+    Transcript(game, words).next_move(state, legal, 0)
+    words[1:] = filter(without_marks, words[1:])
+    if len(words) > 1 and len(legal) > 1:  # else the first word may be a forced pass that was filled in
+        raise IllegalMoveError(f"That reads as {len(words)} moves. Give one move a line.")
+    return words[-1] if words else text
 
 
 class Variation:

@@ -43,6 +43,26 @@ def test_moves_are_read_as_people_type_and_save_them(play, typed):
     assert resuming(play("tictactoe", "human", "human", typed=typed).out)[-1] == "b2 a1"
 
 
+@pytest.mark.parametrize(
+    ("env", "before", "typed", "after"),
+    [
+        ("tictactoe", "", "b2?!\nw a1\n3. c3 {safe}\n", "b2 a1 c3"),
+        ("quoridor", "", "hd5\n", "d5h"),
+        ("breakthrough", "", "a2-a3\n", "a2a3"),
+        ("othello", "e6 f6 g6 g7 c4 h6 h8 f8", "c3\npa\n", "e6 f6 g6 g7 c4 h6 h8 f8 pass"),
+    ],
+)
+def test_the_prompt_reads_a_move_as_records_spell_it(play, env, before, typed, after):
+    assert resuming(play(env, "human", "human", f"--moves={before}", typed=typed).out)[-1] == after
+
+
+def test_a_hint_is_at_full_strength_whatever_level_was_packed(play, cli, tmp_path):
+    cli("pack", "connect_four", "pretrained@1", "--output", path := tmp_path / "easy.gbdtbot")
+    out = play("connect_four", "human", path, "--simulations=200", typed="hint\n").out
+    assert f"Hint from {path}: " in out
+    assert "Expected play: " in out
+
+
 def test_undo_takes_back_the_reply_too(play):
     finished = play(
         "connect_four", "human", "gbdt-1", "--simulations=8", "--json", typed="undo\n1\nundo\n7\n"

@@ -15,12 +15,12 @@ from gbdtbots.cli.terminal.board_text import board_text, move_text, printable, s
 from gbdtbots.engines import names_engine
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
-from gbdtbots.game.notation import legal_texts
+from gbdtbots.game.notation import legal_texts, single_move
 from gbdtbots.players.agent import Agent, Limit, Player
 from gbdtbots.players.analysis import analyze
 from gbdtbots.players.baselines import BASELINES
 from gbdtbots.players.levels import LEVELS
-from gbdtbots.roster.names import HUMAN, load_player, split_level, with_level
+from gbdtbots.roster.names import HUMAN, find_generation, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed
 from gbdtbots.seeds import seeded
@@ -65,7 +65,7 @@ class Adviser:
         bots = analysts(opponents(self.game, self.data_dir))
         at_full_strength = (split_level(name)[0] for name in self.seated)
         name = next((name for name in at_full_strength if name in bots or names_packed(name)), bots[0])
-        return load_player(self.game, name, self.limit, self.data_dir)
+        return find_generation(self.game, name, self.data_dir).player(self.game, self.limit)
 
 
 def level_hint(seated: list[str]) -> str:
@@ -223,17 +223,11 @@ class TerminalGame:
                     case "help":
                         self.say("\n".join(f"  {name:<7} {does}" for name, does in COMMANDS.items()))
                     case _ if typed:
-                        self._push(self._read_move(typed))
+                        self._push(line.read(single_move(self._game, line.state, typed)))
                         return True
             except UsageError as error:
                 self.say(Text(printable(str(error)), "red"))
         return False
-
-    def _read_move(self, typed: str) -> int:
-        texts = self._game.split_moves(typed)
-        if len(texts) > 1:
-            raise UsageError(f"That reads as {len(texts)} moves. Give one move a line, or type help.")
-        return self._line.read(texts[0] if texts else typed)
 
     def _hand_over(self) -> bool:
         """Keep one human's secrets from the next. False at the end of input."""
