@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from importlib import import_module
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from gbdtbots.game import Game
-from gbdtbots.loading.discovery import ENVIRONMENTS
+from gbdtbots.loading.discovery import OPENSPIEL, companion_module, folder_module
 
-OPENSPIEL = "openspiel:"
+MODULE = "notation"
 
 
 class Customs(NamedTuple):
@@ -22,11 +20,8 @@ class Customs(NamedTuple):
 @lru_cache(maxsize=16)
 def customs_of(game: Game) -> Customs:
     """OpenSpiel's game of the same name shares them if the module sets `AS_IN_OPENSPIEL`."""
-    family = game.name.removeprefix(OPENSPIEL).partition(":")[0]
-    folder = f"{ENVIRONMENTS}.{family}"
-    if not family.isidentifier() or not find_spec(folder) or not find_spec(f"{folder}.notation"):
-        return Customs()
-    said = vars(import_module(f"{folder}.notation"))
-    if game.name.startswith(OPENSPIEL) and not said.get("AS_IN_OPENSPIEL"):
-        return Customs()
-    return Customs(said.get("COLOURS", ()), said.get("mirrored"))
+    module = companion_module(game, MODULE)
+    if game.name.startswith(f"{OPENSPIEL}:"):
+        namesake = folder_module(game.name.split(":")[1], MODULE)
+        module = namesake if getattr(namesake, "AS_IN_OPENSPIEL", False) else None
+    return Customs(getattr(module, "COLOURS", ()), getattr(module, "mirrored", None))

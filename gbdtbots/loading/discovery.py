@@ -126,7 +126,10 @@ def _defining_class(game: Game) -> type:
 @cache
 def companion_module(game: Game, name: str) -> ModuleType | None:
     """The module `name` in a built-in game's folder, for what only some games have."""
-    family = game.name.partition(":")[0]
+    return folder_module(game.name.partition(":")[0], name) if is_built_in(game) else None
+
+
+def folder_module(family: str, name: str) -> ModuleType | None:
     if family in _folders() and (_folders()[family] / f"{name}.py").is_file():
         return import_module(f"{ENVIRONMENTS}.{family}.{name}")
     return None

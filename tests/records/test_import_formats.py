@@ -4,7 +4,8 @@ from random import Random
 import pytest
 
 from gbdtbots.game import load_game
-from gbdtbots.game.notation import Variation
+from gbdtbots.game.notation import Variation, legal_texts
+from gbdtbots.loading.discovery import game_template
 
 FIRST, SECOND, DRAWN = [1, -1], [-1, 1], [0, 0]
 GOMOKU = "mnk:m=15,n=15,k=5"
@@ -203,3 +204,13 @@ def test_breakthrough_from_little_golem_is_read(bring, stored):
     moves = "1. a2-a3 b7-b6 2. a3-a4 b6-b5 3. a4xb5 resign 1-0"
     bring(f'[Black "Bo"]\n[White "Ada"]\n[Result "1-0"]\n{moves}\n', env="breakthrough")
     assert summary(stored) == [("a2a3 b7b6 a3a4 b6b5 a4b5", ["Ada", "Bo"], FIRST)]
+
+
+def test_a_users_own_othello_does_not_take_the_built_in_games_colours(bring, stored, tmp_path):
+    table = "white,black,moves\nAda,Bo,{}\n"
+    bring(table.format("f5"), name="a.csv", env="othello")
+    assert [replay.players for replay in stored()] == [["Bo", "Ada"]]
+    (own := tmp_path / "othello.py").write_text(game_template("othello"))
+    first_move = next(iter(legal_texts(game := load_game(str(own)), game.start(1))))
+    bring(table.format(first_move), "--data-dir", tmp_path / "data" / "own", name="a.csv", env=own)
+    assert [replay.players for replay in stored()] == [["Bo", "Ada"], ["Ada", "Bo"]]
