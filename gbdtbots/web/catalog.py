@@ -1,5 +1,6 @@
 """All that a request may name. A request's text is only ever looked up here, never loaded."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -18,36 +19,51 @@ from gbdtbots.game import Game
 from gbdtbots.loading.discovery import game_names, load_game, shares_its_name
 from gbdtbots.roster.names import known_species, pretrained_folder, split_level
 from gbdtbots.roster.opponents import analysts, opponents
+from gbdtbots.roster.packed import names_packed, unpack
 from gbdtbots.store.manifests import read_manifest
 from gbdtbots.store.records import RunRecord
 from gbdtbots.store.run import Run, data_folder
+from gbdtbots.suggestions import command_line
 
 
 class Catalog:
     """The games are fixed at the start. Players and replays are read anew, so a run may go on growing."""
 
     def __init__(self, sources: Sequence[str] = (), data_dir: Path | None = None) -> None:
+        """`sources` names games, each of which may be followed by the files of packed bots."""
         self.data_dir = data_folder(data_dir)
         self.left_out: list[str] = []
         """A sentence on each run or installed game that cannot be served."""
         self.games: dict[str, Game] = {}
         """The given games, those with a run (the latest first), then the others."""
-        for game in map(load_game, sources):
-            if self.games.setdefault(game.name, game) is not game:
-                raise UsageError(f"Two of the games are called {game.name}. Rename one of the files.")
-        self._add_runs()
+        self._packed: defaultdict[str, list[str]] = defaultdict(list)
+        self._add_given(sources)
+        self._add_runs(command_line("serve", "my_game.py", data_dir=data_dir))
         installed = filter(None, (self._load(name, name) for name in game_names()))
         for game in sorted(installed, key=lambda game: not pretrained_folder(game).is_dir()):
             self.games.setdefault(game.name, game)
 
-    def _add_runs(self) -> None:
+    def _add_given(self, sources: Sequence[str]) -> None:
+        game = None
+        for source in sources:
+            if not names_packed(source):
+                game = load_game(source)
+                if self.games.setdefault(game.name, game) is not game:
+                    raise UsageError(f"Two of the games are called {game.name}. Rename one of the files.")
+            elif game is None:
+                raise UsageError(f"Name the game before its bot: {command_line('serve', 'ENV', source)}")
+            else:
+                unpack(game, source)  # one that cannot play it is refused now
+                self._packed[game.name].append(source)
+
+    def _add_runs(self, serve_own_game: str) -> None:
+        advice = f" To serve a game of your own, name its file: {serve_own_game}"
         for path in sorted(self.data_dir.glob("*/run.json"), key=_last_trained, reverse=True):
             try:
                 record = read_manifest(path, RunRecord)
             except GbdtbotsError as error:
                 self.left_out.append(str(error))
                 continue
-            advice = " To serve a game of your own, name its file: gbdtbots serve my_game.py"
             is_new = record and record.game not in self.games
             if record and is_new and (game := self._load(record.game, str(path.parent), advice)):
                 if shares_its_name(game) and not record.built_in:
@@ -68,7 +84,7 @@ class Catalog:
         return self.games[name]
 
     def players(self, game: Game) -> list[str]:
-        return opponents(game, self.data_dir)
+        return [*self._packed.get(game.name, ()), *opponents(game, self.data_dir)]
 
     def require_player(self, game: Game, name: str) -> None:
         names, (bot, level) = self.players(game), split_level(name)

@@ -1,7 +1,7 @@
 """The slow work of the server: a bot's move, and its analysis of a position."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,14 @@ from gbdtbots.arena.line import Line
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
 from gbdtbots.models.explain import Explainer
+from gbdtbots.pipeline.generation import Generation
 from gbdtbots.players.agent import Go, Limit, MoveAnalysis
 from gbdtbots.players.analysis import analyze
 from gbdtbots.players.baselines import BASELINES
 from gbdtbots.players.thinker import Thinker
-from gbdtbots.roster.names import find_generation, load_player, split_level, with_level
+from gbdtbots.roster.names import find_generation, player_of, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
-from gbdtbots.store.generations import GenerationFolder
+from gbdtbots.roster.packed import names_packed, unpack
 from gbdtbots.web.reasons import Reasons
 from gbdtbots.web.views import target_of
 
@@ -108,11 +109,23 @@ def warm_up(game: Game, data_dir: Path) -> None:
 def _bot(game: Game, name: str, data_dir: Path) -> tuple[Thinker, Explainer | None]:
     if name in BASELINES:
         return _thinker(game, name, data_dir, 0), None
-    generation = find_generation(game, name, data_dir)
-    folder = generation.folder
-    written = folder.path.stat().st_mtime_ns if folder else 0
-    thinker = _thinker(game, with_level(generation.name, split_level(name)[1]), data_dir, written)
-    return thinker, _explainer(game, folder, written) if folder else None
+    bot, level = split_level(name)
+    generation = _generation(game, bot, data_dir)
+    written = generation.folder.path.stat().st_mtime_ns if generation.folder and not names_packed(bot) else 0
+    return (
+        _thinker(game, with_level(generation.name, level), data_dir, written),
+        _explainer(game, generation.name, data_dir, written),
+    )
+
+
+def _generation(game: Game, name: str, data_dir: Path) -> Generation:
+    return _unpacked(game, name) if names_packed(name) else find_generation(game, name, data_dir)
+
+
+@cache
+def _unpacked(game: Game, name: str) -> Generation:
+    """Only files that the command line named get here. The page chooses the level."""
+    return unpack(game, name).generation
 
 
 # `written` is part of each key, since `train --force` replaces a generation's models.
@@ -121,9 +134,13 @@ def _bot(game: Game, name: str, data_dir: Path) -> tuple[Thinker, Explainer | No
 @lru_cache(maxsize=THINKERS_KEPT)
 def _thinker(game: Game, name: str, data_dir: Path, written: int) -> Thinker:
     """Each request brings its own time. A player on a clock warms its agents up."""
-    return Thinker(game, load_player(game, name, Limit(move_time_ms=WARM_UP_MS), data_dir))
+    limit, (bot, level) = Limit(move_time_ms=WARM_UP_MS), split_level(name)
+    if name in BASELINES:
+        return Thinker(game, BASELINES[name](game, limit))
+    return Thinker(game, player_of(game, _generation(game, bot, data_dir), level, limit))
 
 
 @lru_cache(maxsize=4)
-def _explainer(game: Game, folder: GenerationFolder, written: int) -> Explainer:
-    return Explainer(game, folder)
+def _explainer(game: Game, name: str, data_dir: Path, written: int) -> Explainer | None:
+    folder = _generation(game, name, data_dir).folder
+    return Explainer(game, folder) if folder else None

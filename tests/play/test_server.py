@@ -141,6 +141,25 @@ def test_a_run_of_a_users_own_hex_is_not_taken_for_the_built_in_games(runs, tmp_
     assert "gbdt-best" not in catalog.players(catalog.game("hex"))
 
 
+def test_a_packed_bot_that_follows_its_game_is_the_first_opponent(cli, tmp_path):
+    cli("pack", "connect_four", "pretrained@1", "--output", path := str(tmp_path / "friend.gbdtbot"))
+    catalog = Catalog(["connect_four", path], tmp_path)
+    assert catalog.players(catalog.game("connect_four"))[0] == path
+    assert path not in catalog.players(catalog.game("tictactoe"))
+
+    def post(route, **query):
+        local = httpx.AsyncClient(
+            transport=httpx.ASGITransport(create_app(catalog)), base_url="http://localhost"
+        )
+        return asyncio.run(local.post(f"/internal/{route}", json={"game": "connect_four", **query}))
+
+    assert post("move", player=f"{path}@3", moves="121212").json()["token"] == "1"
+    assert post("review", player=path).json()["simulations"] == thinking.REVIEW_SIMULATIONS
+    assert post("move", player=str(shutil.copy(path, tmp_path / "unnamed.gbdtbot"))).status_code == 400
+    assert "Name the game before its bot" in cli("serve", path, "--port=0", status=2).err
+    assert "whose rules are not those of" in cli("serve", "tictactoe", path, "--port=0", status=2).err
+
+
 def test_every_offered_opponent_moves(ask, client):
     players = client.get("/internal/game", params={"game": "connect_four"}).json()["players"]
     assert [name for name in players if name != "pretrained"][:3] == ["gbdt-best", "gbdt-2", "gbdt-1"]

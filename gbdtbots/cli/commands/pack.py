@@ -22,15 +22,17 @@ def pack(
 ) -> None:
     """Write a bot as one file, to give away or to use in another program."""
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.roster.names import find_bot
+    from gbdtbots.roster.names import find_bot, with_level
     from gbdtbots.roster.packed import write_packed
     from gbdtbots.standalone.writing import write_standalone
 
     game = load_game(env)
     generation, level = find_bot(game, player, data_dir)
     path = (write_standalone if standalone else write_packed)(output, game, generation, level)
-    print(f"Wrote {generation.name} of {game.name} to {path} ({path.stat().st_size / 1e6:.1f} MB).")
+    name = with_level(generation.name, level)
+    print(f"Wrote {name} of {game.name} to {path} ({path.stat().st_size / 1e3:,.0f} kB).")
     if standalone:
         print('Import it, and call its choose("MOVE MOVE ...", move_time_ms=500).')
     else:
         print(f"To play it: {command_line('play', env, 'human', path)}")
+        print(f"In a browser: {command_line('serve', env, path)}")

@@ -15,7 +15,10 @@ WEB_PACKAGES = ("fastapi", "starlette", "uvicorn")
 def serve(
     envs: Annotated[
         list[str] | None,
-        Argument(metavar="[ENV]...", help="Games to offer first: my_game.py, openspiel:othello ..."),
+        Argument(
+            metavar="[ENV]...",
+            help="Games to offer first, such as my_game.py. Packed bots' files may follow their game.",
+        ),
     ] = None,
     host: Annotated[
         str, Option(help="The address to listen on. 0.0.0.0 lets your network in.")

@@ -50,7 +50,7 @@ export async function readAddress(query, games, signal) {
     ? await readRecord(game, root, query.get("record"), signal).catch(tolerate)
     : null;
   const studying = query.has("record") || query.has("moves");
-  const [named, namedLevel] = query.get("opponent")?.split("@") ?? [];
+  const [named, namedLevel] = query.get("opponent")?.split(/@(?=\w*$)/) ?? [];
   const opponent = pick("opponent", [NOBODY, ...game.players], studying ? NOBODY : game.players[0], named);
   const levels = game.levels.map((_, index) => index + 1);
   const usualLevel = named === opponent && opponent !== NOBODY ? 0 : FIRST_LEVEL;

@@ -25,7 +25,7 @@ function recordedFigures({ move, value, policy, opening }) {
   return { isRecorded: true, opening, value, played, moves: moves.slice(0, RECORDED_SHOWN), variation: [] };
 }
 
-export const isStudying = (session) =>
+const isStudying = (session) =>
   Boolean((session.analysing && session.analyst) || session.record || session.review);
 
 function effortOf(session, figures) {
