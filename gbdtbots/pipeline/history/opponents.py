@@ -19,10 +19,12 @@ from gbdtbots.settings import ArenaSettings
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 
-RATING_SHARE, YARDSTICK_SHARE, BASELINES_SHARE = 0.05, 0.025, 0.025
+RATING_SHARE, YARDSTICK_SHARE, BASELINES_SHARE = 0.04, 0.025, 0.025
 """Of what a generation's self-play and gate cost."""
 CHEAP_RATING_COST, CHEAP_RATING_GAMES = 1600, 48
 """In a compiled game this much is too little to save, unless the run has a time to keep."""
+FEWEST_SHARED_GAMES = 32
+"""Fewer go to one opponent. A match's games are played side by side, so each game of a short one is dear."""
 YARDSTICK_GAMES = 8
 ODDS_STEP = 4
 OUTGROWN = 0.75
@@ -93,7 +95,7 @@ def rating_games(run: Run, generation: int) -> dict[int, int]:
         (next(g for g in lots if _loads(run, g)), 0.25),
     )
     shares: dict[int, float] = {}
-    for opponent, share in choices[: 3 if games >= 16 else 1]:
+    for opponent, share in choices if games >= FEWEST_SHARED_GAMES else choices[:1]:
         shares[opponent] = shares.get(opponent, 0) + share
     return {g: _whole_rounds(run, games * share / sum(shares.values())) for g, share in shares.items()}
 
