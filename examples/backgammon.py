@@ -107,8 +107,8 @@ class Backgammon(Rules):
         return possible
 
     def features(self, seat):
-        pips, waste, home, prime, blots, back, anchor, structure, outside = self.survey(seat)
-        pips2, waste2, home2, prime2, blots2, back2, anchor2, structure2, outside2 = self.survey(1 - seat)
+        pips, waste, home, prime, blots, back, anchor, structure, outside = self.figures(seat)
+        pips2, waste2, home2, prime2, blots2, back2, anchor2, structure2, outside2 = self.figures(1 - seat)
         (shots, threat), (shots2, threat2) = self.threats(seat), self.threats(1 - seat)
         rear, rear2 = self.rearmost(seat), self.rearmost(1 - seat)
         contact = max(rear + rear2 - BAR, 0)
@@ -158,7 +158,7 @@ class Backgammon(Rules):
             "other_threat": threat2,
         }
 
-    def survey(self, seat):
+    def figures(self, seat):
         own = self.checkers[seat]
         pips = home = prime = run = blots = back = anchor = structure = outside = 0
         for point in range(1, BAR + 1):

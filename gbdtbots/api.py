@@ -60,9 +60,8 @@ class Bot:
 
     def __init__(self, game: Game, generation: Generation, level: int | None = None) -> None:
         self._game, self._generation, self._level = game, held(generation), level
-        self._choosers = {
-            level: Chooser(game, self._generation, level)
-        }  # one that cannot play is refused now
+        # Made at once, so that a bot that cannot play is refused here.
+        self._choosers = {level: Chooser(game, self._generation, level)}
 
     def __repr__(self) -> str:
         return f"<Bot {self.name} of {self.environment}>"
@@ -181,9 +180,8 @@ def train_bot(
     """
     from gbdtbots.pipeline import loop
 
-    overrides = {
-        key: np.asarray(value).tolist() for key, value in dotted(settings or {})
-    }  # as JSON holds them
+    # NumPy's numbers and tuples become what JSON holds.
+    overrides = {key: np.asarray(value).tolist() for key, value in dotted(settings or {})}
     run = Run.configure(_game(environment), str(species), data_dir, _whole("seed", seed), overrides)
     request = loop.TrainRequest(_whole("generation", generation), force=force, device=device, minutes=minutes)
     with closing(Workers(_whole("workers", workers), cluster)) as pool:

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gbdtbots.report.board_svg import SEAT_COLOURS
 
-BLUE, ORANGE, GREEN, PURPLE = SEAT_COLOURS[:4]
+BLUE, ORANGE = SEAT_COLOURS[:2]
 INK, GREY, LINE = "#22262b", "#666d76", "#e2e4e8"
 MOST_MARKERS = 40
 WIDTH = 4.3

@@ -137,9 +137,7 @@ def _model(
     info = folder.info(kind)
     compared = sorted({featured, *evenly([row["generation"] for row in rows[1:]], GENERATIONS_COMPARED)})
     found, tree = [], None
-    number = int(
-        info.table_sums > 0 and info.trees > 1
-    )  # with pattern tables, tree 0 only passes their total on
+    number = info.first_own_tree
     try:
         tree = tree_figure(
             read_trees(folder, kind)[number], f"The first tree of the {kind} model", TREE_DEPTH

@@ -23,4 +23,4 @@ def held(generation: Generation) -> Generation:
     if (folder := generation.folder) is None:
         return generation
     models = {kind: folder.read(kind) for kind in MODEL_KINDS}
-    return generation._replace(folder=HeldModels(folder.path, folder.number, models))
+    return generation._replace(folder=HeldModels(folder.path, folder.number, models, refit=folder.refit))

@@ -81,9 +81,8 @@ def _stored_generation(game: Game, name: str, data_dir: Path | str | None) -> Ge
         play = command_line(
             "play", game.source, HUMAN, f"{default_species(game, data_dir)}-best", data_dir=data_dir
         )
-        raise UsageError(
-            f"A human can play in the terminal or the browser only. Use `{play}`, or `gbdtbots serve`."
-        )
+        serve = command_line("serve", game.source, data_dir=data_dir)
+        raise UsageError(f"A human can play in the terminal or the browser only. Use `{play}`, or `{serve}`.")
     found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
     if not found or found[1] not in known_species(game, data_dir):
         advice = f"A packed bot's file name ends in {SUFFIX}." * ("." in name)

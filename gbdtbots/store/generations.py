@@ -43,6 +43,11 @@ class TrainingInfo(Versioned, kw_only=True):
     """What the tables read."""
     tables_checksum: str = ""
 
+    @property
+    def first_own_tree(self) -> int:
+        """With pattern tables, tree 0 only passes their total on."""
+        return int(self.table_sums > 0 and self.trees > 1)
+
 
 class StoredModel(NamedTuple):
     text: str

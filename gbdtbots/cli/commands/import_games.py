@@ -7,8 +7,9 @@ from typer import Argument, Option
 
 from gbdtbots.cli import options
 from gbdtbots.cli.runs import configured_run
-from gbdtbots.cli.terminal.output import ShownProgress, command_line, counted, print_json
+from gbdtbots.cli.terminal.output import ShownProgress, counted, print_json
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.suggestions import command_line
 
 
 def import_games(

@@ -10,8 +10,9 @@ from typer import Option
 from gbdtbots.cli import options
 from gbdtbots.cli.destination import STANDARD_OUTPUT, check_destination, save
 from gbdtbots.cli.terminal import model_text
-from gbdtbots.cli.terminal.output import command_line, counted, print_json
+from gbdtbots.cli.terminal.output import counted, print_json
 from gbdtbots.errors import UsageError
+from gbdtbots.suggestions import command_line
 
 if TYPE_CHECKING:
     from gbdtbots.game import Game
@@ -74,11 +75,9 @@ def inspect(
     else:
         _overview(game, generation, kinds, top, unused, json)
         if not json and generation.folder:
-            # Tree 0 of a model with tables only passes their total on.
-            first = int(generation.folder.info(kinds[0]).table_sums > 0)
-            print(
-                f"\nRead a tree: {command_line('inspect', env, player, '--tree', first, data_dir=data_dir)}"
-            )
+            first = generation.folder.info(kinds[0]).first_own_tree
+            words = ["inspect", env, player, *(["--model", model] if model else []), "--tree", str(first)]
+            print(f"\nRead a tree: {command_line(*words, data_dir=data_dir)}")
         elif not json:
             species = generation.name.rpartition("-")[0]
             print(f"Train one that has: {command_line('train', env, species, '6', data_dir=data_dir)}")

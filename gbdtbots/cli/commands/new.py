@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.terminal.output import command_line, print_json
+from gbdtbots.cli.terminal.output import print_json
 from gbdtbots.errors import UsageError
+from gbdtbots.suggestions import command_line
 
 
 def new(

@@ -1,4 +1,4 @@
-"""`train`: bring a run up to a generation."""
+"""`train`: bring a run up to a generation, or train for a time."""
 
 import time
 from contextlib import suppress
@@ -8,12 +8,12 @@ from typer import Argument, Option
 
 from gbdtbots.cli import options
 from gbdtbots.cli.commands.status import print_history, print_verdict
+from gbdtbots.cli.runs import configured_run, worker_pool
 from gbdtbots.cli.terminal.output import ShownProgress, duration, print_json
 from gbdtbots.errors import UsageError
 
 if TYPE_CHECKING:
     from gbdtbots.store.run import Run
-from gbdtbots.cli.runs import configured_run, worker_pool
 
 
 def _interpreted_defaults(run: "Run", species: str) -> str:
@@ -63,7 +63,7 @@ def train(
     data_dir: options.DataDir = None,
     json: options.Json = False,
 ) -> None:
-    """Bring a run up to a generation: play, build samples, fit and gate whatever is missing."""
+    """Train for some --minutes or up to a generation: play, build samples, fit and gate what is missing."""
     from gbdtbots.pipeline import loop
     from gbdtbots.pipeline.history.rows import history_rows
     from gbdtbots.pipeline.history.verdict import verdict_of

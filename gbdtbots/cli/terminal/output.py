@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from gbdtbots.progress import Advance, Progress
-from gbdtbots.suggestions import command_line as command_line
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -71,6 +71,7 @@ def _take_advantages(
     samples = piece.shard.read("policy")
     played = np.zeros(len(samples.labels), np.float32)
     played[starts[:-1]] = 1
+    played.setflags(write=False)  # as a shard's labels are, so that one compiled kernel serves both
     draws = seeded(seed, piece.batch, piece.shard.tag, "moves").random(len(wanted))
     rows, sizes, _ = thin_moves(starts, wanted, played, draws, settings.policy.minor_moves)
     # The value samples hold the same positions, in the same order.
