@@ -25,7 +25,6 @@ M_ARENA_MAX = -8
 @contextmanager
 def own_process() -> Iterator[None]:
     signal.signal(signal.SIGTERM, _terminate)
-    _collect_seldom()
     atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes half a second
     _spare_address_space()
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -34,6 +33,7 @@ def own_process() -> Iterator[None]:
         else:  # on Windows a pipe would get a code page, which has no bars or arrows
             sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     with (
+        _collecting_seldom(),
         redirect_stdout(ResultsOnly(sys.stdout)),
         COMPILING.told_to(lambda text: print(text, file=sys.stderr, flush=True)),
     ):
@@ -44,15 +44,19 @@ def _terminate(signal_number: int, frame: FrameType | None) -> NoReturn:
     raise Terminated(TERMINATED)
 
 
-def _collect_seldom() -> None:
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
     """What the imports make lives for ever, so the first collection waits until they are done."""
+
+    def settle(phase: str, details: object) -> None:
+        gc.set_threshold(YOUNG_OBJECTS)
+
     gc.set_threshold(IMPORTED_OBJECTS)
-    if _settle not in gc.callbacks:
-        gc.callbacks.append(_settle)
-
-
-def _settle(phase: str, details: object) -> None:
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.callbacks.append(settle)
+    try:
+        yield
+    finally:
+        gc.callbacks.remove(settle)
 
 
 def _spare_address_space() -> None:

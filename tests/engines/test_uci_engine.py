@@ -174,7 +174,7 @@ def test_a_search_gets_the_threads_that_were_asked_for(talk, monkeypatch, script
     monkeypatch.setattr(
         Search,
         "run",
-        lambda self, budgets, stop, threads: used.append(threads) or run(self, budgets, stop=stop),
+        lambda self, budgets, threads, **rest: used.append(threads) or run(self, budgets, **rest),
     )
     talk(f"{script}\n", "tictactoe", "gbdt-1", *options)
     assert used[-1] == threads

@@ -114,6 +114,7 @@ def test_a_pretrained_bot_without_dumps_reads_as_with_them(cli, run, sticks, mon
         run.generation(3).path, tmp_path / "shipped", ignore=shutil.ignore_patterns("*dump*")
     )
     monkeypatch.setattr(players, "pretrained_folder", lambda game: shipped)
+    monkeypatch.setattr(players, "is_built_in", lambda game: True)
     for options in [], ["--tree", 2]:
         ours, theirs = (
             json.loads(cli("inspect", sticks, name, "--json", *options).out)

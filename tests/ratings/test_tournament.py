@@ -38,7 +38,7 @@ def test_a_pair_has_the_result_that_match_gives(cli, tournament):
     alone = cli(
         "match", "tictactoe", "random", "rollout", "--games=6", "--seed=5", "--workers=1", "--json"
     ).out
-    assert pair.items() - {("first", "random"), ("second", "rollout")} <= json.loads(alone).items()
+    assert pair == json.loads(alone) | {"first": "random", "second": "rollout"}
 
 
 def test_results_are_reused_whatever_the_order_or_the_other_players(trained, tournament, played):
