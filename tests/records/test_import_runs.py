@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import shlex
 import shutil
 from random import Random
 
@@ -137,3 +138,20 @@ def test_an_export_replaces_no_file_unasked_and_never_a_replay(bring, cli, data_
     cli("export", "connect_four", "gbdt", "-o", replay, "--force", status=2)
     assert "no batch 7" in cli("export", "connect_four", "gbdt", "--batch=7", status=2).err
     assert cli("export", "connect_four", "gbdt").out == "4 4\n"
+
+
+@pytest.mark.parametrize(
+    ("lines", "suggested"),
+    [
+        ("1212121\n", "selfplay"),
+        ("11\n22\n33\n44\n", "selfplay"),
+        ("1212121\n2323232\n3434343\n4545454\n", "train"),
+    ],
+)
+def test_the_command_that_import_suggests_works(cli, tiny, tmp_path, lines, suggested):
+    (path := tmp_path / "games.txt").write_text(lines)
+    sets = [word for word in tiny if word.startswith("--set")]
+    said = cli("import", "connect_four", "gbdt", path, "--data-dir", tmp_path / "my runs", *sets).out
+    words = shlex.split(said.rpartition("Next: gbdtbots ")[2])
+    assert words[0] == suggested
+    cli(*words, "--workers=1")

@@ -64,6 +64,8 @@ def analyze(
     # Every line is read first, so that a mistake in one costs no search.
     if positions is not None:
         lines = read_positions(game, positions)
+        if not lines:
+            print("The input holds no position. Write one a line, as moves.", file=sys.stderr)
     elif board is not None:
         lines = [ListedPosition(0, read_diagram(game, board, mover))]
     else:

@@ -50,6 +50,7 @@ def import_games(
     from gbdtbots.importing.importing import import_records
     from gbdtbots.importing.record import printable
     from gbdtbots.pipeline.learners import learner_for
+    from gbdtbots.pipeline.request import MIN_GAMES
 
     run, progress = configured_run(env, species, data_dir, seed, sets), ShownProgress()
     report = import_records(
@@ -97,6 +98,13 @@ def import_games(
     for label, number in asides:
         if number:
             print(f"{label}: {number:,}.")
-    if report.batch is not None:
-        words = "train", env, species, str(run.generations()[-1] + 1), "--no-self-play"
-        print(f"Next: {command_line(*words, data_dir=data_dir)}")
+    if report.batch is None:
+        return
+    words: tuple[str, ...] = "train", env, species, str(run.generations()[-1] + 1), "--no-self-play"
+    games = sum(run.batch(batch).games for batch in run.batches())
+    if games < MIN_GAMES or games == report.without_result:
+        print(
+            f"Training needs at least {MIN_GAMES} games, and some with a result. Import more, or play some."
+        )
+        words = "selfplay", env, species
+    print(f"Next: {command_line(*words, data_dir=data_dir)}")
