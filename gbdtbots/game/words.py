@@ -68,14 +68,19 @@ def bare_text(text: str) -> str:
     """Without tags, comments and variations. A move holds no space or comma, so brackets that do are none."""
     if text.isalnum():
         return text
-    text = TAG.sub(lambda tag: tag[0] if tag[1].lower() == SETUP_TAG else " ", text)
-    text = _COMMENT.sub(lambda found: " " if _is_aside(found[0]) else found[0], text).strip()
+    text = without_remarks(text).strip()
     if _is_list(text):
         text = text[1:-1]
     text = _QUOTED.sub(r"\1", _CLOCK.sub(" ", text).translate(_DASHES))
     # The 0. of a half would pass for a move number, and a pair of coordinates for a variation.
     text = _PAIR.sub(r"\1_\2", re.sub(r"(?<![^\s,;-])0\.50*(?![^\s,;-])", "½", text))
     return _without_variations(text) if "(" in text else text
+
+
+def without_remarks(text: str) -> str:
+    """Without tags and comments. A tag that sets up a position stays, so that the line is refused."""
+    text = TAG.sub(lambda tag: tag[0] if tag[1].lower() == SETUP_TAG else " ", text)
+    return _COMMENT.sub(lambda found: " " if _is_aside(found[0]) else found[0], text)
 
 
 def _is_list(text: str) -> bool:

@@ -9,10 +9,9 @@ from gbdtbots.arena.line import Line
 from gbdtbots.game import Game
 from gbdtbots.game.notation import BadLineError, legal_texts
 from gbdtbots.game.sgf import SGF_START
+from gbdtbots.game.words import without_remarks
 
 OPEN, CLOSE = "(", ")"
-REMARKS = re.compile(r'\{[^{}]*\}|\[\w+\s+"[^"]*"\]|(?<!\S)#.*')
-"""Comments and tags, whose brackets open no side line."""
 SIGN_OF_A_GAME = re.compile(r"^\s*(\[|\(;|1\.(?!\.))|\s(1-0|0-1|1/2-1/2)\s*$")
 """Tags, SGF, a first move's number or a result."""
 PAIR = re.compile(r"\(\s*(\d+)\s*,\s*(\d+)\s*\)")
@@ -109,7 +108,7 @@ def _pieces(game: Game, text: str) -> Iterator[str]:
         return
     moves_are_bracketed = any(name.startswith(OPEN) for name in legal_texts(game, game.start(1)))
     depth, words = 0, list[str]()
-    for word in PAIR.sub(r"(\1,\2)", REMARKS.sub(" ", text)).replace(")(", ") (").split():
+    for word in PAIR.sub(r"(\1,\2)", without_remarks(text)).replace(")(", ") (").split():
         inner = word.lstrip(OPEN)
         opened = len(word) - len(inner)
         if moves_are_bracketed or PAIR.match(word):

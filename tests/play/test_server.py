@@ -141,6 +141,13 @@ def test_a_run_of_a_users_own_hex_is_not_taken_for_the_built_in_games(runs, tmp_
     assert "gbdt-best" not in catalog.players(catalog.game("hex"))
 
 
+def test_a_pasted_game_that_sets_up_a_position_is_not_played_from_the_start(ask):
+    assert len(ask("read", text='[Event "a (b)"] 1. 4 {fine} 4 {so (far) good}')["moves"]) == 2
+    read = ask("read", text='[FEN "7/7/7/7/7/3x3"] 1. 4 4')
+    assert read["moves"] == []
+    assert "FEN" in read["fault"]
+
+
 def test_a_packed_bot_that_follows_its_game_is_the_first_opponent(cli, tmp_path):
     cli("pack", "connect_four", "pretrained@1", "--output", path := str(tmp_path / "friend.gbdtbot"))
     catalog = Catalog(["connect_four", path], tmp_path)
