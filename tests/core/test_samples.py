@@ -7,6 +7,7 @@ import pytest
 
 from gbdtbots.game import load_game
 from gbdtbots.game.notation import follow
+from gbdtbots.pipeline.samples.selection import thin_moves
 from gbdtbots.store.replays import Replay, encode_replays
 
 RELAY = str(Path(__file__).with_name("relay.py"))
@@ -98,3 +99,11 @@ def test_chunks_and_batches_play_different_games(cli, data_dir):
             "--set=self_play.chunk_games=4",
         )
     assert len({tuple(game["moves"]) for game in replays(data_dir, "replays_*")}) == 16
+
+
+@pytest.mark.parametrize("draw", [0.0, 0.3, 0.6, 0.99])
+def test_thinning_keeps_visited_moves_however_thinly_the_visits_were_spread(draw):
+    labels = np.zeros(120, np.float32)
+    labels[::2] = 1 / 60
+    rows, _, log_weights = thin_moves(np.array([0, 120]), np.array([True]), labels, np.array([draw]), 8)
+    assert (labels[rows] * np.exp(log_weights)).sum() == pytest.approx(1)

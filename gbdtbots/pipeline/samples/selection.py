@@ -164,12 +164,14 @@ def thin_moves(
         if not wanted[position]:
             continue
         minors, before = 0, row_count
+        # However thinly the visits were spread, the most visited moves stay.
+        major = min(MINOR_SHARE, labels[starts[position] : starts[position + 1]].max())
         for row in range(starts[position], starts[position + 1]):
-            minors += labels[row] < MINOR_SHARE
+            minors += labels[row] < major
         share = min(1.0, minor / max(minors, 1)) if minor else 1.0
         credit = draws[position]
         for row in range(starts[position], starts[position + 1]):
-            if labels[row] < MINOR_SHARE:
+            if labels[row] < major:
                 credit += share
                 if credit < 1:
                     continue
