@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from copy import deepcopy
+from typing import Any, Self
 
 from gbdtbots.game.board import Board
 from gbdtbots.game.grid import Grid
@@ -69,6 +70,13 @@ class Rules(ABC):
         for seat in range(self.seats):
             self._results[seat] = results[seat]
         self._over = 1
+
+    def __copy__(self) -> Self:
+        """`copy(self)` has lists of its own, so that a move can be tried on it."""
+        other = object.__new__(type(self))
+        for name, value in vars(self).items():
+            vars(other)[name] = deepcopy(value) if isinstance(value, list) else value
+        return other
 
     def probability(self, move: Any) -> float:
         """How likely chance is to make this move, relative to the others."""

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
-from gbdtbots.game import EMPTY, PASS, Codes, Game, Grid, MoveLists, Moves, States
+from gbdtbots.game import CHANCE, EMPTY, PASS, Codes, Game, Grid, MoveLists, Moves, Seats, States
 from gbdtbots.grids.lattice import Cells
 from gbdtbots.kernels.compiling import lean_kernel
 
@@ -25,7 +24,10 @@ def one_each(moves: Moves) -> MoveLists:
 class GridBoard(ABC):
     moves_are_cells = False
     """Whether what `claimed_ends` says may be trusted. Random play decides."""
-
+    cell_parts: Sequence[int] = ()
+    """Which of a move's `parts` are cells."""
+    chance_has_cells = False
+    """Whether chance's moves are cells too, as where it drops a tile."""
     has_own_notation = False
     """Whether the game's names for cells may differ from the grid's."""
     goals: Sequence[int] = ()
@@ -35,6 +37,9 @@ class GridBoard(ABC):
 
     def __init__(self, game: Game, grid: Grid) -> None:
         self.game, self.grid = game, grid
+        self.owners = np.full(256, -1, np.int8)
+        """For what a cell holds, the seat whose piece it is, or -1."""
+        self.owners[1 : 1 + game.seats * grid.kinds] = np.arange(game.seats * grid.kinds)[:255] % game.seats
 
     @abstractmethod
     def cells(self, states: States) -> Codes:
@@ -47,6 +52,14 @@ class GridBoard(ABC):
     @abstractmethod
     def claimed_ends(self, states: States, moves: MoveLists) -> Ends:
         """What the moves' own form says, without playing them, or UNKNOWN."""
+
+    def parts(self, moves: Moves) -> list[Moves]:
+        """Where moves are tuples of numbers: the first of each, the second, and so on."""
+        return []
+
+    def are_rolls(self, states: States) -> NDArray[np.bool_]:
+        """Where chance moves, and its numbers are no cells."""
+        return (self.game.movers(states) == CHANCE) & (not self.chance_has_cells)  # type: ignore[no-any-return]
 
     def with_cells(self, states: States, cells: Codes) -> States | None:
         """The same states with other boards, if the game allows that."""
@@ -103,14 +116,14 @@ class GridBoard(ABC):
         """By playing each move and comparing the boards."""
         ends = np.empty((2, len(moves.moves)), np.int64)
         after = self.cell_rows(self.game.apply(states.repeat(np.diff(moves.offsets)), moves.moves))
-        seats = self.game.movers(states)
-        _compare(self.cell_rows(states), after, moves.offsets, seats, self.game.seats, self.grid.size, ends)
+        before, movers = self.cell_rows(states), self.game.movers(states)
+        _compare(before, after, moves.offsets, movers, self.owners, self.grid.size, ends)
         return ends
 
 
 @lean_kernel
 def _compare(
-    before: Codes, after: Codes, offsets: Moves, movers: Any, seats: int, size: int, ends: Ends
+    before: Codes, after: Codes, offsets: Moves, movers: Seats, owners: Seats, size: int, ends: Ends
 ) -> None:
     """A move lands where the mover's piece appears, on an empty cell if there is one."""
     for state in range(len(before)):
@@ -121,9 +134,9 @@ def _compare(
                 old, new = before[state, cell], after[move, cell]
                 if old == new:
                     continue
-                if new == EMPTY and (old - 1) % seats == movers[state]:
+                if new == EMPTY and owners[old] == movers[state]:
                     source = cell
-                rank = 1 if new == EMPTY else 2 + (old == EMPTY) + 2 * ((new - 1) % seats == movers[state])
+                rank = 1 if new == EMPTY else 2 + (old == EMPTY) + 2 * (owners[new] == movers[state])
                 if rank > best:
                     target, best = cell, rank
             ends[0, move], ends[1, move] = NOWHERE if source == target else source, target

@@ -23,16 +23,22 @@ def cell_texts(grid: Grid, marks: Sequence[str]) -> list[str]:
 
 
 def move_name(board: GridBoard | None, move: Any) -> str | None:
-    """`c3`, `a2a3` or `pass`, where moves are cells."""
+    """`c3`, `a2a3` or `pass`, where moves are cells. Further parts follow a dash: `a2a3-c5`, `c3-2`."""
     parts = move if isinstance(move, tuple) else (move,)
-    if not (board and board.moves_are_cells and all(isinstance(part, Integral) for part in parts)):
+    if not (board and all(isinstance(part, Integral) for part in parts)):
+        return None
+    places = board.cell_parts or range(2 * board.moves_are_cells)
+    if not places or not all(PASS <= part < board.grid.size for n, part in enumerate(parts) if n in places):
         return None
     if all(part == PASS for part in parts):
         return "pass"
-    ends = [part for part in parts[:2] if part != PASS]
-    if not ends or not all(0 <= end < board.grid.size for end in ends):
-        return None
-    return "".join(map(board.grid.name, ends)) + "".join(f"-{part}" for part in parts[2:])
+    words = [
+        str(part) if place not in places else board.grid.name(part) if part != PASS else ""
+        for place, part in enumerate(parts)
+    ]
+    if board.moves_are_cells:
+        words[:2] = ["".join(words[:2])]
+    return "-".join(words) if words[0] else None
 
 
 def text_board(board: GridBoard, state: States) -> str:

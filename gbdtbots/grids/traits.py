@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdtbots.game import CHANCE, EMPTY, OVER, Codes, Game, Grid, MoveLists, Moves, Seats, States
+from gbdtbots.game import CHANCE, OVER, Codes, Game, Grid, MoveLists, Moves, States
 from gbdtbots.grids.board import NOWHERE, UNKNOWN, GridBoard, one_each
 from gbdtbots.grids.lattice import IDENTITY, Cells, Turn, images_of
 
@@ -17,6 +17,7 @@ FOLLOWED_GAMES = 8
 MOVES_TRIED = 3000
 LINE_LENGTHS = range(3, 7)
 USUAL_LINE = 4
+NEARLY_ALL = 0.9
 
 
 class Walk(NamedTuple):
@@ -61,6 +62,8 @@ def find_traits(board: GridBoard, walks: list[Walk]) -> Traits:
     game = board.game
     states, (_, moves) = decisions(game, walks)
     board.moves_are_cells = _claims_hold(board, states[:MOVES_TRIED], moves[:MOVES_TRIED])
+    board.cell_parts = _cell_parts(board, states[:MOVES_TRIED], moves[:MOVES_TRIED])
+    board.chance_has_cells = board.moves_are_cells and _claims_hold(board, *_chance_moves(game, walks))
     board.unseen = board.other_fields(states)
 
     proposed = list(images_of(board.grid).items())[1:]
@@ -82,19 +85,50 @@ def find_traits(board: GridBoard, walks: list[Walk]) -> Traits:
     )
 
 
+def _chance_moves(game: Game, walks: list[Walk]) -> tuple[States, Moves]:
+    states = np.concatenate([walk.states[:-1] for walk in walks])
+    rolled = game.movers(states) == CHANCE
+    return states[rolled], np.concatenate([walk.moves for walk in walks])[rolled]
+
+
 def _claims_hold(board: GridBoard, states: States, moves: Moves) -> bool:
     """A number may as well be a column or a card. It is a cell if that cell is the one that changes."""
-    source, target = board.claimed_ends(states, one_each(moves))
-    before, after, rows = (
-        board.cells(states),
-        board.cells(board.game.apply(states, moves)),
-        np.arange(len(moves)),
+    if not len(moves):
+        return False
+    source, target = ends = board.claimed_ends(states, one_each(moves))
+    changed, rows = _changed(board, states, moves), np.arange(len(moves))
+    changes = changed[rows, target] | ((source >= 0) & changed[rows, source])
+    return bool(
+        ((target >= 0) & changes).any()
+        and (changes | ~changed.any(axis=1) | (target == UNKNOWN)).all()
+        and all(_are_cells(board, states, changed, end) for end in ends)
     )
-    changes = (before[rows, target] != after[rows, target]) | (
-        (source >= 0) & (before[rows, source] != after[rows, source])
-    )
-    still = (before == after).all(axis=1)
-    return bool(((target >= 0) & changes).any() and (changes | still | (target == UNKNOWN)).all())
+
+
+def _cell_parts(board: GridBoard, states: States, moves: Moves) -> list[int]:
+    if not (parts := board.parts(moves)):
+        return []
+    changed = _changed(board, states, moves)
+    return [
+        place
+        for place, part in enumerate(parts)
+        if (board.moves_are_cells and place < 2)
+        or (0 < part.max() < board.grid.size and _are_cells(board, states, changed, part))
+    ]
+
+
+def _changed(board: GridBoard, states: States, moves: Moves) -> np.ndarray:
+    """[moves, cells]"""
+    return board.cells(states) != board.cells(board.game.apply(states, moves))  # type: ignore[no-any-return]
+
+
+def _are_cells(board: GridBoard, states: States, changed: np.ndarray, numbers: np.ndarray) -> bool:
+    """Unlike a direction or a kind of piece, a move's cell changes, or holds a piece that takes part."""
+    rows = np.flatnonzero((numbers >= 0) & changed.any(axis=1))
+    cells = numbers[rows]
+    takes_part = board.owners[board.cells(states)[rows, cells]] == board.game.movers(states)[rows]
+    moved = changed[rows, cells]
+    return not len(rows) or bool((moved | takes_part).mean() >= NEARLY_ALL and moved.mean() > 1 - NEARLY_ALL)
 
 
 def mapped(cells: Codes, image: Cells) -> Codes:
@@ -123,8 +157,9 @@ def _follow(board: GridBoard, walk: Walk, image: Cells, from_image: bool) -> boo
         )
         if images is None or moves is None:
             return False
-        legal = game.legal_moves(images[:-1])
-        if np.count_nonzero(legal.moves == moves[legal.owners()]) != len(moves):
+        legal, others = game.legal_moves(walk.states[:-1]), game.legal_moves(images[:-1])
+        expected = board.mapped_moves(walk.states[legal.owners()], legal.moves, image)
+        if expected is None or not _same_lists(MoveLists(legal.offsets, expected), others):
             return False
         reached = np.concatenate([images[:1], game.apply(images[:-1], moves)])
         if not board.same(reached, images):
@@ -148,23 +183,21 @@ def _follow(board: GridBoard, walk: Walk, image: Cells, from_image: bool) -> boo
     )
 
 
+def _same_lists(lists: MoveLists, others: MoveLists) -> bool:
+    """In any order."""
+    first, second = [np.sort(each.owners().astype(np.int64) * 2**32 + each.moves) for each in (lists, others)]
+    return np.array_equal(first, second)
+
+
 def _winner(game: Game, walk: Walk) -> list[int]:
     returns = game.returns(walk.states[-1:])[0]
     best = np.flatnonzero(returns == returns.max()).tolist()
     return best if len(best) == 1 < game.seats else []
 
 
-def owners(board: GridBoard, cells: Codes) -> Seats:
-    """The seat of each cell's piece, or -1."""
-    seats, numbers = board.game.seats, cells.astype(np.int64) - 1
-    return np.where((cells != EMPTY) & (numbers < seats * board.grid.kinds), numbers % seats, -1).astype(
-        np.int8
-    )
-
-
 def _views(board: GridBoard, cells: Codes, wins: list[tuple[int, Codes]]) -> list[Turn]:
     """By where each seat's pieces tend to stand, and by the edges that it has joined whenever it wins."""
-    grid, held = board.grid, owners(board, cells)
+    grid, held = board.grid, board.owners[cells]
 
     def portrait(seat: int, image: Cells) -> tuple[np.ndarray, np.ndarray]:
         return mapped(held == seat, image).mean(axis=0), _joined(board, wins, seat, image)
@@ -182,7 +215,7 @@ def _views(board: GridBoard, cells: Codes, wins: list[tuple[int, Codes]]) -> lis
 
 def _joined(board: GridBoard, wins: list[tuple[int, Codes]], seat: int, image: Cells) -> np.ndarray:
     """For top to bottom and for left to right, whether the seat has a chain there in each of its wins."""
-    won = [mapped((owners(board, final) == seat)[None], image)[0] for winner, final in wins if winner == seat]
+    won = [mapped((board.owners[final] == seat)[None], image)[0] for winner, final in wins if winner == seat]
     return np.array([len(won) > 2 and all(_joins(board.grid, own, axis) for own in won) for axis in range(2)])
 
 
@@ -209,9 +242,9 @@ def _line_length(board: GridBoard, wins: list[tuple[int, Codes]]) -> int:
             (run(cell, step) for cell in np.flatnonzero(own).tolist() for step in grid.directions), default=0
         )
 
-    shortest = min((longest(owners(board, final) == seat) for seat, final in wins), default=0)
+    shortest = min((longest(board.owners[final] == seat) for seat, final in wins), default=0)
     others = max(
-        (longest(owners(board, final) == (seat + 1) % board.game.seats) for seat, final in wins), default=0
+        (longest(board.owners[final] == (seat + 1) % board.game.seats) for seat, final in wins), default=0
     )
     return (
         shortest

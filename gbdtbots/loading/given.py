@@ -68,9 +68,7 @@ def _state_of(game: Game, position: Any) -> States:
         raise UsageError(f"Cannot take {position!r:.60} as a position of {game.name}. Give its moves{other}.")
     if not isinstance(game, BatchedRules):
         return as_states([Node(position, None, game.max_plies)])
-    vars(own).update(
-        {name: vars(position)[name] for name in game.layout.record.names or () if name in vars(position)}
-    )
+    vars(own).update({name: vars(position)[name] for name in game.layout.fields if name in vars(position)})
     own.turn = OVER if own._over else own.turn
     try:
         if own.turn not in (OVER, CHANCE, *range(game.seats)):

@@ -1,9 +1,8 @@
 """What must hold for the states of any game. Each check raises `InvariantError` with the cause."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -215,6 +214,8 @@ def check_symmetries(game: Game, states: States) -> None:
             moved_last = game.apply(image.repeat(len(moves)), mapped)
             for index in range(len(moves)) if len(states) == 1 else [turn * 7 % len(moves)]:
                 one = slice(index, index + 1)
+                if moved_first[one].tobytes() == moved_last[one].tobytes():
+                    continue
                 same = portrait(game, moved_first[one]) == portrait(game, moved_last[one])
                 text = game.move_texts(state, moves[one])[0]
                 require(
@@ -244,10 +245,15 @@ def check_solutions(game: Game, states: States) -> None:
             require(nearer, f"{claim} in {plies[index]} plies, but no move leads to a quicker solved win.")
 
 
-def _overlap(first: Target, second: Target) -> bool:
-    across = min(first.x + first.width, second.x + second.width) - max(first.x, second.x)
-    down = min(first.y + first.height, second.y + second.height) - max(first.y, second.y)
-    return min(across, down) > TOLERANCE
+def _overlapping(targets: Sequence[Target]) -> list[list[int]]:
+    """The places of each two whose boxes overlap."""
+    boxes = np.array([(each.x, each.y, each.width, each.height) for each in targets]).reshape(-1, 4)
+    overlap = np.ones((len(targets), len(targets)), np.bool_)
+    for start, length in (boxes.T[0::2], boxes.T[1::2]):
+        overlap &= (
+            np.minimum.outer(start + length, start + length) - np.maximum.outer(start, start) > TOLERANCE
+        )
+    return np.argwhere(np.triu(overlap, 1)).tolist()
 
 
 def check_display(game: Game, states: States) -> None:
@@ -260,8 +266,9 @@ def check_display(game: Game, states: States) -> None:
         odd = " ".join(sorted(set(targets) - set(legal))[:8])
         require(not odd, f"The targets of draw must be legal moves, and these are not: {odd}")
         require(len(targets) == len(set(targets)), "draw gives one move several targets.")
-        for first, second in combinations(board.targets, 2):
-            if first.source == second.source and _overlap(first, second):
+        for places in _overlapping(board.targets):
+            first, second = (board.targets[place] for place in places)
+            if first.source == second.source:
                 raise InvariantError(f"The targets of {first.move} and {second.move} overlap.")
 
 

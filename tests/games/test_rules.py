@@ -121,7 +121,7 @@ def test_the_switch_changes_no_feature_and_parameters_reach_the_rules(tmp_path):
     small = load_game(f"{tmp_path / 'mine.py'}:seeds=3")
     plain = load_game(write(tmp_path, f"\n    compiled = False{KALAH}", KALAH_HELPERS))
     assert (compiled.position_columns, compiled.move_columns) == (plain.position_columns, plain.move_columns)
-    assert (small.name, small.text_board(small.start(1)).count("3")) == ("mine:seeds=3", 13)
+    assert (small.name, small.text_board(small.start(1)).count("3")) == ("mine:seeds=3", 12)
     state = follow(compiled, ["2", "5"])[0]
     lead = [column.name for column in compiled.position_columns].index("lead")
     assert compiled.position_columns[lead].threshold(compiled.position_features(state)[lead, 0]) == -2
@@ -194,18 +194,23 @@ STICKS = """
         ("self.left -= lenght(self.taken)", "nothing called lenght"),
         ("word = 'one' if move == 1 else 2", "one kind"),
         ("self.taken[move / 2] = 1", "divide with //"),
+        ("most = max([1, 2], key=abs)", "keeps the best"),
+        ("return [copy.copy(self)]", "stays in the function"),
+        ("Mine.seats = 2", "set it in start"),
+        ("self.left -= {'a': 0}.get('a')", "list that is indexed"),
+        ("self.play(move)", "RecursionError"),
         ("self.taken[move] += 1", "IndexError"),
         ("self.taken[0] = 4 // self.left", "ZeroDivisionError"),
     ],
 )
 def test_a_faulty_line_is_named_with_what_to_write_instead(tmp_path, cli, line, told):
-    path = write(tmp_path, STICKS.replace("-= move\n", f"-= move\n        {line}\n"), "import random")
+    path = write(tmp_path, STICKS.replace("-= move\n", f"-= move\n        {line}\n"), "import copy, random")
     number = Path(path).read_text().split("\n").index(f"        {line}") + 1
     message = cli("check", path, status=1).err
     assert f"{path}, line {number}" in message
     assert line in message
     assert told in message
-    assert len(message.splitlines()) <= 6
+    assert len(message.splitlines()) <= (6 if told != "RecursionError" else 10)
 
 
 @pytest.mark.parametrize(
@@ -217,6 +222,7 @@ def test_a_faulty_line_is_named_with_what_to_write_instead(tmp_path, cli, line, 
         ("self.turn = 1 - self.turn", "self.turn += 1", "must be a seat"),
         ("self.left -= move", "self.left -= move; self.taken[0] = move / 2", "must stay a whole number"),
         ("self.win(self.turn)", "self.finish([5, -5])", "outside return_range"),
+        ("self.left = 9", "self.left = 9; self.grid = Grid(3, 3)", "too late to set the grid"),
         ("def play(", "def apply(", "lacks play"),
     ],
 )

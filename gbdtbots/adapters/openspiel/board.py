@@ -19,9 +19,12 @@ class TensorBoard(GridBoard):
 
     has_own_notation = True
 
-    def __init__(self, game: Game, grid: Grid, observer: Observer, codes: Floats, upside_down: bool) -> None:
-        """`codes` [planes] holds what a cell contains if it is set in that plane."""
+    def __init__(
+        self, game: Game, grid: Grid, observer: Observer, codes: Floats, blank: int, upside_down: bool
+    ) -> None:
+        """A cell holds `blank`, plus `codes` [planes] for the plane in which it is set."""
         super().__init__(game, grid)
+        self._blank = blank
         self._observer, self._codes, self._rows = observer, codes, slice(None, None, -1 if upside_down else 1)
         self._ends = np.full((2, 1), UNKNOWN)
 
@@ -29,7 +32,11 @@ class TensorBoard(GridBoard):
         planes = self._observer.read(states.tolist(), [0] * len(states)).reshape(
             len(states), len(self._codes), self.grid.size
         )
-        cells = (self._codes @ planes).astype(np.uint8).reshape(-1, self.grid.rows, self.grid.columns)
+        cells = (
+            (self._codes @ planes + self._blank)
+            .astype(np.uint8)
+            .reshape(-1, self.grid.rows, self.grid.columns)
+        )
         return np.ascontiguousarray(cells[:, self._rows]).reshape(len(states), self.grid.size)
 
     def learn_ends(self, states: States, moves: MoveLists) -> None:
@@ -57,7 +64,7 @@ def find_board(game: Game, observer: Observer) -> tuple[TensorBoard, Traits] | N
     board.learn_ends(*decisions(game, walks))
     traits = find_traits(board, walks)
     # The tensor does not say that its cells are hexagons. Such a board can be turned, but not mirrored.
-    turns, starts_empty = set(traits.symmetries), not board.cells(game.start(1)).any()
+    turns, starts_empty = set(traits.symmetries), (board.owners[board.cells(game.start(1))] < 0).all()
     if starts_empty and turns & {HALF_TURN, DIAGONAL} and not turns & set(MIRRORS):
         board.grid = replace(board.grid, shape="hex")
         traits = find_traits(board, walks)
@@ -85,8 +92,12 @@ def _read_planes(game: Game, observer: Observer, walks: list[Walk]) -> TensorBoa
         return None
 
     shared = np.flatnonzero(pieces & (owners < 0))
-    has_empty_plane = len(shared) and (after[:, pieces].sum(axis=1) == 1).all()
+    # Where a plane marks the empty cells, a cell that is in no plane at all is no part of the board.
+    in_no_plane = after[:, pieces].sum(axis=1) == 0
+    unused = in_no_plane.all(axis=0)
+    has_empty_plane = len(shared) and (in_no_plane == unused).all()
     empty = shared[before.sum(axis=(0, 2))[shared].argmax()] if has_empty_plane else -1
+    unused &= bool(has_empty_plane)
     neutral = [plane for plane in shared if plane != empty]
     # Where pieces never leave a cell, several planes of one seat hold what follows from the board.
     vacated = ((after[:, owners >= 0].sum(axis=1) == 0) & (before[:, owners >= 0].sum(axis=1) == 1)).any()
@@ -96,7 +107,11 @@ def _read_planes(game: Game, observer: Observer, walks: list[Walk]) -> TensorBoa
         codes[owners == seat] = 1 + seat + game.seats * np.arange((owners == seat).sum()).clip(max=kinds - 1)
     codes[neutral] = 1 + game.seats * kinds
     filled = ((codes @ after) != EMPTY).reshape(-1, rows, columns).mean(axis=(0, 2))
-    piles_up = bool(filled[0] > 3 * filled[-1])
-    return TensorBoard(
-        game, Grid(rows, columns, kinds=kinds, neutral=int(bool(neutral))), observer, codes, piles_up
-    )
+    blank = EMPTY
+    upside_down = bool(filled[0] > 3 * filled[-1])  # pieces pile up from the first row
+    if unused.any():
+        blank = 1 + game.seats * kinds
+        codes[pieces] -= blank
+        upside_down = bool(unused[columns - 1])  # a hexagon is a rhombus without its acute corners
+    grid = Grid(rows, columns, kinds=kinds, neutral=int(bool(neutral or blank)))
+    return TensorBoard(game, grid, observer, codes, blank, upside_down)

@@ -1,6 +1,7 @@
 """The grid of a `Position` class."""
 
 import dataclasses
+from copy import copy
 from itertools import chain
 from numbers import Integral
 from typing import Any
@@ -73,16 +74,19 @@ class PositionBoard(GridBoard):
         return ends
 
     def _changed(self, node: Node, **fields: Any) -> Node:
-        return Node(dataclasses.replace(node.position, **fields), node.trail, node.plies_left)  # type: ignore[type-var]
+        position: Any = node.position
+        if dataclasses.is_dataclass(position):
+            position = dataclasses.replace(position, **fields)  # type: ignore[type-var]
+        else:
+            vars(position := copy(position)).update(fields)
+        return Node(position, node.trail, node.plies_left)
 
     @staticmethod
     def _fields(node: Node) -> list[str]:
         position: Any = node.position
-        return (
-            [field.name for field in dataclasses.fields(position) if field.init]
-            if dataclasses.is_dataclass(position)
-            else []
-        )
+        if dataclasses.is_dataclass(position):
+            return [field.name for field in dataclasses.fields(position) if field.init]
+        return list(getattr(position, "__dict__", ()))
 
     def with_cells(self, states: States, cells: Codes) -> States | None:
         if len(states) and "cells" not in self._fields(states[0]):
@@ -104,14 +108,13 @@ class PositionBoard(GridBoard):
             for name in names
             if name not in MOVER_FIELDS or any(getattr(node.position, name) != node.mover for node in nodes)
         ]
-        return [
-            name
-            for name in names
-            if any(getattr(node.position, name) != getattr(first, name) for node in nodes)
-        ]
+        return [name for name in names if not all(_agree(node.position, first, name) for node in nodes)]
 
     def same(self, states: States, others: States) -> bool:
-        return all(one.position == other.position for one, other in zip(states, others, strict=True))
+        pairs = zip(states.tolist(), others.tolist(), strict=True)
+        return all(
+            _agree(one.position, other.position, name) for one, other in pairs for name in self._fields(one)
+        )
 
     def mapped_moves(self, states: States, moves: Moves, image: Cells) -> Moves | None:
         distinct = as_states({id(node): node for node in states.tolist()}.values())
@@ -128,12 +131,23 @@ class PositionBoard(GridBoard):
             id(node): {move: n for n, move in enumerate(other.legal())}
             for node, other in zip(distinct, images, strict=True)
         }
-        pairs = zip(states.tolist(), moves.tolist(), strict=True)
+        played = [node.legal()[move] for node, move in zip(states.tolist(), moves.tolist(), strict=True)]
+        rows = zip(states.tolist(), played, self.are_rolls(states).tolist(), strict=True)
         return np.array(
-            [numbers[id(node)].get(moved(node.legal()[move]), -1) for node, move in pairs], np.int32
+            [numbers[id(node)].get(move if is_roll else moved(move), -1) for node, move, is_roll in rows],
+            np.int32,
         )
 
 
 def _like(position: Any, cells: list[int]) -> Any:
     example = position.cells
     return np.array(cells, example.dtype) if isinstance(example, np.ndarray) else type(example)(cells)
+
+
+def _agree(position: Any, other: Any, field: str) -> bool:
+    one: Any = getattr(position, field, None)
+    another: Any = getattr(other, field, None)
+    try:
+        return bool(one == another)
+    except ValueError:  # it holds an array
+        return np.array_equal(one, another)

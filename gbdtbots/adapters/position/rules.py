@@ -203,7 +203,9 @@ class PlainRules(Adapter):
     # Notation and display
 
     def _notation(self, position: Position, move: Any) -> str:
-        if self.board and self.rules_class.notation is Position.notation:
+        has_dice = self.has_chance and self.board and not self.board.chance_has_cells
+        is_roll = has_dice and position.mover() == CHANCE
+        if self.board and self.rules_class.notation is Position.notation and not is_roll:
             if move not in self._names:
                 self._names[move] = drawing.move_name(self.board, move) or one_word(position.notation(move))
             return self._names[move]

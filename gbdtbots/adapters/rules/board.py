@@ -43,13 +43,18 @@ class RulesBoard(GridBoard):
         fields = self.game.fields(states)
         return [name for name, numbers in fields.items() if (numbers != numbers[0]).any()]
 
+    def parts(self, moves: Moves) -> list[Moves]:
+        layout = self._layout
+        return [layout.part(moves, place) for place in range(layout.parts)] if layout.is_tuple else []
+
     def mapped_moves(self, states: States, moves: Moves, image: Cells) -> Moves:
+        """Where no part of a move is a cell, it may be a column, which goes where its top cell does."""
         layout, numbers = self._layout, moves.copy()
-        for place in range(layout.parts):
+        for place in self.cell_parts or range(layout.parts):
             part = layout.part(moves, place)
             shift = np.where((part >= 0) & (part < len(image)), image.take(part, mode="clip") - part, 0)
             numbers += (shift << layout.part_bits * (layout.parts - 1 - place)).astype(np.int32)
-        return numbers
+        return np.where(self.are_rolls(states), moves, numbers) if self.game.has_chance else numbers
 
 
 @lean_kernel

@@ -19,6 +19,8 @@ from gbdtbots.grids.traits import Walk, decisions, find_traits, random_walks
 COMPARED_PLIES = 200
 FEW_MOVES = 12
 """With no more moves than this in a position, trying each for a win is worth its time."""
+COUNTED_AT_ONCE = 16384
+"""Positions. On a large board, the replies to all moves of a batch would fill the memory."""
 OUR_NAMES = "seat_to_move", "legal_moves"
 MOBILITY_PRICE = 0.02
 LOOK_AHEAD_PRICE, REPLIES_PRICE = 0.003, 0.012
@@ -85,7 +87,8 @@ class RulesGame(BatchedRules):
                 raise self.failure(
                     MisuseError(
                         f"{method} differs once compiled. Keep numbers within 64 bits, copy lists "
-                        "with list(...) before changing them, and rely on no set's order."
+                        "with list(...) before changing them, rely on no set's order, "
+                        "and change nothing that a running generator reads."
                     )
                 )
 
@@ -160,8 +163,10 @@ class RulesGame(BatchedRules):
         ]
 
     def _mobility(self, states: States) -> Numbers:
-        counts, going = np.zeros(len(states)), self.movers(states) != OVER
-        counts[going] = np.diff(self.legal_moves(states.compress(going)).offsets)
+        counts, going = np.zeros(len(states)), np.flatnonzero(self.movers(states) != OVER)
+        for start in range(0, len(going), COUNTED_AT_ONCE):
+            rows = going[start : start + COUNTED_AT_ONCE]
+            counts[rows] = np.diff(self.legal_moves(states.take(rows)).offsets)
         return counts
 
     def _children(self, batch: Batch) -> tuple[States, Seats, loops.Offsets]:

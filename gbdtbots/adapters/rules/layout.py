@@ -4,7 +4,7 @@ The rules work on a record of 64-bit words with a field for each attribute. A st
 its cells take a byte each, so that search trees stay small.
 """
 
-from copy import copy, deepcopy
+from copy import deepcopy
 from math import prod
 from numbers import Integral
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gbdtbots.adapters.faults import MisuseError
+from gbdtbots.adapters.rules.changes import assigned_in_play, is_same, unchanged_in_a_game
 from gbdtbots.adapters.rules.loops import MOST_LEGAL_MOVES, Words
 from gbdtbots.game import EMPTY, Codes, Grid, Moves, Rules, States
 
@@ -24,9 +25,16 @@ TURN, PLIES, OVER_FLAG, RESULTS = range(4)
 """The words after the cells. The user's own fields follow the results."""
 
 
-def set_up(rules: Rules) -> Rules:
+def twin(rules: Rules) -> Rules:
+    """It shares their lists, where `copy` would not."""
+    other = object.__new__(type(rules))
+    vars(other).update(vars(rules))
+    return other
+
+
+def _set_up(rules: Rules) -> Rules:
     """A copy of `rules` at the start of a game."""
-    position = copy(rules)
+    position = twin(rules)
     own = {"turn": 0} | ({"cells": [EMPTY] * rules.grid.size} if isinstance(rules.grid, Grid) else {})
     vars(position).update(own | vars(rules) | {"_plies": 0, "_over": 0, "_results": [0.0] * rules.seats})
     if position.start() is not None:  # type: ignore[func-returns-value]
@@ -36,15 +44,20 @@ def set_up(rules: Rules) -> Rules:
     return position
 
 
+def _is_table(value: Any) -> bool:
+    """Of whole numbers, with rows of one length."""
+    table = np.array(value, object)
+    return table.ndim > 0 < table.size and all(isinstance(item, Integral | np.bool_) for item in table.flat)
+
+
 def _shape(name: str, value: Any) -> tuple[int, ...] | None:
     """None for what cannot change, and so is no part of the position."""
     if isinstance(value, Integral | np.bool_):
         return ()
-    if isinstance(value, list | np.ndarray):
-        table = np.array(value, object)
-        if table.size and all(isinstance(item, Integral | np.bool_) for item in table.flat):
-            return table.shape
-        if table.size:
+    if isinstance(value, list | tuple | np.ndarray):
+        if _is_table(value):
+            return np.shape(value)
+        if len(value):
             return None
     if value is None or isinstance(value, list | dict | set):
         raise MisuseError(
@@ -54,42 +67,68 @@ def _shape(name: str, value: Any) -> tuple[int, ...] | None:
     return None
 
 
+def _own_fields(rules: Rules, start: Rules, ours: list[str]) -> dict[str, tuple[int, ...]]:
+    """With their shapes. A tuple, or what `__init__` sets, is a constant unless play changes it."""
+    values = {name: value for name, value in vars(start).items() if name not in (*SETTINGS, *ours)}
+    fixed = {name for name, value in values.items() if name in vars(rules) or isinstance(value, tuple)}
+    if fixed:
+        fixed = unchanged_in_a_game(start, fixed - assigned_in_play(type(rules)))
+    shapes = {name: _shape(name, value) for name, value in values.items() if name not in fixed}
+    return {name: shape for name, shape in shapes.items() if shape is not None}
+
+
+def _ends_in_tuples(value: Any) -> bool:
+    if isinstance(value, list | tuple) and isinstance(value[0], list | tuple):
+        return _ends_in_tuples(value[0])
+    return isinstance(value, tuple)
+
+
+def _with_tuples(items: list[Any]) -> Any:
+    return list(map(_with_tuples, items)) if isinstance(items[0], list) else tuple(items)
+
+
 class Layout:
     """Its methods that the loops call are compiled with them."""
 
-    def __init__(self, start: Rules) -> None:
+    def __init__(self, rules: Rules) -> None:
+        self.start = start = _set_up(rules)
         grid = start.grid
-        self.start = start
+        if grid is not rules.grid:
+            raise MisuseError("start is too late to set the grid. Set it in the class, or in __init__.")
         self.cell_count = grid.size if grid else 0
         self.cell_words = -(-self.cell_count // 8)
         self.highest_piece = grid.kinds * start.seats + grid.neutral if grid else 0
-        if grid and _shape("cells", start.cells) != (grid.size,):
+        if grid and (isinstance(start.cells, tuple) or _shape("cells", start.cells) != (grid.size,)):
             raise MisuseError(f"self.cells must be one flat list of {grid.size} whole numbers, row by row.")
 
         ours = ["cells"] * bool(grid) + ["turn", "_plies", "_over", "_results"]
-        shapes = {
-            name: _shape(name, value) for name, value in vars(start).items() if name not in (*SETTINGS, *ours)
-        }
-        self.own_fields = {name: shape for name, shape in shapes.items() if shape is not None}
-        fields = [(name, np.asarray(getattr(start, name)).shape) for name in ours] + [
-            *self.own_fields.items()
-        ]
+        self.own_fields = _own_fields(rules, start, ours)
+        self.fields = [*ours, *self.own_fields]
+        self.of_tuples = [name for name in self.own_fields if _ends_in_tuples(getattr(start, name))]
+        constants = {name: value for name, value in vars(start).items() if name not in self.fields}
+        self._tables = {name: deepcopy(value) for name, value in constants.items() if _is_table(value)}
+        """As they must stay."""
         self.record = np.dtype(
-            [(name, "f8" if name == "_results" else "i8", shape) for name, shape in fields], align=True
+            [
+                (name, "f8" if name == "_results" else "i8", np.shape(getattr(start, name)))
+                for name in self.fields
+            ],
+            align=True,
         )
         self.number_count = self.record.itemsize // 8 - self.cell_count
         if self.number_count > MOST_NUMBERS:
             raise MisuseError(
                 f"The position holds over {MOST_NUMBERS:,} numbers beside its grid. "
-                "Keep tables that never change outside the class, or as tuples."
+                "Set tables that never change in __init__, or outside the class."
             )
-        self.shown_fields = [name for name, _ in fields if name not in ours or not name.startswith("_")]
+        self.shown_fields = [name for name in self.fields if name not in ours or not name.startswith("_")]
         ends = np.cumsum([RESULTS + start.seats, *map(prod, self.own_fields.values())]).tolist()
         self.own_spans = dict(zip(self.own_fields, map(slice, ends, ends[1:]), strict=True))
         self.state = np.dtype(f"V{8 * (self.cell_words + self.number_count)}")
 
         first = next(iter(deepcopy(start).legal_moves()), 0)
         self.is_tuple = isinstance(first, tuple)
+        self.named_tuple: Any = type(first) if hasattr(first, "_fields") else None
         self.parts = len(first) if isinstance(first, tuple) else 1
         self.part_bits = MOVE_BITS // min(max(self.parts, 1), MOST_PARTS)
         self._check_move(first)
@@ -105,7 +144,8 @@ class Layout:
             )
         if (isinstance(move, tuple), len(parts)) != (self.is_tuple, self.parts):
             raise MisuseError(
-                f"The move {move!r} has another form than the game's first. Give all moves one form."
+                f"The move {move!r} has another form than the game's first. Give all moves one form, "
+                "such as (PASS, PASS) among pairs."
             )
         return parts
 
@@ -123,6 +163,8 @@ class Layout:
 
     def decode(self, number: int) -> Any:
         parts = tuple(self.part(int(number), place) for place in range(self.parts))
+        if self.named_tuple:
+            return self.named_tuple(*parts)
         return parts if self.is_tuple else parts[0]
 
     def write_moves(self, position: Rules, moves: Moves) -> int:
@@ -168,13 +210,16 @@ class Layout:
     def load(self, position: Rules, words: Words, state: Words, cells: Codes) -> None:
         self.unpack(words, state, cells)
         record = words.view(self.record)[0]
-        vars(position).update({name: record[name].tolist() for name in self.record.names or ()})
+        vars(position).update({name: record[name].tolist() for name in self.fields})
+        for name in self.of_tuples:
+            setattr(position, name, _with_tuples(getattr(position, name)))
 
     def store(self, position: Rules, words: Words, state: Words, cells: Codes) -> None:
         record = words.view(self.record)
         for name, value in vars(position).items():
-            if name not in (self.record.names or ()):
-                if name not in vars(self.start) or vars(self.start)[name] is not value:
+            if name not in self.fields:
+                fixed = self._tables.get(name, vars(self.start).get(name))
+                if name not in vars(self.start) or not is_same(fixed, value):
                     raise MisuseError(not_a_field(name))
             elif name != "_results" and _shape(name, value) != self.record[name].shape:
                 raise MisuseError(
@@ -187,7 +232,7 @@ class Layout:
 
     def position_of(self, state: States) -> Rules:
         """As the user's own object."""
-        position, words = copy(self.start), self.words_of(state)[0]
+        position, words = twin(self.start), self.words_of(state)[0]
         self.load(position, np.empty(self.record.itemsize // 8, np.int64), words, words.view(np.uint8))
         return position
 

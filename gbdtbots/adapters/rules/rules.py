@@ -2,11 +2,12 @@
 
 import dis
 import inspect
+import re
 import sys
 from collections.abc import Callable, Sequence
-from copy import copy
 from functools import partial
 from itertools import chain, pairwise
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from gbdtbots.adapters.faults import GameError, MisuseError, explain
 from gbdtbots.adapters.objects import one_word
 from gbdtbots.adapters.rules import loops
 from gbdtbots.adapters.rules.compiling import CompiledLoops
-from gbdtbots.adapters.rules.layout import OVER_FLAG, RESULTS, TURN, Layout, set_up
+from gbdtbots.adapters.rules.layout import OVER_FLAG, RESULTS, TURN, Layout, twin
 from gbdtbots.adapters.settings import drawn, read_settings
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import OVER, PASS, Board, Floats, Grid, MoveLists, Moves, Rules, Seats, States
@@ -24,6 +25,8 @@ from gbdtbots.grids import drawing
 from gbdtbots.grids.game import GridGame
 
 USUAL_MOVES = 64
+PLIES_TRIED = 20
+FRACTION = re.compile(r"not float|'float' object cannot")
 
 
 class BatchedRules(GridGame):
@@ -39,7 +42,7 @@ class BatchedRules(GridGame):
             read_settings(self, rules)
             if not isinstance(rules.grid, Grid | None):
                 raise MisuseError(f"grid must be a Grid, as in grid = Grid(8, 8), not {rules.grid!r:.60}.")
-            self.layout = Layout(set_up(rules))
+            self.layout = Layout(rules)
             self._start = self.layout.state_of(self.layout.start)
             self.feature_names = list(self.layout.position_of(self._start).features(0))
         except GbdtbotsError:
@@ -55,7 +58,19 @@ class BatchedRules(GridGame):
             loops.find_wins,
         ]
         wanted += [loops.read_features] * bool(self.feature_names)
-        self._loops = CompiledLoops(self.layout, wanted) if self.compiled else None
+        self._loops = None
+        if self.compiled:
+            translated = CompiledLoops(self.layout, wanted)
+            self._try_out()
+            self._loops = translated
+
+    def _try_out(self) -> None:
+        """The interpreter names a plain mistake better than Numba, and survives endless recursion."""
+        state, random = self._start, Random(0)
+        for _ in range(PLIES_TRIED):
+            if self.movers(state)[0] == OVER:
+                return
+            state = self.apply(state, np.array([random.choice(self.legal_moves(state).moves.tolist())]))
 
     # Running the user's code
 
@@ -76,12 +91,14 @@ class BatchedRules(GridGame):
                 # Compiled code names no line. The interpreter meets the same fault, and does.
                 self.run(loop, states, *arguments, interpret=True)
                 raise self.failure(error) from error
-        position = copy(layout.start)
+        position = twin(layout.start)
         try:
             return loop(layout, position, memory, words, words.view(np.uint8), *arguments)
         except Exception as error:
             fields = ", ".join(f"{name}={getattr(position, name)}" for name in layout.shown_fields)
-            raise GameError(f"{self.failure(error)}\nThe position was then: {fields[:2000]}") from error
+            advice = "\nFor a whole number, divide with //." * bool(FRACTION.search(str(error)))
+            told = f"{self.failure(error)}{advice}\nThe position was then: {fields[:2000]}"
+            raise GameError(told) from error
 
     def _ask(self, state: States, question: Callable[[Rules], Any]) -> Any:
         try:
@@ -149,17 +166,22 @@ class BatchedRules(GridGame):
     # Notation and display
 
     def _texts(self, moves: list[int], position: Rules) -> list[str]:
-        def text(move: Any) -> str:
+        """A roll of the dice, which is no cell, is given as `~move`."""
+
+        def text(number: int) -> str:
+            move = self.layout.decode(max(number, ~number))
             if (own := position.notation(move)) is not None:
                 return one_word(str(own))
             plain = (
                 "-".join(map(str, move)) if self.layout.is_tuple else "pass" if move == PASS else str(move)
             )
-            return drawing.move_name(self.board, move) or plain
+            return drawing.move_name(self.board if number >= 0 else None, move) or plain
 
-        return [text(self.layout.decode(number)) for number in moves]
+        return list(map(text, moves))
 
     def move_texts(self, states: States, moves: Moves) -> list[str]:
+        if self.board and self.has_chance:
+            moves = np.where(self.board.are_rolls(states), ~moves, moves)
         listed = moves.tolist()
         if self._notation_reads_position:
             starts = [*np.flatnonzero(np.append(True, states[1:] != states[:-1]))[: len(states)], len(states)]
@@ -170,7 +192,8 @@ class BatchedRules(GridGame):
         if new := list(set(listed) - self._names.keys()):
             for number, text in zip(new, self._ask(self._start, partial(self._texts, new)), strict=True):
                 # Moves of different positions may share a text, which is then looked up among the legal ones.
-                self._names[number], self._numbers[text] = text, -1 if text in self._numbers else number
+                self._names[number] = text
+                self._numbers[text] = -1 if text in self._numbers else max(number, ~number)
         return list(map(self._names.__getitem__, listed))
 
     def find_moves(self, states: States, texts: Sequence[str]) -> Moves:

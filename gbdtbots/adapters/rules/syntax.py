@@ -1,34 +1,74 @@
-"""Pieces of Python in the plainer forms that Numba compiles well."""
+"""Small tools for Python's syntax trees."""
 
 import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
-HOLDS = "holds__"
-_REDUCTIONS = {
-    "all": ("pass", "if not ITEM: return False", "return True"),
-    "any": ("pass", "if ITEM: return True", "return False"),
-    "sum": ("total__ = 0", "total__ += ITEM", "return total__"),
-}
+
+@dataclass(eq=False)
+class Known(ast.expr):
+    """An expression whose value is known before the game is played."""
+
+    value: Any = None
+    position: ast.expr | None = None
+    """Of a method of the rules: the position that it was read from."""
+    _fields = ()
+
+    def __deepcopy__(self, memo: Any) -> "Known":
+        return self
+
+
+@dataclass(eq=False)
+class Translated(ast.expr):
+    """Lets a rewrite call a function that is translated already."""
+
+    name: str = ""
+    _fields = ()
 
 
 def is_comprehension(node: ast.AST | None) -> bool:
     return isinstance(node, ast.ListComp | ast.GeneratorExp)
 
 
+def within(scope: ast.AST, comprehensions: bool = True) -> Iterator[ast.AST]:
+    """All below this node, but not what inner functions hold."""
+    for node in ast.iter_child_nodes(scope):
+        yield node
+        is_scope = is_comprehension(node) or isinstance(node, ast.SetComp)
+        if not isinstance(node, ast.FunctionDef) and (comprehensions or not is_scope):
+            yield from within(node, comprehensions)
+
+
 def parameters(names: list[str]) -> ast.arguments:
     return ast.arguments([], [ast.arg(name) for name in names], None, [], [], None, [])
 
 
+def stored_names(tree: ast.AST) -> list[str]:
+    """Each as often as it is given a value."""
+    nodes = list(ast.walk(tree))
+    names = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    return names + [node.arg for node in nodes if isinstance(node, ast.arg)]
+
+
+def assigned(assignment: Any) -> list[tuple[str, ast.expr]]:
+    """Each target's name, if it has one, with its value. `a, b = 1, 2` gives two."""
+    target, value = assignment.targets[0], assignment.value
+    targets, values = getattr(target, "elts", ()), getattr(value, "elts", ())
+    pairs = zip(targets, values, strict=True) if 0 < len(targets) == len(values) else [(target, value)]
+    return [(getattr(target, "id", ""), value) for target, value in pairs]
+
+
 def bound_names(tree: ast.AST) -> set[str]:
-    names = {
-        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    }
-    names |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-    return names | {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    return {*stored_names(tree), *(node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))}
 
 
 def free_names(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - bound_names(tree)
+
+
+def name(text: str) -> ast.Name:
+    return ast.Name(text, ast.Load())
 
 
 def statements(template: str, at: Any, **parts: ast.expr) -> list[ast.stmt]:
@@ -40,9 +80,15 @@ def statements(template: str, at: Any, **parts: ast.expr) -> list[ast.stmt]:
 
     tree = ast.parse(template)
     for node in ast.walk(tree):
+        for place in node._attributes:
+            vars(node).pop(place, None)
         ast.copy_location(node, at)
     filled: ast.Module = Filling().visit(tree)
     return filled.body
+
+
+def expression(template: str, at: Any, **parts: ast.expr) -> ast.expr:
+    return statements(template, at, **parts)[0].value  # type: ignore[attr-defined, no-any-return]
 
 
 def as_loops(comprehension: Any, body: list[ast.stmt]) -> list[ast.stmt]:
@@ -52,42 +98,3 @@ def as_loops(comprehension: Any, body: list[ast.stmt]) -> list[ast.stmt]:
             body = [ast.copy_location(ast.If(test, body, []), test)]
         body = [ast.copy_location(ast.For(generator.target, generator.iter, body, []), comprehension)]
     return body
-
-
-def reduction(kind: str, comprehension: Any, name: str, free: list[str]) -> Any:
-    before, each, after = (
-        statements(part, comprehension, ITEM=comprehension.elt) for part in _REDUCTIONS[kind]
-    )
-    definition: Any = statements(f"def {name}(): pass", comprehension)[0]
-    definition.args, definition.body = parameters(free), [*before, *as_loops(comprehension, each), *after]
-    return definition
-
-
-def assigns(test: ast.expr) -> bool:
-    return any(isinstance(node, ast.NamedExpr) for node in ast.walk(test))
-
-
-def tested(test: ast.expr) -> list[ast.stmt]:
-    """Statements that set HOLDS to a test's result, without `:=`, whose value Numba loses track of."""
-    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        return [*tested(test.operand), *statements(f"{HOLDS} = not {HOLDS}", test)]
-    if isinstance(test, ast.BoolOp):
-        steps = tested(test.values[0])
-        for value in test.values[1:]:
-            branch: Any = statements(f"if {'not' * isinstance(test.op, ast.Or)} {HOLDS}: pass", test)[0]
-            branch.body = tested(value)
-            steps.append(branch)
-        return steps
-    hoisted: list[ast.stmt] = []
-
-    class Hoisting(ast.NodeTransformer):
-        def visit(self, node: ast.AST) -> Any:
-            if isinstance(node, ast.IfExp | ast.BoolOp) or is_comprehension(node):
-                return node  # its parts may never be reached
-            if not isinstance(node := self.generic_visit(node), ast.NamedExpr):
-                return node
-            hoisted.append(ast.copy_location(ast.Assign([node.target], node.value), node))
-            return ast.Name(node.target.id, ast.Load())
-
-    last = statements(f"{HOLDS} = True if TEST else False", test, TEST=Hoisting().visit(test))
-    return hoisted + last
