@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from numbers import Integral
 from string import ascii_lowercase
 from typing import Any
@@ -13,6 +14,7 @@ MARGIN = 0.6
 HEX_HEIGHT = 2 / 3**0.5
 HEX_PITCH = 0.75 * HEX_HEIGHT
 PIECE = 0.78
+DOT = 0.36
 NEUTRALS = "#*+%&@$~"
 
 
@@ -76,6 +78,12 @@ def draw(board: GridBoard, state: States) -> Board:
     right, bottom = centre(grid, grid.rows - 1, grid.columns - 1)
     targets = _targets(board, state, cells) if game.movers(state)[0] >= 0 else ()
     return Board(right + 0.5 + MARGIN / 2, bottom + height / 2 + MARGIN / 2, tuple(shapes), targets)
+
+
+@lru_cache(maxsize=4096)
+def dot(grid: Grid, cell: int, seat: int) -> Shape:
+    """Points out an empty cell."""
+    return Shape("piece", *box(grid, cell, DOT, DOT), seat=seat)
 
 
 def _labels(grid: Grid) -> list[Shape]:

@@ -1,11 +1,14 @@
 """A game that may have a grid, and then gets its features, symmetries and pictures from it."""
 
+from dataclasses import replace
+
 from gbdtbots.game import Board, Moves, States
 from gbdtbots.game.groups import DescribedGame, Description
 from gbdtbots.grids import drawing
 from gbdtbots.grids.board import GridBoard
 from gbdtbots.grids.features import describe_grid
 from gbdtbots.grids.lattice import Cells, images_of
+from gbdtbots.grids.measures import cells_on_paths
 from gbdtbots.grids.sight import Sight
 from gbdtbots.grids.traits import Traits, mapped
 
@@ -41,4 +44,13 @@ class GridGame(DescribedGame):
         return images
 
     def draw(self, state: States) -> Board | None:
-        return drawing.draw(self.board, state) if self.board else None
+        if self.board is None:
+            return None
+        picture, grid = drawing.draw(self.board, state), self.board.grid
+        if not self.board.goals or self.movers(state)[0] < 0:
+            return picture
+        reasons = {
+            name: tuple(drawing.dot(grid, cell, seat) for cell in cells)
+            for name, seat, cells in cells_on_paths(self.sight, state)
+        }
+        return replace(picture, reasons=reasons)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdtbots.game import Codes
+from gbdtbots.game import Codes, States
 from gbdtbots.game.grid import Step
 from gbdtbots.game.groups import Batch, Group
 from gbdtbots.grids.geometry import lines, paths, pieces
 from gbdtbots.grids.geometry.byte_vectors import WIDTH
-from gbdtbots.grids.geometry.planes import ALL, OTHER, OWN, Plane
+from gbdtbots.grids.geometry.planes import ALL, FREE, OTHER, OWN, Plane
 from gbdtbots.grids.sight import Sight
 
 SIDES = {OWN: ("own", "the mover"), OTHER: ("other", "the opponent")}
@@ -55,14 +55,32 @@ def _group(sight: Sight, measure: Measure, side: int, of_moves: bool) -> Group:
 
     def fill(batch: Batch, out: Codes) -> None:
         sides = batch.once(sight.sides)
-        figures = np.zeros((len(measure.figures), WIDTH * len(sides)), np.uint8)
-        maps = sight.frame.new_planes(count, len(sides))
-        measure.run(sides, side, figures, maps)
+        figures, maps = _take(sight, measure, sides, side)
         if of_moves:
             sight.read_at(batch, maps, np.arange(count) * sides.size, out[:count])
         sight.for_rows(batch, figures[:1] if of_moves else figures, out[count:] if of_moves else out)
 
     return Group(columns, fill, "geometry", measure.price)
+
+
+def _take(sight: Sight, measure: Measure, sides: Plane, side: int) -> tuple[Codes, Codes]:
+    """The figures and the maps."""
+    figures = np.zeros((len(measure.figures), WIDTH * len(sides)), np.uint8)
+    maps = sight.frame.new_planes(len(measure.maps), len(sides))
+    measure.run(sides, side, figures, maps)
+    return figures, maps
+
+
+def cells_on_paths(sight: Sight, state: States) -> Iterator[tuple[str, int, list[int]]]:
+    """For each feature of a way between two edges: its name, its side's seat, and the empty cells on it."""
+    sides, game = sight.sides(Batch(state)), sight.board.game
+    mover = int(game.movers(state)[0])
+    places = sight.frame.places[sight.images[mover]]
+    for measure, (side, (prefix, _)) in product(_paths(sight), SIDES.items()):
+        detours = _take(sight, measure, sides, side)[1][0, 0, places]
+        for name, longest in zip(measure.figures, (0, 0, 1), strict=True):
+            cells = np.flatnonzero((detours <= longest) & (sides[0, places] == FREE))
+            yield f"{prefix}_{name}", (mover + (side != OWN)) % game.seats, cells.tolist()
 
 
 def _material(sight: Sight) -> Group:

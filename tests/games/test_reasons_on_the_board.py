@@ -5,6 +5,8 @@ import pytest
 
 from gbdtbots.arena.line import Line
 from gbdtbots.game import OVER, load_game
+from gbdtbots.game.notation import follow
+from gbdtbots.grids.drawing import dot
 
 
 def positions(game):
@@ -31,3 +33,16 @@ def test_a_feature_gets_one_shape_for_each_step_or_threat(env, counted):
             assert len(reasons[name]) == codes[names.index(name)]
             drawn += len(reasons[name])
     assert drawn > 50
+
+
+def test_a_connection_game_shows_the_empty_cells_of_each_shortest_way():
+    game = load_game("hex:size=7")
+    names = [feature.name for feature in game.position_columns]
+    for state in positions(game):
+        reasons, codes = game.draw(state).reasons, game.position_features(state)[:, 0]
+        for name in ("own_path_down_cells", "other_path_across_near", "other_linked_across_cells"):
+            assert len(reasons[name]) == codes[names.index(name)]
+    # The second seat, which sees the board turned, lacks only the last cell of row 3.
+    moves = "a1 a3 b1 b3 c1 c3 d1 d3 e1 e3 g2 f3 f1"
+    reasons = game.draw(follow(game, moves.split())[0]).reasons
+    assert reasons["own_path_down"] == (dot(game.board.grid, game.board.grid.cell(2, 6), 1),)
