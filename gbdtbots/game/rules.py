@@ -50,6 +50,8 @@ class Rules(ABC):
 
     def win(self, seat: int) -> None:
         """End the game, won by `seat`."""
+        if not 0 <= seat < self.seats:
+            raise ValueError("win takes a seat, counted from 0. A piece's number is its seat + 1.")
         worst, best = self.return_range
         for other in range(self.seats):
             self._results[other] = -best / (self.seats - 1) if self.zero_sum and self.seats > 2 else worst

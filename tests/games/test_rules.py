@@ -198,6 +198,9 @@ STICKS = """
         ("return [copy.copy(self)]", "stays in the function"),
         ("Mine.seats = 2", "set it in start"),
         ("self.left -= {'a': 0}.get('a')", "list that is indexed"),
+        ("first, *others = self.taken", "Take a slice"),
+        ("self.left -= self.takn[0]", "no self.takn"),
+        ("self.win(-1)", "counted from 0"),
         ("self.play(move)", "RecursionError"),
         ("self.taken[move] += 1", "IndexError"),
         ("self.taken[0] = 4 // self.left", "ZeroDivisionError"),
@@ -229,6 +232,13 @@ def test_a_faulty_line_is_named_with_what_to_write_instead(tmp_path, cli, line, 
 def test_a_misuse_is_refused_with_its_cause(tmp_path, old, new, told):
     with pytest.raises(GbdtbotsError, match=told):
         load_game(write(tmp_path, STICKS.replace(old, new)))
+
+
+@pytest.mark.parametrize(("line", "helps"), [("worth = {1: 5}", True), ("self.last = move", False)])
+def test_the_interpreter_is_offered_only_where_it_would_run_the_game(tmp_path, line, helps):
+    with pytest.raises(GbdtbotsError) as refusal:
+        load_game(write(tmp_path, STICKS.replace("self.left -= move", f"self.left -= move; {line}")))
+    assert ("compiled = False" in str(refusal.value)) == helps
 
 
 def test_a_slice_is_a_copy_and_a_list_may_be_assigned_as_in_python(tmp_path):

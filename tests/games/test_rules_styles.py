@@ -191,3 +191,11 @@ def test_recursive_flood_fills_compile_and_run_in_a_second_process(tmp_path):
 def test_what_init_sets_is_part_of_the_position_only_if_play_changes_it(tmp_path):
     game = load_game(write(tmp_path, CONSTANTS))
     assert game.text_board(follow(game, ["two", "one"])[0]) == "rarely: 0\naliased: [3]"
+
+
+def test_the_class_may_give_a_field_its_first_value(tmp_path):
+    code = CONSTANTS.replace("None, False", "None, False\n    turn, counts = 1, [0, 0]")
+    game = load_game(
+        write(tmp_path, code.replace("total = self", "self.counts[self.turn] += 1; total = self"))
+    )
+    assert "counts: [0, 1]" in game.text_board(follow(game, ["two"])[0])

@@ -47,13 +47,15 @@ class RefusalError(Exception):
         self.line: int | None = getattr(node, "lineno", None)
 
 
+class MistakeError(RefusalError):
+    """Running the game in the interpreter would not help."""
+
+
 def for_numba(message: str) -> str:
     return next(advice for pattern, advice in _FOR_NUMBA.items() if re.search(pattern, message))
 
 
-def cannot_compile(file: str, source: str, line: int, advice: str) -> GameError:
+def cannot_compile(file: str, source: str, line: int, advice: str, is_mistake: bool = False) -> GameError:
     text = "".join(source.split("\n")[line - 1 : line]).strip()
-    return GameError(
-        f"Cannot compile {file}, line {line}\n    {text}\n{advice} "
-        "To run the game without compiling, far more slowly, set compiled = False in its class."
-    )
+    way_out = " To run the game without compiling, far more slowly, set compiled = False in its class."
+    return GameError(f"Cannot compile {file}, line {line}\n    {text}\n{advice}{way_out * (not is_mistake)}")

@@ -5,7 +5,7 @@ import inspect
 from copy import deepcopy
 from typing import Any
 
-from gbdtbots.adapters.rules.advice import RefusalError
+from gbdtbots.adapters.rules.advice import MistakeError, RefusalError
 from gbdtbots.adapters.rules.syntax import expression
 
 
@@ -51,6 +51,6 @@ def bind(name: str, signature: inspect.Signature, arguments: list[Any], named: d
     try:
         bound = signature.bind(*arguments, **named)
     except TypeError as error:
-        raise RefusalError(f"The call of {name} does not fit its parameters: {error}.") from None
+        raise MistakeError(f"The call of {name} does not fit its parameters: {error}.") from None
     bound.apply_defaults()
     return bound.arguments

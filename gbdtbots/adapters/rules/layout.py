@@ -32,10 +32,16 @@ def twin(rules: Rules) -> Rules:
     return other
 
 
-def _set_up(rules: Rules) -> Rules:
+def _set_up(rules: Rules, changing: set[str]) -> Rules:
     """A copy of `rules` at the start of a game."""
     position = twin(rules)
-    own = {"turn": 0} | ({"cells": [EMPTY] * rules.grid.size} if isinstance(rules.grid, Grid) else {})
+    own: dict[str, Any] = {"turn": 0} | (
+        {"cells": [EMPTY] * rules.grid.size} if isinstance(rules.grid, Grid) else {}
+    )
+    # What the class itself gives a first value would otherwise be ignored, or be shared by all positions.
+    for name in sorted((changing | own.keys()) - {*SETTINGS, *vars(rules)}):
+        if isinstance(value := getattr(type(rules), name, None), Integral | list | tuple):
+            own[name] = deepcopy(value)
     vars(position).update(own | vars(rules) | {"_plies": 0, "_over": 0, "_results": [0.0] * rules.seats})
     if position.start() is not None:  # type: ignore[func-returns-value]
         raise MisuseError(
@@ -67,12 +73,14 @@ def _shape(name: str, value: Any) -> tuple[int, ...] | None:
     return None
 
 
-def _own_fields(rules: Rules, start: Rules, ours: list[str]) -> dict[str, tuple[int, ...]]:
+def _own_fields(
+    rules: Rules, start: Rules, ours: list[str], changing: set[str]
+) -> dict[str, tuple[int, ...]]:
     """With their shapes. A tuple, or what `__init__` sets, is a constant unless play changes it."""
     values = {name: value for name, value in vars(start).items() if name not in (*SETTINGS, *ours)}
     fixed = {name for name, value in values.items() if name in vars(rules) or isinstance(value, tuple)}
-    if fixed:
-        fixed = unchanged_in_a_game(start, fixed - assigned_in_play(type(rules)))
+    if fixed := fixed - changing:
+        fixed = unchanged_in_a_game(start, fixed)
     shapes = {name: _shape(name, value) for name, value in values.items() if name not in fixed}
     return {name: shape for name, shape in shapes.items() if shape is not None}
 
@@ -91,7 +99,8 @@ class Layout:
     """Its methods that the loops call are compiled with them."""
 
     def __init__(self, rules: Rules) -> None:
-        self.start = start = _set_up(rules)
+        changing = assigned_in_play(type(rules))
+        self.start = start = _set_up(rules, changing)
         grid = start.grid
         if grid is not rules.grid:
             raise MisuseError("start is too late to set the grid. Set it in the class, or in __init__.")
@@ -102,7 +111,7 @@ class Layout:
             raise MisuseError(f"self.cells must be one flat list of {grid.size} whole numbers, row by row.")
 
         ours = ["cells"] * bool(grid) + ["turn", "_plies", "_over", "_results"]
-        self.own_fields = _own_fields(rules, start, ours)
+        self.own_fields = _own_fields(rules, start, ours, changing)
         self.fields = [*ours, *self.own_fields]
         self.of_tuples = [name for name in self.own_fields if _ends_in_tuples(getattr(start, name))]
         constants = {name: value for name, value in vars(start).items() if name not in self.fields}

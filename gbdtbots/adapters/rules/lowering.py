@@ -155,6 +155,11 @@ class _Lowering(ast.NodeTransformer):
             return self.generic_visit(statements(f"{name}.extend(ITEMS)", node, ITEMS=node.value)[0])
         return self.generic_visit(node)
 
+    def visit_Starred(self, node: ast.Starred) -> ast.AST:
+        if isinstance(node.ctx, ast.Store):
+            raise RefusalError("Take a slice in place of the name with a star.", node)
+        return self.generic_visit(node)
+
     def visit_While(self, node: ast.While) -> ast.AST:
         if _assigns(node.test) and not node.orelse:
             node.body[:0] = statements("if not TEST: break", node.test, TEST=node.test)

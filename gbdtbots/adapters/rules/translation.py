@@ -21,7 +21,7 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from gbdtbots.adapters.faults import source_of
 from gbdtbots.adapters.rules import advice, constants, idioms, runtime, scopes, syntax
-from gbdtbots.adapters.rules.advice import RefusalError
+from gbdtbots.adapters.rules.advice import MistakeError, RefusalError
 from gbdtbots.adapters.rules.arguments import bind, signature_of, spread
 from gbdtbots.adapters.rules.changes import CHANGING
 from gbdtbots.adapters.rules.layout import not_a_field
@@ -109,9 +109,8 @@ class Body(ast.NodeTransformer):
             self._translate(definition, name)
         except RefusalError as refusal:
             source = self._namespace.sources[self._path]
-            raise advice.cannot_compile(
-                self._path, source, refusal.line or self._line, str(refusal)
-            ) from None
+            line, is_mistake = refusal.line or self._line, isinstance(refusal, MistakeError)
+            raise advice.cannot_compile(self._path, source, line, str(refusal), is_mistake) from None
 
     def _translate(self, definition: ast.FunctionDef, name: str) -> None:
         definition.name, definition.decorator_list, definition.returns = name, [], None
@@ -240,23 +239,25 @@ class Body(ast.NodeTransformer):
         if node.id in self._variables:
             return node
         if node.id not in self._outer:
-            raise RefusalError(f"There is nothing called {node.id}. Define or import it.")
+            raise MistakeError(f"There is nothing called {node.id}. Define or import it.")
         return Known(self._outer[node.id])
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         owner, start = self._partly(node.value), self._layout.start
         if self._is_position(owner) and node.attr not in self._layout.fields:
-            if not isinstance(node.ctx, ast.Load) or not hasattr(start, node.attr):
-                raise RefusalError(not_a_field(node.attr))
+            if not isinstance(node.ctx, ast.Load):
+                raise MistakeError(not_a_field(node.attr))
+            if not hasattr(start, node.attr):
+                raise MistakeError(f"There is no self.{node.attr}. Check its spelling, or set it in start.")
             if isinstance(getter := inspect.getattr_static(start, node.attr), property):
                 return self._call(getter.fget, [owner], [])
             return Known(getattr(start, node.attr), owner)
         if not isinstance(owner, Known):
             return self._as_written(ast.copy_location(ast.Attribute(owner, node.attr, node.ctx), node), node)
         if not isinstance(node.ctx, ast.Load):
-            raise RefusalError(advice.NO_GLOBAL)
+            raise MistakeError(advice.NO_GLOBAL)
         if not hasattr(owner.value, node.attr):
-            raise RefusalError(f"{ast.unparse(node.value)} has nothing called {node.attr}.")
+            raise MistakeError(f"{ast.unparse(node.value)} has nothing called {node.attr}.")
         return Known(getattr(owner.value, node.attr))
 
     # Lists. Those of the position are arrays once compiled, and constant ones are tuples or arrays.
@@ -308,7 +309,7 @@ class Body(ast.NodeTransformer):
         table, index = self._partly(node.value), self.visit(node.slice)
         if isinstance(table, Known):
             if not is_read:
-                raise RefusalError(advice.NO_GLOBAL)
+                raise MistakeError(advice.NO_GLOBAL)
             if isinstance(table.value, list | tuple) and constants.is_object(table.value) and not is_slice:
                 rows = constants.frozen(table.value)
                 reader = runtime.rows_in if isinstance(rows.items, runtime.Ragged) else runtime.row_of
@@ -381,7 +382,7 @@ class Body(ast.NodeTransformer):
             if other := idioms.reworded_method(node, called):
                 return self.visit(other)
             if called.attr in CHANGING and self._depth(called.value)[1]:
-                raise RefusalError(
+                raise MistakeError(
                     "A list of the position keeps its length. Give it room in start, and keep a count."
                 )
         if not isinstance(target := self._partly(called), Known):
@@ -414,7 +415,7 @@ class Body(ast.NodeTransformer):
     def _call_library(self, function: Any, node: ast.Call) -> Any:
         owner = getattr(function, "__self__", None)
         if "random" in str(getattr(function, "__module__", None) or type(owner).__module__).split("."):
-            raise RefusalError(advice.NO_RANDOM)
+            raise MistakeError(advice.NO_RANDOM)
         if isinstance(owner, dict | list | set):
             raise RefusalError(advice.NO_DICT if isinstance(owner, dict) else advice.NO_GLOBAL)
         if idioms.is_loop(function, node):
@@ -470,5 +471,5 @@ def _unbound(target: Known, start: Rules, positions: list[str]) -> tuple[Any, li
         receiver = [(target.position or syntax.name(positions[0])) if is_own else Known(function.__self__)]
         function = function.__func__
     if not callable(function):
-        raise RefusalError(f"{function!r:.40} is no function. Leave out the brackets after it.")
+        raise MistakeError(f"{function!r:.40} is no function. Leave out the brackets after it.")
     return function.__wrapped__ if hasattr(function, "cache_info") else function, receiver
