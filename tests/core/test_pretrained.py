@@ -6,7 +6,7 @@ from gbdtbots.game import load_game
 from gbdtbots.recipes import load_species
 from gbdtbots.roster.names import pretrained_folder
 
-pytestmark = pytest.mark.parametrize("name", ["connect_four", "quoridor"])
+pytestmark = pytest.mark.parametrize("name", ["connect_four", "hex", "othello", "quoridor"])
 
 
 def test_the_shipped_bot_beats_alphabeta_with_no_run(cli, data_dir, name):
@@ -19,4 +19,5 @@ def test_the_shipped_bot_is_small_and_its_recipe_still_loads(name):
     game = load_game(name)
     folder = pretrained_folder(game)
     assert sum(path.stat().st_size for path in folder.iterdir()) < 10_000_000
-    assert load_species(str(folder / f"{name}.toml")).settings(game).self_play.games > 0
+    recipe = next(folder.glob("*.toml"), "gbdt")
+    assert load_species(str(recipe)).settings(game).self_play.games > 0
