@@ -29,6 +29,7 @@ SOURCE_DIGEST = "__source_digest__"
 """A module that was not read from a folder holds a digest of its source under this name."""
 WITHOUT_REFERENCE_COUNTS = {"_nrt": False}
 CHECKSUM_BYTES = 8
+RECURSIVE_CALL = ".numba.unresolved$"
 
 
 def source_digest(folder: Path) -> str:
@@ -95,6 +96,8 @@ def _save(path: Path, compiled: Any) -> None:
         return
     module = compiled.library._final_module
     outside = [each.name for each in (*module.functions, *module.global_variables) if each.is_declaration]
+    if any(name.startswith(RECURSIVE_CALL) for name in outside):  # it is linked only while compiling
+        return
     content = dumps(([name for name in outside if not name.startswith("llvm.")], compiled._reduce()))
     with suppress(OSError):
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:

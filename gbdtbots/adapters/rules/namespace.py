@@ -4,7 +4,6 @@ import ast
 import inspect
 import sys
 from collections.abc import Callable
-from graphlib import CycleError, TopologicalSorter
 from types import ModuleType
 from typing import Any
 
@@ -56,22 +55,9 @@ class Namespace:
                 space[definition.name] = jit(
                     space[definition.name], boundscheck=not ours, error_model="python"
                 )
-            # Numba links a recursive call as it compiles. Read back from the disk, it would jump to nowhere.
-            for name in [] if self._recurses() else entries:
+            for name in entries:
                 keep_on_disk(space[name])
         return [getattr(sys.modules[module.__name__], name) for name in entries]
-
-    def _recurses(self) -> bool:
-        calls = {definition.name: _names_in(definition) for _, definition in self._functions}
-        try:
-            TopologicalSorter(calls).prepare()
-        except CycleError:
-            return True
-        return False
-
-
-def _names_in(definition: ast.FunctionDef) -> set[str]:
-    return {node.id for node in ast.walk(definition) if isinstance(node, ast.Name)}
 
 
 def _content(value: Any) -> Any:
