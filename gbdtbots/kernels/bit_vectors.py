@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from gbdtbots.kernels.vectors import broadcast, define_vector
+from gbdtbots.kernels.vectors import broadcast, define_vector, item_pointer
 
 VECTOR_WORDS = 8
 PICK_WIDTH = 16
@@ -71,15 +71,9 @@ def _any_set(typing_context: Any, elements: Any) -> Any:
     return types.boolean(_BIT_VECTOR), emit
 
 
-def _pointer(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
-    """To item `arguments[1]` of the contiguous array `arguments[0]`."""
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), target.as_pointer())
-
-
 def _load(typing_context: Any, words: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, signature, arguments, _WORDS), align=1)
+        return builder.load(item_pointer(context, builder, signature, arguments, _WORDS), align=1)
 
     return _BIT_VECTOR(words, types.int64), emit
 
@@ -87,7 +81,7 @@ def _load(typing_context: Any, words: Any, index: Any) -> Any:
 def _store(typing_context: Any, words: Any, index: Any, elements: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value = broadcast(context, builder, arguments[2], elements, _BIT_VECTOR)
-        builder.store(value, _pointer(context, builder, signature, arguments, _WORDS), align=1)
+        builder.store(value, item_pointer(context, builder, signature, arguments, _WORDS), align=1)
         return context.get_dummy_value()
 
     return types.void(words, types.int64, elements), emit

@@ -19,6 +19,12 @@ def broadcast(context: Any, builder: Any, value: Any, value_type: Any, vector: A
     )
 
 
+def item_pointer(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
+    """To item `arguments[1]` of the contiguous array `arguments[0]`."""
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), target.as_pointer())
+
+
 def define_vector(vector: Any, shape: Any, instructions: dict[Callable[..., Any], str]) -> None:
     """`vector` is the one instance of its Numba type, which names the type of an element as `element`."""
     register_model(type(vector))(lambda manager, _: models.PrimitiveModel(manager, vector, shape))

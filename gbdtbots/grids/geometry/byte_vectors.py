@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from gbdtbots.kernels.vectors import broadcast, define_vector
+from gbdtbots.kernels.vectors import broadcast, define_vector, item_pointer
 
 WIDTH = 64
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
@@ -55,14 +55,9 @@ def _comparison(sign: str) -> Any:
     )
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _BYTES.as_pointer())
-
-
 def _load(typing_context: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=1)
+        return builder.load(item_pointer(context, builder, signature, arguments, _BYTES), align=1)
 
     return _VECTOR(array, types.int64), emit
 
@@ -70,7 +65,7 @@ def _load(typing_context: Any, array: Any, index: Any) -> Any:
 def _store(typing_context: Any, array: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value = broadcast(context, builder, arguments[2], vector, _VECTOR)
-        builder.store(value, _address(context, builder, signature, arguments), align=1)
+        builder.store(value, item_pointer(context, builder, signature, arguments, _BYTES), align=1)
         return context.get_dummy_value()
 
     return types.void(array, types.int64, vector), emit

@@ -8,8 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from gbdtbots.kernels.bit_vectors import _pointer as address_of
-from gbdtbots.kernels.vectors import define_vector
+from gbdtbots.kernels.vectors import define_vector, item_pointer
 
 WIDTH = 64
 _BYTES, _NUMBERS = ir.VectorType(ir.IntType(8), WIDTH), ir.VectorType(ir.IntType(16), WIDTH)
@@ -26,7 +25,7 @@ define_vector(_VECTOR, _NUMBERS, {operator.add: "add", operator.mul: "mul"})
 def _widened(typing_context: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.zext(
-            builder.load(address_of(context, builder, signature, arguments, _BYTES), align=1), _NUMBERS
+            builder.load(item_pointer(context, builder, signature, arguments, _BYTES), align=1), _NUMBERS
         )
 
     return _VECTOR(array, types.int64), emit
@@ -34,7 +33,7 @@ def _widened(typing_context: Any, array: Any, index: Any) -> Any:
 
 def _store(typing_context: Any, array: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], address_of(context, builder, signature, arguments, _NUMBERS), align=1)
+        builder.store(arguments[2], item_pointer(context, builder, signature, arguments, _NUMBERS), align=1)
         return context.get_dummy_value()
 
     return types.void(array, types.int64, _VECTOR), emit
