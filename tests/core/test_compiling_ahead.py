@@ -2,11 +2,14 @@ import io
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from gbdtbots import progress
 from gbdtbots.kernels import turns
+
+ROOT = Path(__file__).parents[2]
 
 
 def test_after_compile_neither_training_nor_playing_compiles(cli, tiny, data_dir):
@@ -26,6 +29,12 @@ def test_after_compile_neither_training_nor_playing_compiles(cli, tiny, data_dir
     train = ["train", "tictactoe", "gbdt", "2", *tiny]
     done = subprocess.run([sys.executable, "-c", script, *train], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("env", ["examples/pig.py:seats=3,goal=8", "openspiel:kuhn_poker"])
+def test_compile_serves_games_that_some_baselines_cannot_play(cli, env):
+    path = ROOT / env if env.startswith("examples") else env
+    assert "is ready" in cli("compile", path).out
 
 
 @pytest.mark.parametrize("part", ["features", "search"])

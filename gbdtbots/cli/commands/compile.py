@@ -1,6 +1,7 @@
 """`compile`: fill the cache of machine code ahead of time."""
 
 import time
+from contextlib import suppress
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Annotated
 
@@ -8,9 +9,8 @@ from typer import Argument
 
 from gbdtbots.cli.head_start import head_start
 from gbdtbots.cli.terminal.output import duration
-from gbdtbots.errors import GbdtbotsError
+from gbdtbots.errors import GbdtbotsError, UsageError
 
-SEARCHING = "gbdt"
 REHEARSAL = {
     "self_play.games": 32,
     "search.simulations": 8,
@@ -61,6 +61,7 @@ def _rehearse(env: str) -> None:
     species = default_species(game)
     with TemporaryDirectory() as folder:
         api.train_bot(env, species, 2, settings=REHEARSAL, device="cpu", workers=1, data_dir=folder)
-        for opponent in BASELINES if species == SEARCHING else ["random"]:
-            api.match(env, f"{species}-2", opponent, games=2, simulations=64, workers=1, data_dir=folder)
+        for opponent in BASELINES:
+            with suppress(UsageError):  # this baseline cannot play the game
+                api.match(env, f"{species}-2", opponent, games=2, simulations=64, workers=1, data_dir=folder)
         Thinker(game, load_player(game, f"{species}-2", Limit(), folder)).warm_up()
