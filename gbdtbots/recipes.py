@@ -33,6 +33,7 @@ class Species:
             per_game = content.get("games", {})
             tables = [general, content.get("patterns", {}) if has_patterns(game) else {}]
             tables += [content.get("chance", {}) if game.has_chance else {}]
+            tables += [content.get("solitaire", {}) if is_solitaire(game) else {}]
             tables += [content.get(pace_of(game).species_table or "", {})]
             tables += [per_game.get(name.lower(), {}) for name in (game.name.partition(":")[0], game.name)]
             for table in tables:
@@ -49,7 +50,11 @@ class Species:
         return Settings.from_keys(self.keys(game) | (overrides or {}), "given with --set")
 
 
-TABLES = ("games", "interpreted", "patterns", "chance")
+TABLES = ("games", "interpreted", "patterns", "chance", "solitaire")
+
+
+def is_solitaire(game: Game) -> bool:
+    return game.seats == 1 and game.has_chance
 
 
 def species_folder() -> Path:
@@ -116,8 +121,8 @@ def _read(path: Path) -> dict[str, Any]:
     tables += [*(games.values() if isinstance(games, dict) else [games])]
     if not all(isinstance(table, dict) for table in tables):
         raise UsageError(
-            f"In {path}, [interpreted], [patterns], [chance] and each [games.NAME] must be a table of "
-            "settings. The number of games is `games` under [self_play]."
+            f"In {path}, [interpreted], [patterns], [chance], [solitaire] and each [games.NAME] must be a "
+            "table of settings. The number of games is `games` under [self_play]."
         )
     for table in tables:  # a slip in another game's table should not wait for that game
         Settings.from_keys(dict(dotted(table)), f"in {path}")

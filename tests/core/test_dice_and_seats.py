@@ -200,6 +200,22 @@ def test_gbdt_plays_a_game_of_one_seat(cli, tiny):
     assert result["mean_return"] == 10 > result["others_mean_return"]
 
 
+def test_a_solitaires_first_model_learns_when_the_end_is_near(cli, data_dir):
+    """From 2048's final scores alone, these few games teach nothing about a full board."""
+    sizes = ["self_play.games=24", "search.simulations=8", "arena.games=2", "arena.simulations=2"]
+    sizes += ["arena.baseline_games=0", "arena.rating_games=0"]
+    cli("train", "openspiel:2048", "gbdt", 2, "--workers=1", *(f"--set={size}" for size in sizes))
+    game, rng = load_game("openspiel:2048"), np.random.default_rng(0)
+    bot = load_player(game, "gbdt-2", Limit()).bot
+    players = [load_player(game, "random", Limit())]
+    drops = []
+    for replay in play_games(game, players, [Table(str(n), [0]) for n in range(20)], rng):
+        plies = [ply for ply, seat in enumerate(replay.seats) if seat == 0]
+        states = [follow(game, replay.moves[:ply])[0] for ply in (plies[len(plies) // 3], plies[-1])]
+        drops.append(-np.diff(bot.values(np.concatenate(states)))[0])
+    assert np.mean(drops) > 0.025
+
+
 def test_a_run_of_gbdt_q_stays_the_default_where_it_used_to_be(data_dir):
     echo, duel = load_game(ECHO), load_game("tictactoe")
     assert default_species(echo) == "gbdt"

@@ -17,6 +17,7 @@ from gbdtbots.pipeline.samples.selection import Examples, select_rows
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.players.agent import Limit, Player
 from gbdtbots.players.searching import BotPlayer
+from gbdtbots.recipes import is_solitaire
 from gbdtbots.search.evaluator import require_searchable
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay
@@ -68,8 +69,9 @@ class SearchLearner(Learner):
                 for (_, ply), parent in surprises[-branches:]
             ]
             replays += play_games(game, [player], tables, rng, judge=bot)
-        if bot.value is None and not game.zero_sum:
+        if bot.value is None and not game.zero_sum and not is_solitaire(game):
             # An untrained bot expects the middle of the return range, which real returns may be far from.
+            # In a solitaire that hope is of use: it teaches the first model to stay in the game.
             for replay in replays:
                 replay.values, replay.seat_values, replay.luck = [None] * len(replay.moves), UNSET, UNSET
         return replays
