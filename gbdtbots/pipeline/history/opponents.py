@@ -79,7 +79,8 @@ def rating_games(run: Run, generation: int) -> dict[int, int]:
         affordable = RATING_SHARE * _generation_cost(run, generation) / _move_cost(run)
         if run.game.compiled and not ((plan := run.plan(generation)) and plan.settings):
             affordable = max(affordable, min(CHEAP_RATING_COST / _move_cost(run), CHEAP_RATING_GAMES))
-        games = min(games, max(affordable, 4))
+        # Games are played side by side, so fewer than these would take hardly less time.
+        games = min(games, max(affordable, pace_of(run.game).match_chunk_games // 2))
     earlier = [other for other in reversed(run.generations()) if other < generation]
     played = {batch: record.games for batch in run.batches() if (record := run.batch(batch)).generation}
 
