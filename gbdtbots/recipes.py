@@ -10,7 +10,7 @@ from typing import Any
 
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
-from gbdtbots.game.groups import has_patterns
+from gbdtbots.game.groups import has_grid_features
 from gbdtbots.pace import pace_of
 from gbdtbots.settings import Settings, dotted
 
@@ -31,7 +31,7 @@ class Species:
         for path, content in self.files:
             general = {key: content[key] for key in content.keys() - {"description", "extends", *TABLES}}
             per_game = content.get("games", {})
-            tables = [general, content.get("patterns", {}) if has_patterns(game) else {}]
+            tables = [general, content.get("grid", {}) if has_grid_features(game) else {}]
             tables += [content.get("chance", {}) if game.has_chance else {}]
             tables += [content.get("solitaire", {}) if is_solitaire(game) else {}]
             tables += [content.get(pace_of(game).species_table or "", {})]
@@ -50,7 +50,7 @@ class Species:
         return Settings.from_keys(self.keys(game) | (overrides or {}), "given with --set")
 
 
-TABLES = ("games", "interpreted", "patterns", "chance", "solitaire")
+TABLES = ("games", "interpreted", "grid", "chance", "solitaire")
 
 
 def is_solitaire(game: Game) -> bool:
@@ -121,7 +121,7 @@ def _read(path: Path) -> dict[str, Any]:
     tables += [*(games.values() if isinstance(games, dict) else [games])]
     if not all(isinstance(table, dict) for table in tables):
         raise UsageError(
-            f"In {path}, [interpreted], [patterns], [chance], [solitaire] and each [games.NAME] must be a "
+            f"In {path}, [interpreted], [grid], [chance], [solitaire] and each [games.NAME] must be a "
             "table of settings. The number of games is `games` under [self_play]."
         )
     for table in tables:  # a slip in another game's table should not wait for that game

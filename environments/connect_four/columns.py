@@ -221,6 +221,15 @@ def _position_columns() -> Iterator[Column]:
     for column in range(COLUMNS):
         number, cells = column + 1, _column_cells(column)
         yield _sum(f"height_{number}", f"Discs in column {number}", Term(OWN, "filled", cells))
+        yield _sum(
+            f"stack_{number}",
+            f"The discs of column {number} as one number, for the pattern tables",
+            *(
+                Term(OWN, plane, cells_in([column], [row]), 2**row)
+                for plane in ("filled", "stones")
+                for row in range(ROWS)
+            ),
+        )
         lowest = f"Cells under the lowest threat of {{}} in column {number} (6 if there is none)"
         yield from _for_both_sides(f"lowest_threat_{number}", Count(lowest, "under_threats", cells))
         for row in range(ROWS):

@@ -5,19 +5,33 @@ import numpy as np
 from gbdtbots.environments.connect_four import drawing, features, notation, rules, tactics
 from gbdtbots.environments.connect_four.bitboards import CELLS, COLUMNS, ROWS
 from gbdtbots.environments.connect_four.columns import MOVE_COLUMNS, POSITION_COLUMNS
-from gbdtbots.game import Board, Codes, Floats, Game, MoveLists, Moves, Seats, Solution, States
+from gbdtbots.environments.connect_four.patterns import PATTERNS
+from gbdtbots.game import Board, Codes, Floats, MoveLists, Moves, Seats, Solution, States
+from gbdtbots.game.groups import Batch, DescribedGame, Description, Group
 
 POSITION_TERMS = features.terms_of(POSITION_COLUMNS)
 MOVE_TERMS = features.terms_of(MOVE_COLUMNS)
 
 
-class ConnectFour(Game):
+def _describe_positions(batch: Batch, codes: Codes) -> None:
+    features.describe_positions(np.ascontiguousarray(batch.states), POSITION_TERMS, codes)
+
+
+def _describe_moves(batch: Batch, codes: Codes) -> None:
+    assert batch.moves is not None
+    features.describe_moves(np.ascontiguousarray(batch.states), *batch.moves, MOVE_TERMS, codes)
+
+
+class ConnectFour(DescribedGame):
     name = "connect_four"
     max_plies = CELLS
     symmetries = 2
     move_names = notation.MOVE_NAMES
     position_columns = tuple(column.feature for column in POSITION_COLUMNS)
     move_columns = tuple(column.feature for column in MOVE_COLUMNS)
+    of_positions = Description([Group(position_columns, _describe_positions)], PATTERNS)
+    of_moves = Description([Group(move_columns, _describe_moves)])
+    authored = frozenset(column.name for column in position_columns + move_columns)
 
     def start(self, count: int) -> States:
         return np.zeros(count, rules.STATE)
@@ -33,16 +47,6 @@ class ConnectFour(Game):
 
     def returns(self, states: States) -> Floats:
         return rules.find_returns(np.ascontiguousarray(states))
-
-    def position_features(self, states: States) -> Codes:
-        codes = np.empty((len(POSITION_COLUMNS), len(states)), np.uint8)
-        features.describe_positions(np.ascontiguousarray(states), POSITION_TERMS, codes)
-        return codes
-
-    def move_features(self, states: States, moves: MoveLists) -> Codes:
-        codes = np.empty((len(MOVE_COLUMNS), len(moves.moves)), np.uint8)
-        features.describe_moves(np.ascontiguousarray(states), moves.offsets, moves.moves, MOVE_TERMS, codes)
-        return codes
 
     def heuristic(self, states: States) -> Floats:
         return features.guess_values(np.ascontiguousarray(states))

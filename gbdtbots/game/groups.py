@@ -140,5 +140,6 @@ class DescribedGame(Game):
         return self.of_moves.read(Batch(states, moves))
 
 
-def has_patterns(game: Game) -> bool:
-    return isinstance(game, DescribedGame) and game.of_positions.patterns is not None
+def has_grid_features(game: Game) -> bool:
+    groups = game.of_positions.groups if isinstance(game, DescribedGame) else ()
+    return any(group.source != "own" for group in groups)

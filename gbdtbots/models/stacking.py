@@ -16,8 +16,8 @@ from gbdtbots.models.training_set import HeldRows, TrainingSet
 from gbdtbots.progress import Advance
 from gbdtbots.settings import FeatureSettings
 
-TREE_ROWS = 600_000
-"""Beside tables, which learn from all rows, the few trees are fitted on the newest."""
+TREE_ROWS, ROWS_PER_TREE = 600_000, 12_000
+"""Beside tables, which learn from all rows, trees are fitted on the newest: the more trees, the more rows."""
 TRIAL_ROWS = 100_000
 HANDICAP = 50
 LEAST_LEARNED = {"cross_entropy": 0.1, "softmax": 0.3, "regression": 0.0}
@@ -84,7 +84,8 @@ def fit_stack(
         _held(rows, np.hstack([of_rows.T, rows.read(places)]), bool(patterns))
         for rows, of_rows in zip((job.training, job.validation), sums, strict=True)
     )
-    training = training.last(TREE_ROWS) if patterns else training
+    if patterns:
+        training = training.last(max(TREE_ROWS, ROWS_PER_TREE * job.settings.trees))
     names = [_unused(feature.name, by_name) for feature in sum_features]
     by_name |= {name: replace(feature, name=name) for name, feature in zip(names, sum_features, strict=True)}
     job = replace(

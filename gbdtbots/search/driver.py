@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import CHANCE, Floats, Game, MoveLists, States
-from gbdtbots.game.groups import has_patterns
+from gbdtbots.game.groups import has_grid_features
 from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.pace import pace_of
 from gbdtbots.search import backup, branching, puct, roots, seats
@@ -116,7 +116,7 @@ class Search:
         threads = threads if self.game.compiled else 1  # the interpreter runs one at a time
         self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), threads)]
         done, visits_per_leaf = np.zeros(len(self._tables), np.int32), self._visits_per_leaf
-        if on_clock and has_patterns(self.game):
+        if on_clock and has_grid_features(self.game):
             visits_per_leaf = min(visits_per_leaf, VISITS_PER_LEAF_IN_HASTE)
         run = _Run(budgets, plan, done, len(self._tables), threads > 1, visits_per_leaf)
         while run.working and not run.stopped:

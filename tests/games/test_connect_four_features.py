@@ -118,6 +118,11 @@ def board_columns(own, opponent, seat, own_moves_next):
     return {
         **both_sides(mine, theirs),
         **heights,
+        **{
+            f"stack_{x}": sum(2**y for at, y in own if at == x)
+            + sum(2 ** (y - 1) for at, y in opponent if at == x)
+            for x in range(1, 8)
+        },
         **{f"lead_in_{name}": value for name, value in lead.items()},
         **{f"cell_{x}_{y}": ((x, y) in own) - ((x, y) in opponent) for x, y in GRID},
         "lead_in_open_lines": lead["lines"],
@@ -197,6 +202,18 @@ def test_position_columns_match_the_slow_version():
     states, boards = random_positions(25)
     expected = [board_columns(*board, own_moves_next=True) for board in boards]
     assert_columns(GAME.position_columns, GAME.position_features(states), expected)
+
+
+def test_patterns_tell_every_code_apart_and_mirror_as_the_board_does():
+    states, patterns = random_positions(25)[0], GAME.of_positions.patterns
+    names = [column.name for column in GAME.position_columns]
+    plain, mirrored = (
+        dict(zip(names, GAME.position_features(GAME.transform(states, side)).tolist(), strict=True))
+        for side in (0, 1)
+    )
+    for name, codes in patterns.digits.items():
+        assert set(plain[name]) <= set(codes), name
+        assert mirrored[name] == plain[patterns.symmetries[0].get(name, name)], name
 
 
 def test_move_columns_match_the_slow_version_for_any_choice_and_order_of_moves():

@@ -150,7 +150,7 @@ def test_the_keyboards_cursor_follows_steps_through_the_game(visit):
 
 
 def test_the_focus_stays_among_the_candidates_and_the_move_buttons(visit):
-    page = visit("game=connect_four&moves=44&time=20")
+    page = visit("game=connect_four&moves=44&time=1000")  # on a busy machine, less may reach only one move
     page.locator("#candidates button").nth(1).focus()
     press(page, "ArrowLeft")
     expect(page.locator("#candidates button").nth(1)).to_be_focused()
