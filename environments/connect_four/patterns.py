@@ -1,7 +1,6 @@
 """The patterns that the value model learns tables for, beside its hand-written features."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
 
 from gbdtbots.environments.connect_four.bitboards import COLUMNS, ROWS
 from gbdtbots.game.groups import Family, Patterns, Placing
