@@ -31,6 +31,7 @@ from gbdtbots.store.replays import read_replays
 from gbdtbots.workers import Workers
 
 WAGERS = str(Path(__file__).with_name("wagers.py"))
+ORCHARD = str(Path(__file__).with_name("orchard.py"))
 ECHO = str(Path(__file__).parents[1] / "species" / "echo.py")
 SHORT_PIG = "openspiel:pig:winscore=7,horizon=6,diceoutcomes=4"
 
@@ -181,6 +182,24 @@ def test_gbdt_learns_every_seats_value(cli, tiny):
     exact = np.array(list(map(exact_values, lines)))
     errors = load_player(game, "gbdt-3", Limit()).bot.seat_values(states) - exact
     assert np.abs(errors).mean() < 0.4 * np.abs(exact - exact.mean()).mean()
+
+
+@pytest.mark.parametrize("seats, frost", [(1, 1), (2, 0), (3, 0), (4, 1)])
+def test_a_grid_game_learns_tables_with_any_seats_and_chance(cli, tiny, data_dir, seats, frost):
+    name = f"{ORCHARD}:seats={seats},frost={frost}"
+    sizes = ["self_play.games=1500", "self_play.chunk_games=500", "value.trees=24"]
+    cli("train", name, "gbdt", 2, *tiny, *(f"--set={size}" for size in sizes))
+    game = load_game(name)
+    players = [load_player(game, "random", Limit())]
+    replays = play_games(
+        game, players, [Table(str(n), [0] * seats) for n in range(60)], np.random.default_rng(0)
+    )
+    late = [replay.moves[: np.flatnonzero(np.array(replay.seats) != CHANCE)[-1]] for replay in replays]
+    states = np.concatenate([follow(game, moves)[0] for moves in late])
+    values = load_player(game, "gbdt-2", Limit()).bot.seat_values(states)
+    assert list(data_dir.rglob("value_tables_*.npz"))
+    for seat in range(seats):
+        assert np.corrcoef(values[:, seat], [replay.returns[seat] for replay in replays])[0, 1] > 0.5
 
 
 def test_the_first_model_expects_the_returns_that_were_played(cli, tiny, data_dir):
