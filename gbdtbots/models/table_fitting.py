@@ -49,8 +49,9 @@ def fit_tables(
     plan = Plan(patterns, context)
     places = [columns.index(name) for name in plan.inputs]
     lesson = _lesson(plan, training, places)
-    halves = training.halves
-    assert halves is not None
+    in_second_half = training.halves
+    assert in_second_half is not None
+    halves = in_second_half[lesson.groups[:-1]]
     rate = POLICY_RATE if lesson.by_softmax else VALUE_RATE
     rates = (rate / plan.placings**0.5 / plan.sharers**SHARED_POWER).astype(np.float32)
 
@@ -65,7 +66,6 @@ def fit_tables(
         weights = learn(half)
         return weights, _sums(plan.tables(weights), lesson.digits[in_second_half != half] + plan.lows)
 
-    in_second_half = halves.repeat(np.diff(lesson.groups))
     with ThreadPoolExecutor(min(threads, 2)) as pool:
         (first, of_second), (second, of_first) = pool.map(judge, (False, True))
     sums = np.empty((len(of_first), len(in_second_half)), np.uint8)

@@ -72,7 +72,7 @@ class TrainingSet:
     groups: NDArray[np.int64] | None = None  # [positions + 1]: where each position's rows start
     log_weights: Floats | None = None  # [rows]: the log of how many moves a row stands for
     weights: Floats | None = None  # [rows]: LightGBM's own, for its built-in objectives
-    halves: NDArray[np.bool_] | None = None  # for each group, or else each row: its half of the games
+    halves: NDArray[np.bool_] | None = None  # [rows]: in which half of the games each one lies
     offsets: NDArray[np.float64] | None = None  # [rows]: the scores that the trees start from
 
     def read(self, columns: Sequence[int]) -> Codes:

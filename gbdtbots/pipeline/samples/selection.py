@@ -48,10 +48,9 @@ def select_rows(
 
 
 def _halves(piece: Slice, kind: ModelKind, part: Part, seed: int) -> Flags:
-    """For each example of the part, a lot that its game shares with that game's branches."""
-    firsts = part.rows.rows if kind == "value" else part.rows.rows[part.sizes.cumsum() - part.sizes]
-    games = np.asarray(piece.shard.read(kind).meta)["game"][firsts]
-    return np.asarray(_family_keys(piece, seed)[games] & np.uint64(1), bool)
+    """For each row of the part, a lot that its game shares with that game's branches."""
+    games = np.asarray(piece.shard.read(kind).meta)["game"][part.rows.rows]
+    return np.asarray(_family_keys(piece, seed) & np.uint64(1), bool).take(games)
 
 
 def select_parts(
