@@ -1,7 +1,5 @@
 from gbdtbots.game import CHANCE, EMPTY, Grid, Rules
 
-GRID = Grid(4, 4)
-
 
 class Orchard(Rules):
     """Plant trees, and score for each two of yours that touch. Frost blocks a cell each round."""
@@ -16,7 +14,7 @@ class Orchard(Rules):
         self.scores = [0] * self.seats
 
     def legal_moves(self):
-        return [cell for cell in range(GRID.size) if self.cells[cell] == EMPTY]
+        return [cell for cell in range(self.grid.size) if self.cells[cell] == EMPTY]
 
     def play(self, cell):
         if self.turn == CHANCE:
@@ -24,7 +22,7 @@ class Orchard(Rules):
         else:
             self.cells[cell] = self.turn + 1
             self.scores[self.turn] += sum(
-                [self.cells[near] == self.turn + 1 for near in GRID.neighbours(cell)]
+                [self.cells[near] == self.turn + 1 for near in self.grid.neighbours(cell)]
             )
             self.turn = CHANCE if self.frost and self.turn == self.seats - 1 else (self.turn + 1) % self.seats
         if len(self.legal_moves()) <= 4:
