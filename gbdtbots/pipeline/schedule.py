@@ -153,7 +153,7 @@ def _search(now: Situation) -> dict[str, Any]:
         # A strong bot repeats itself, so it needs longer openings to see anything new.
         "self_play.random_opening_plies": max(
             self_play.random_opening_plies,
-            int(min(self_play.random_opening_plies * maturity**0.2, now.game_length / 3)),
+            int(min(self_play.random_opening_plies * maturity**0.2, now.game_length * 2 / 3)),
         ),
     }
     if self_play.root == "puct" and not self_play.branch_share:
