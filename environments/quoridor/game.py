@@ -7,7 +7,7 @@ from gbdtbots.environments.quoridor.move_features import MOVE_COLUMNS, blank_tab
 from gbdtbots.environments.quoridor.notation import MOVE_NAMES, kind_last, why_not_square, why_not_wall
 from gbdtbots.environments.quoridor.position_features import POSITION_COLUMNS, write_position_features
 from gbdtbots.environments.quoridor.race import solve_states
-from gbdtbots.environments.quoridor.routes import TABLES
+from gbdtbots.environments.quoridor.routes import Workspace
 from gbdtbots.environments.quoridor.rules import MOST_PAWN_MOVES, list_moves, play_moves, start_states
 from gbdtbots.environments.quoridor.state import FIRST_WALL, MAX_PLIES, MIRROR_WALL, SIZE, STATE, WALLS
 from gbdtbots.game import OVER, Board, Codes, Floats, Game, MoveLists, Moves, Seats, Solution, States
@@ -25,6 +25,7 @@ MIRRORED_MOVES = np.concatenate(
 ).astype(np.int32)
 MIRRORED_BYTES = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
 BLANK_TABLE = blank_table()
+WORKSPACE = Workspace()
 
 
 class Quoridor(Game):
@@ -64,14 +65,14 @@ class Quoridor(Game):
 
     def position_features(self, states: States) -> Codes:
         codes = np.empty((len(POSITION_COLUMNS), len(states)), np.uint8)
-        write_position_features(np.ascontiguousarray(states), np.zeros(3, TABLES), codes)
+        write_position_features(np.ascontiguousarray(states), WORKSPACE.surveys, WORKSPACE.scratch, codes)
         return codes
 
     def move_features(self, states: States, moves: MoveLists) -> Codes:
         codes = np.empty((len(MOVE_COLUMNS), len(moves.moves)), np.uint8)
         offsets, listed = (np.ascontiguousarray(array, np.int32) for array in moves)
-        scratch, table = np.zeros(3, TABLES), BLANK_TABLE.copy()
-        write_move_features(np.ascontiguousarray(states), offsets, listed, scratch, table, codes)
+        room = WORKSPACE.surveys, WORKSPACE.scratch, BLANK_TABLE.copy()
+        write_move_features(np.ascontiguousarray(states), offsets, listed, *room, codes)
         return codes
 
     def heuristic(self, states: States) -> Floats:

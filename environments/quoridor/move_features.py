@@ -7,12 +7,17 @@ from gbdtbots.environments.quoridor.columns import OPPONENT, OWN, SIGNED, Column
 from gbdtbots.environments.quoridor.paths import SEALED, flip_square, seen_by, slots_around, walls_across
 from gbdtbots.environments.quoridor.routes import (
     Route,
+    Surveys,
     Tables,
     Threats,
+    delaying_more,
+    expect,
+    expect_next,
     find_route,
     find_threats,
-    route_after_worst,
     steps_from,
+    surveyed,
+    with_worst,
 )
 from gbdtbots.environments.quoridor.state import FIRST_WALL, FLIP_WALL, LAST, MOVE_COUNT, SIZE, SLOTS, WALLS
 from gbdtbots.environments.quoridor.walls import (
@@ -94,7 +99,9 @@ def _mark(table: Codes, column: int, walls: Walls) -> None:
 
 
 @lean_kernel
-def _tabulate_route(scratch: Tables, route: Route, threats: Threats, side: int, table: Codes) -> None:
+def _tabulate_route(
+    surveys: Surveys, scratch: Tables, route: Route, threats: Threats, side: int, table: Codes
+) -> None:
     tables, spare, flip = scratch[side], scratch[2], side * FLIP_WALL
     across, near = walls_across(route.corridor, route.gaps), slots_around(route.corridor)
     _mark(table, CUTS + side, flip_walls(across) if side else across)
@@ -115,12 +122,12 @@ def _tabulate_route(scratch: Tables, route: Route, threats: Threats, side: int, 
             table[PREVENTS + side, move] = max(table[PREVENTS + side, move], delay * (rival != wall))
 
     if threats.worst:
-        after = route_after_worst(spare, route, threats)
-        for remaining in (after.delaying, after.sealing):
-            while any_wall(remaining):
-                wall, remaining = take_wall(remaining)
-                delay = spare.delays[wall]
-                table[FOLLOW_UP + side, WALLS_AT + (wall ^ flip)] = FORBIDS if delay == SEALED else delay
+        delays = surveyed(surveys, spare, with_worst(route, threats), route.pawn).delays
+        remaining = delaying_more(delays, 0)
+        while any_wall(remaining):
+            wall, remaining = take_wall(remaining)
+            delay = delays[wall]
+            table[FOLLOW_UP + side, WALLS_AT + (wall ^ flip)] = FORBIDS if delay == SEALED else delay
 
 
 @lean_kernel
@@ -176,22 +183,33 @@ def _copy_out(table: Codes, seen_moves: Codes, count: int, codes: Codes, start: 
 
 @kernel
 def write_move_features(
-    states: States, offsets: NDArray[np.int32], moves: Moves, scratch: Tables, table: Codes, codes: Codes
+    states: States,
+    offsets: NDArray[np.int32],
+    moves: Moves,
+    surveys: Surveys,
+    scratch: Tables,
+    table: Codes,
+    codes: Codes,
 ) -> None:
     """Works out every move's codes in `table`, which `blank_table` gives, and copies the listed ones."""
     seen_moves = np.zeros(MOVE_COUNT + PICK_WIDTH, np.uint8)
     effects = table[PLACE_COLUMNS:].reshape(-1)
     for index in range(len(states)):
+        expect_next(surveys, states, index)
         state = states[index]
         mover = state.ply & 1
         stock, opponent_stock = state.stocks[mover], state.stocks[1 - mover]
         walls, pawn = seen_by(state, mover)
         opponent_walls, opponent_pawn = seen_by(state, 1 - mover)
         other = flip_square(opponent_pawn)
-        own = find_route(scratch[OWN], walls, pawn, stock + opponent_stock > 0)
-        opponent = find_route(scratch[OPPONENT], opponent_walls, opponent_pawn, stock + opponent_stock > 0)
+        own = find_route(surveys, scratch[OWN], walls, pawn, stock + opponent_stock > 0)
+        opponent = find_route(
+            surveys, scratch[OPPONENT], opponent_walls, opponent_pawn, stock + opponent_stock > 0
+        )
         dangers = find_threats(scratch[OWN], own, scratch[OPPONENT])
         chances = find_threats(scratch[OPPONENT], opponent, scratch[OWN])
+        expect(surveys, with_worst(own, dangers), pawn)
+        expect(surveys, with_worst(opponent, chances), opponent_pawn)
 
         table[PATH + OWN, 0], table[PATH + OPPONENT, 0] = own.length, opponent.length
         table[STOCK + OWN, 0], table[STOCK + OPPONENT, 0] = stock, opponent_stock
@@ -206,7 +224,7 @@ def write_move_features(
         effects[: (GAIN + 1 - PATH_CHANGE) * TABLE_WIDTH] = SIGNED
         if stock:
             for side, (route, threats) in enumerate(((own, dangers), (opponent, chances))):
-                _tabulate_route(scratch, route, threats, side, table)
+                _tabulate_route(surveys, scratch, route, threats, side, table)
             _tabulate_shapes(walls, dangers.worst_walls, table)
 
         for start in range(offsets[index], offsets[index + 1], MOVE_COUNT):

@@ -21,18 +21,23 @@ from gbdtbots.environments.quoridor.paths import (
 )
 from gbdtbots.environments.quoridor.routes import (
     Route,
+    Surveys,
     Tables,
     Threats,
     corridor_at,
+    expect,
+    expect_next,
     find_route,
     find_threats,
-    route_after_worst,
+    recall,
     steps_from,
+    surveyed,
+    with_worst,
     within,
 )
 from gbdtbots.environments.quoridor.rules import MOST_PAWN_MOVES, list_pawn_moves
 from gbdtbots.environments.quoridor.state import LAST, MAX_PLIES, SIZE
-from gbdtbots.environments.quoridor.walls import NONE, any_wall, common, fitting, take_wall, without
+from gbdtbots.environments.quoridor.walls import NONE, any_wall, common, fitting, without
 from gbdtbots.game import Codes, States, count_bits, kernel
 from gbdtbots.kernels.compiling import lean_kernel
 
@@ -89,27 +94,22 @@ PLIES_LEFT = _add("plies_left", f"Moves until the game is drawn, up to {PLIES_LE
 POSITION_COLUMNS = tuple(_columns.features)
 
 
-@kernel
-def _longest_delay(tables: Tables, route: Route) -> int:
-    longest, remaining = 0, route.delaying
-    while any_wall(remaining):
-        wall, remaining = take_wall(remaining)
-        longest = max(longest, int(np.int64(tables.delays[wall])))
-    return longest
-
-
 @lean_kernel
-def _write_ways(tables: Tables, route: Route, side: int, codes: Codes, index: int) -> None:
-    area = reachable(route.gaps, route.pawn)
-    far_half = both(route.corridor, within(tables, route.length // 2))
-    detour = length_avoiding(route.gaps, route.pawn, far_half)
+def _write_ways(surveys: Surveys, tables: Tables, route: Route, side: int, codes: Codes, index: int) -> None:
+    survey = recall(surveys, route.walls, route.pawn)
+    if not survey.area:
+        area = reachable(route.gaps, route.pawn)
+        far_half = both(route.corridor, within(tables, route.length // 2))
+        detour = length_avoiding(route.gaps, route.pawn, far_half)
+        survey.area, survey.exits = count_squares(area), count_squares(both(area, exits(route.gaps)))
+        survey.detour = NO_DETOUR if detour == SEALED else detour - route.length
     codes[PATH + side, index] = route.length
     codes[ROW + side, index] = route.pawn // SIZE
     codes[COLUMN + side, index] = route.pawn % SIZE
     codes[CORRIDOR + side, index] = count_squares(route.corridor)
-    codes[AREA + side, index] = count_squares(area)
-    codes[EXITS + side, index] = count_squares(both(area, exits(route.gaps)))
-    codes[DETOUR + side, index] = NO_DETOUR if detour == SEALED else detour - route.length
+    codes[AREA + side, index] = survey.area
+    codes[EXITS + side, index] = survey.exits
+    codes[DETOUR + side, index] = survey.detour
     row = route.pawn // SIZE
     cutting = common(walls_across(route.corridor, route.gaps), fitting(route.walls))
     codes[WINDING + side, index] = route.length + row - LAST
@@ -149,16 +149,18 @@ def _write_steps(
 
 @lean_kernel
 def _write_threats(
-    scratch: Tables, route: Route, side: int, enemy_stock: int, codes: Codes, index: int
+    surveys: Surveys, scratch: Tables, route: Route, side: int, enemy_stock: int, codes: Codes, index: int
 ) -> None:
     tables, spare, armed = scratch[side], scratch[2], min(enemy_stock, 1)
     threats = find_threats(tables, route, scratch[1 - side])
+    expect(surveys, with_worst(route, threats), route.pawn)
     last_chance = _write_steps(tables, route, threats, side, armed, codes, index)
+    expect(surveys, route.walls, last_chance)
     two_wall_delay = late_delay = threats.worst
     if enemy_stock > 1 and threats.worst:
-        two_wall_delay += _longest_delay(spare, route_after_worst(spare, route, threats))
+        two_wall_delay += surveyed(surveys, spare, with_worst(route, threats), route.pawn).longest_delay
     if armed and last_chance != route.pawn:
-        late_delay = max(late_delay, _longest_delay(spare, find_route(spare, route.walls, last_chance, True)))
+        late_delay = max(late_delay, surveyed(surveys, spare, route.walls, last_chance).longest_delay)
     codes[WORST_DELAY + side, index] = armed * threats.worst
     codes[SECOND_DELAY + side, index] = armed * threats.second
     codes[TWO_WALL_DELAY + side, index] = armed * two_wall_delay
@@ -187,24 +189,25 @@ def _write_leads(codes: Codes, index: int) -> None:
 
 
 @kernel
-def write_position_features(states: States, scratch: Tables, codes: Codes) -> None:
+def write_position_features(states: States, surveys: Surveys, scratch: Tables, codes: Codes) -> None:
     """`scratch` holds three records of tables."""
     destinations = np.empty(MOST_PAWN_MOVES, np.int32)
     for index in range(len(states)):
+        expect_next(surveys, states, index)
         state = states[index]
         mover = state.ply & 1
         stocks = int(np.int64(state.stocks[mover])), int(np.int64(state.stocks[1 - mover]))
         walls, pawn = seen_by(state, mover)
         opponent_walls, opponent_pawn = seen_by(state, 1 - mover)
-        own = find_route(scratch[OWN], walls, pawn, stocks[OWN] + stocks[OPPONENT] > 0)
+        own = find_route(surveys, scratch[OWN], walls, pawn, stocks[OWN] + stocks[OPPONENT] > 0)
         opponent = find_route(
-            scratch[OPPONENT], opponent_walls, opponent_pawn, stocks[OWN] + stocks[OPPONENT] > 0
+            surveys, scratch[OPPONENT], opponent_walls, opponent_pawn, stocks[OWN] + stocks[OPPONENT] > 0
         )
 
         for side in range(2):
             route, other = (own, opponent) if side == OWN else (opponent, own)
-            _write_ways(scratch[side], route, side, codes, index)
-            _write_threats(scratch, route, side, stocks[1 - side], codes, index)
+            _write_ways(surveys, scratch[side], route, side, codes, index)
+            _write_threats(surveys, scratch, route, side, stocks[1 - side], codes, index)
 
             stride, first_steps = -2, 0
             for move in range(
