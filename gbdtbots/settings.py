@@ -69,6 +69,8 @@ class SelfPlaySettings(Section):
     """Share of moves that get the full search and teach the policy."""
     fast_search_size: float = Field(0.2, gt=0, le=1)
     """The other moves' simulations, as a share of the full search."""
+    decided_value: Share = 1.0
+    """In a duel, a move after a value further from even than this gets a quarter of its search."""
     branch_share: float = Field(0.0, ge=0, le=0.5)
     """Share of games that branch from where an earlier game's result most contradicted its estimate."""
 

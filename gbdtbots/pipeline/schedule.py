@@ -25,6 +25,8 @@ FULL_SEARCH_BATCHES = 4
 """The search has the species' size once this many of the species' batches have been played."""
 FULL_FOREST_POSITIONS = 400_000
 """The forests have the species' size when the window holds this many positions."""
+LARGEST_FINISH = 2
+"""A mature run's last models are up to this much larger, where the fit is cheap beside the games."""
 FULL_SEARCH_SHARE = 0.25
 GATE_SHARE = 0.03
 """Of self-play's cost."""
@@ -78,15 +80,16 @@ def decide(now: Situation) -> Decision:
         return Decision(_sizes(now, games), None, now.seconds_left > 0)
     # The last few generations share the time evenly, so that none is left over.
     generations_left = max(1, round(now.seconds_left / _seconds(now, games)))
+    last = generations_left == 1
     if generations_left <= 3:
         most = min(2 * games, MAX_STEP * now.timing.games)
         fewest = max(games // 8, _smallest_batch(now) // 2)
         games = max(most, fewest)
-        while games > fewest and _seconds(now, games) > now.seconds_left / generations_left:
+        while games > fewest and _seconds(now, games, last) > now.seconds_left / generations_left:
             games = max(fewest, int(games * 0.98))
-    seconds = _seconds(now, games)
+    seconds = _seconds(now, games, last)
     fits = seconds <= 1.1 * now.seconds_left
-    return Decision(_sizes(now, games, last=generations_left == 1), seconds, fits)
+    return Decision(_sizes(now, games, last), seconds, fits)
 
 
 def _smallest_batch(now: Situation) -> int:
@@ -117,7 +120,7 @@ def _sizes(now: Situation, games: int, last: bool = False) -> dict[str, Any]:
     if not now.has_imports:  # they are the oldest games, and the species' own window keeps them
         sizes |= {"window.max_games": window_games, "window.growth": 1.0}
     sizes["window.positions_per_batch"] = max(1_000_000, int(2 * games * now.game_length))
-    sizes |= _forests(now.species, window_games * now.game_length)
+    sizes |= _forests(now, window_games * now.game_length, last)
     sizes |= _search(now) if now.searches else {"q.epsilon_half_life": 3 * now.species.q.epsilon_half_life}
     sizes |= _gate(now, games, _move_cost(now, sizes))
     if now.measuring_share > MEASURING_SHARE and not last:
@@ -161,14 +164,17 @@ def _search(now: Situation) -> dict[str, Any]:
     return sizes
 
 
-def _forests(species: Settings, positions: float) -> dict[str, Any]:
-    size = _within((positions / FULL_FOREST_POSITIONS) ** 0.25, 0.5, 3)
-    doublings = round(math.log2(size))
+def _forests(now: Situation, positions: float, last: bool) -> dict[str, Any]:
+    species, size = now.species, _within((positions / FULL_FOREST_POSITIONS) ** 0.25, 0.5, 3)
+    doublings, finish = round(math.log2(size)), 1.0
+    if last and (timing := now.timing):
+        cheapness = timing.play_seconds / (_balanced_seconds(timing) or timing.play_seconds)
+        finish = _within(min(cheapness, size**2), 1, LARGEST_FINISH)
     return {
-        "value.trees": math.ceil(species.value.trees * size),
+        "value.trees": math.ceil(species.value.trees * size * finish),
         "value.leaves": int(_within((species.value.leaves + 1) * 2**doublings - 1, 2, 255)),
         "policy.trees": math.ceil(species.policy.trees * size**0.5),
-        "policy.max_positions": math.ceil(species.policy.max_positions * size**1.5),
+        "policy.max_positions": math.ceil(species.policy.max_positions * size**1.5 * finish),
     }
 
 
@@ -191,10 +197,10 @@ def _move_cost(now: Situation, sizes: Mapping[str, Any]) -> float:
     return float(keys["search.simulations"] * (full + (1 - full) * keys["self_play.fast_search_size"]))
 
 
-def _seconds(now: Situation, games: int) -> float:
+def _seconds(now: Situation, games: int, last: bool = False) -> float:
     """By proportion, from the timed generation."""
     assert now.timing is not None
-    timing, keys = now.timing, now.species.keys() | _sizes(now, games)
+    timing, keys = now.timing, now.species.keys() | _sizes(now, games, last)
     games = keys["self_play.games"]
     dearer = _move_cost(now, keys) / _move_cost(now, timing.settings.keys())
     window_games = min(_window_games(now, games), now.games_played + games)

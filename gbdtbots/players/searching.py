@@ -36,6 +36,8 @@ SIMULATIONS_AT_ONCE = 40_000
 POSITIONS_AT_ONCE = 128
 FORCED_SIMULATIONS = 2
 """For a position of self-play with one legal move, where only the value is wanted. Dice bring many such."""
+DECIDED_SEARCH_SIZE = 0.25
+LEAST_DECIDED_SIMULATIONS = 16
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,7 @@ class ExploringAgent(SearchAgent):
         super().__init__(game, evaluator, settings, tables, Limit(settings.simulations))
         self.exploring, self.rng = exploring, rng
         self._lot = rng.random()
+        self._decided = np.zeros(tables, np.bool_)
 
     def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
         self.seek(turn)
@@ -183,6 +186,8 @@ class ExploringAgent(SearchAgent):
         if not (full := self._lot < exploring.full_search_share):
             simulations = max(1, round(simulations * exploring.fast_search_size))
         budgets = np.full(len(turn.tables), simulations, np.int32)
+        brief = max(round(simulations * DECIDED_SEARCH_SIZE), LEAST_DECIDED_SIMULATIONS)
+        budgets[self._decided[turn.tables]] = min(simulations, brief)
         if self.game.has_chance:
             budgets[self.search.move_counts() == 1] = min(simulations, FORCED_SIMULATIONS)
         if exploring.root == "gumbel":
@@ -195,6 +200,8 @@ class ExploringAgent(SearchAgent):
             moves = self._sample(found, np.array([len(history) for history in turn.histories]))
         taught = policies(self.game, turn.states, found) if full else None
         seat_values = None if is_plain_duel(self.game) else found.seat_values
+        if is_plain_duel(self.game):
+            self._decided[turn.tables] = np.abs(found.root_values) > exploring.decided_value
         return Choices(moves, found.root_values, taught, done, seat_values)
 
     def _sample(self, found: RootMoves, plies: NDArray[np.int64]) -> Indices:
