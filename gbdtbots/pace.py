@@ -27,7 +27,7 @@ class Pace(NamedTuple):
 
 COMPILED = Pace(
     species_table=None,
-    search_width=128,
+    search_width=512,
     chance_outcomes=36,
     match_chunk_games=32,
     rollout_simulations=64,

@@ -11,6 +11,7 @@ from gbdtbots.errors import UsageError, unknown
 MAX_SIMULATIONS = 100_000_000
 MAX_SELF_PLAY_SIMULATIONS = 100_000
 MAX_GAMES = 10_000_000
+MAX_THREADS = 256
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]

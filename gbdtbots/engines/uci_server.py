@@ -11,8 +11,9 @@ from gbdtbots.engines.uci_go import read_go
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import CHANCE, OVER
 from gbdtbots.game.notation import Variation
-from gbdtbots.players.agent import MAX_THREADS, Analysis, Go, Turn
+from gbdtbots.players.agent import Analysis, Go, Turn
 from gbdtbots.players.thinker import Thinker
+from gbdtbots.settings import MAX_THREADS
 
 QUIT_SECONDS = 2
 """How long `quit` waits for the move of a player that cannot be stopped."""

@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, Floats, Game, Moves, States
 from gbdtbots.players.random_moves import random_moves
-from gbdtbots.settings import MAX_SIMULATIONS
+from gbdtbots.settings import MAX_SIMULATIONS, MAX_THREADS
 
 MAX_MOVE_TIME_MS = 86_400_000
-MAX_THREADS = 256
 Tables = NDArray[np.intp]
 FIRST_TABLE = np.zeros(1, np.intp)
 

@@ -2,14 +2,13 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import CHANCE, Floats, Game, MoveLists, States
-from gbdtbots.game.groups import has_grid_features
 from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.pace import pace_of
 from gbdtbots.search import backup, branching, puct, roots, seats
@@ -17,14 +16,14 @@ from gbdtbots.search.chance import prospects
 from gbdtbots.search.evaluator import Evaluator, is_plain_duel
 from gbdtbots.search.memory import TreeMemory
 from gbdtbots.search.tree import LEAVES, NONE, UNLISTED, WAITING, Indices, RootMoves, Step
-from gbdtbots.settings import SearchSettings
+from gbdtbots.settings import MAX_THREADS, SearchSettings
 
 STEP_LEAVES = 1024
 """Enough rows to fill the forest's vectors and hide the interpreter's cost."""
 VISITS_PER_LEAF, VISITS_PER_LEAF_WITH_CHANCE = 16, 3
 """Descents through chance part ways by themselves, so a step can take more of them."""
-VISITS_PER_LEAF_IN_HASTE = 5
-"""Features that are worked out in many small groups make a step dear, so on a clock it takes more leaves."""
+VISITS_PER_LEAF_IN_HASTE = 4
+"""A step costs as much as dozens of leaves, so on a clock more leaves are worth their poorer choice."""
 NO_PLAN = np.empty((0, 0), np.int32)
 HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
@@ -65,6 +64,8 @@ class Search:
         self._memory = TreeMemory(game.start(1).dtype, evaluator.repeatable, tallied)
         self._steps: list[Step] = []
         self._lock = threading.Lock()
+        # Its threads start as they are needed, and last from move to move with what the game has cached.
+        self._helpers = ThreadPoolExecutor(MAX_THREADS)
         self._roots = np.full(tables, NONE, np.int32)
         self._tables = np.empty(0, np.intp)
 
@@ -116,7 +117,7 @@ class Search:
         threads = threads if self.game.compiled else 1  # the interpreter runs one at a time
         self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), threads)]
         done, visits_per_leaf = np.zeros(len(self._tables), np.int32), self._visits_per_leaf
-        if on_clock and has_grid_features(self.game):
+        if on_clock:
             visits_per_leaf = min(visits_per_leaf, VISITS_PER_LEAF_IN_HASTE)
         run = _Run(budgets, plan, done, len(self._tables), threads > 1, visits_per_leaf)
         while run.working and not run.stopped:
@@ -125,9 +126,11 @@ class Search:
             if not run.shared:
                 self._grow(run, self._steps[0], stop)
                 continue
-            with ThreadPoolExecutor(threads - 1) as pool:
-                others = [pool.submit(self._grow, run, step, None) for step in self._steps[1:threads]]
+            others = [self._helpers.submit(self._grow, run, step, None) for step in self._steps[1:threads]]
+            try:
                 self._grow(run, self._steps[0], stop)
+            finally:
+                wait(others)
             for other in others:
                 other.result()
         return run.done
