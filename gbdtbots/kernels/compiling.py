@@ -20,7 +20,7 @@ def kernel(function: Function) -> Function:
 
     The machine code is cached where a folder is writable, and compiled anew in each process elsewhere.
     """
-    return _compile(function)
+    return _compile(function, forceinline=False)  # or it would inherit that from a lean caller
 
 
 def lean_kernel(function: Function) -> Function:
