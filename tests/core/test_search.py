@@ -188,6 +188,17 @@ def test_repeated_games_do_not_narrow_the_interval(cli):
     assert (many["elo_low"], many["elo_high"]) == (few["elo_low"], few["elo_high"])
 
 
+def test_a_search_on_a_clock_takes_far_fewer_steps():
+    steps = {}
+    for on_clock in False, True:
+        steps[on_clock] = totals = []
+        rooted(load_game("quoridor"), "e2 e8").run(
+            np.array([3000], np.int32), stop=totals.append, on_clock=on_clock
+        )
+        assert totals[-1] == 3000
+    assert len(steps[True]) < 0.6 * len(steps[False])
+
+
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_share_one_tree_and_lose_no_visit(threads, monkeypatch):
     monkeypatch.setattr(memory, "MAX_BYTES", 1 << 20)

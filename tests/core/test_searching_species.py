@@ -10,8 +10,10 @@ from gbdtbots.game.notation import follow
 from gbdtbots.models.bot import Models
 from gbdtbots.pipeline.samples.selection import select_rows
 from gbdtbots.pipeline.samples.window import find_window
-from gbdtbots.players.agent import Limit
+from gbdtbots.players.agent import Limit, Turn
+from gbdtbots.players.searching import BotPlayer
 from gbdtbots.roster.names import load_player
+from gbdtbots.settings import SearchSettings, SelfPlaySettings
 from gbdtbots.store.run import Run
 
 UNTUNED = "mnk:m=6,n=6,k=5"
@@ -78,6 +80,20 @@ def test_both_seats_get_full_searches_in_every_long_game(cli, data_dir):
             0,
             1,
         }
+
+
+@pytest.mark.parametrize(("decided_value", "second_search"), [(0.8, 25), (1, 100)])
+def test_a_decided_game_is_searched_briefly_and_the_even_one_beside_it_in_full(decided_value, second_search):
+    game = load_game("quoridor")
+    lead = ["e2", "a1h", "e3", "c1h", "e4", "g1h", "e5"]
+    states = np.concatenate([game.start(1), follow(game, lead)[0]])
+    states["stocks"][1] = 10, 1
+    exploring = SelfPlaySettings(decided_value=decided_value)
+    bot = load_player(game, "pretrained", Limit()).bot
+    player = BotPlayer("bot", bot, SearchSettings(simulations=100), Limit(), exploring)
+    agent, turn = player.agent(game, 2, np.random.default_rng(0)), Turn(np.arange(2), states, [[], []])
+    assert agent.think(turn).simulations.tolist() == [100, 100]
+    assert agent.think(turn).simulations.tolist() == [100, second_search]
 
 
 def test_more_draws_give_openings_that_are_distinct_unsettled_and_more_even():

@@ -1,5 +1,6 @@
 import csv
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, pairwise, product
 
 import numpy as np
@@ -235,6 +236,27 @@ def test_a_moves_features_do_not_depend_on_which_others_are_asked_for_or_their_o
     assert (
         GAME.move_features(states, some) == GAME.move_features(states, lists)[:, np.concatenate(rows)]
     ).all()
+
+
+def test_features_do_not_depend_on_what_was_described_before(positions):
+    """So many ways are met that they take each other's places in the cache. Each thread starts with none."""
+    parents = np.concatenate([state for state, _ in positions])
+    legal = GAME.legal_moves(parents)
+    states = GAME.apply(parents[legal.owners()], legal.moves)
+    states = states[GAME.movers(states) != OVER]
+    assert len(states) > 3000
+
+    def describe(order, moves_first):
+        legal = GAME.legal_moves(some := states[order])
+        of_moves = GAME.move_features(some, legal) if moves_first else None
+        of_positions = GAME.position_features(some)
+        of_moves = GAME.move_features(some, legal) if of_moves is None else of_moves
+        return of_positions[:, order.argsort()], of_moves[:, order[legal.owners()].argsort(kind="stable")]
+
+    orders = np.arange(len(states)), np.random.default_rng(0).permutation(len(states))
+    with ThreadPoolExecutor(2) as threads:
+        first, second = threads.map(describe, orders, (False, True))
+    assert all(map(np.array_equal, first, second))
 
 
 def test_mirroring_changes_only_columns_that_name_a_side_or_break_a_tie(positions):

@@ -49,6 +49,14 @@ def test_a_longer_run_ends_with_larger_batches_searches_forests_and_windows():
         assert long[key] > 1.3 * short[key]
 
 
+@pytest.mark.parametrize(
+    ("minutes", "seconds_a_game", "larger"), [(480, 0.1, True), (2, 0.1, False), (480, 2e-4, False)]
+)
+def test_the_last_forest_is_larger_only_after_many_dear_games(minutes, seconds_a_game, larger):
+    before, last = imagined_run(minutes, seconds_a_game, 1, True)[0][-2:]
+    assert (last["value.trees"] > 1.5 * before["value.trees"]) == larger
+
+
 def test_time_spent_compiling_does_not_end_the_run():
     assert imagined_run(1, 0.003, 1, True, compiling=40)[1] == pytest.approx(60, abs=3)
 
