@@ -26,8 +26,10 @@ FULL_SEARCH_BATCHES = 4
 FULL_FOREST_POSITIONS = 400_000
 """The forests have the species' size when the window holds this many positions."""
 LARGEST_FINISH = 2
-"""A mature run's last models are up to this much larger, where the fit is cheap beside the games."""
-FULL_SEARCH_SHARE = 0.25
+"""A mature run's last models are up to this much larger, and learn from older games too."""
+FINISH_SHARE = 0.5
+"""The most of the last generation's time that this may add."""
+FULL_SEARCH_SHARES = 0.1, 0.25
 GATE_SHARE = 0.03
 """Of self-play's cost."""
 MEASURING_SHARE = 0.1
@@ -78,18 +80,30 @@ def decide(now: Situation) -> Decision:
     games = _wanted_games(now)
     if now.timing is None or now.timing_is_cold:
         return Decision(_sizes(now, games), None, now.seconds_left > 0)
+    finish, ordinary = _finish(now, games), _seconds(now, games)
     # The last few generations share the time evenly, so that none is left over.
-    generations_left = max(1, round(now.seconds_left / _seconds(now, games)))
+    shared = now.seconds_left - (_seconds(now, games, finish) - ordinary)
+    generations_left = max(1, round(shared / ordinary))
     last = generations_left == 1
+    finish, allowed = (finish, now.seconds_left) if last else (1, shared / generations_left)
     if generations_left <= 3:
         most = min(2 * games, MAX_STEP * now.timing.games)
         fewest = max(games // 8, _smallest_batch(now) // 2)
         games = max(most, fewest)
-        while games > fewest and _seconds(now, games, last) > now.seconds_left / generations_left:
+        while games > fewest and _seconds(now, games, finish) > allowed:
             games = max(fewest, int(games * 0.98))
-    seconds = _seconds(now, games, last)
+    seconds = _seconds(now, games, finish)
     fits = seconds <= 1.1 * now.seconds_left
-    return Decision(_sizes(now, games, last), seconds, fits)
+    return Decision(_sizes(now, games, finish, last), seconds, fits)
+
+
+def _finish(now: Situation, games: int) -> float:
+    """How much larger the models would be if this generation were the last."""
+    finish = _within(_forest_size(now, _window_games(now, games)) ** 2, 1, LARGEST_FINISH)
+    allowed = _seconds(now, games) + FINISH_SHARE * now.seconds_left
+    while finish > 1 and _seconds(now, games, finish) > allowed:
+        finish = max(1, 0.95 * finish)
+    return finish
 
 
 def _smallest_batch(now: Situation) -> int:
@@ -112,16 +126,19 @@ def _wanted_games(now: Situation) -> int:
     return max(int(min(games, now.largest_window / 3)), _smallest_batch(now))
 
 
-def _sizes(now: Situation, games: int, last: bool = False) -> dict[str, Any]:
+def _sizes(now: Situation, games: int, finish: float = 1, last: bool = False) -> dict[str, Any]:
     """The settings of a generation with about this many games, without those that the user fixed."""
     sizes = _batch(now, games)
     games = sizes["self_play.games"]
-    window_games = _window_games(now, games)
+    window_games = _window_games(now, games, finish)
     if not now.has_imports:  # they are the oldest games, and the species' own window keeps them
         sizes |= {"window.max_games": window_games, "window.growth": 1.0}
     sizes["window.positions_per_batch"] = max(1_000_000, int(2 * games * now.game_length))
-    sizes |= _forests(now, window_games * now.game_length, last)
-    sizes |= _search(now) if now.searches else {"q.epsilon_half_life": 3 * now.species.q.epsilon_half_life}
+    sizes |= _forests(now, window_games, finish)
+    if now.searches:
+        sizes |= _search(now, sizes["policy.max_positions"] / finish / (window_games * now.game_length))
+    else:
+        sizes["q.epsilon_half_life"] = 3 * now.species.q.epsilon_half_life
     sizes |= _gate(now, games, _move_cost(now, sizes))
     if now.measuring_share > MEASURING_SHARE and not last:
         sizes["arena.baseline_games"] = 0
@@ -133,24 +150,29 @@ def _batch(now: Situation, games: int) -> dict[str, Any]:
     games = now.fixed.get("self_play.games", games)
     largest = max(now.species.self_play.chunk_games, 256 if now.compiled else 1)
     chunks = now.workers * math.ceil(games / (now.workers * largest))
-    chunk = now.fixed.get("self_play.chunk_games", math.ceil(games / chunks))
-    games = now.fixed.get("self_play.games", chunk * min(math.ceil(games / chunk), MAX_CHUNKS))
+    chunk = math.ceil(games / chunks)
+    if "self_play.chunk_games" in now.fixed:
+        chunk = now.fixed["self_play.chunk_games"]
+        chunks = math.ceil(games / chunk)
+    games = now.fixed.get("self_play.games", chunk * min(chunks, MAX_CHUNKS))
     return {"self_play.games": games, "self_play.chunk_games": chunk}
 
 
-def _window_games(now: Situation, games: int) -> int:
-    wanted = max(WINDOW_SHARE * (now.games_played + games), 1.5 * games)
+def _window_games(now: Situation, games: int, finish: float = 1) -> int:
+    wanted = max(WINDOW_SHARE * finish**0.75 * (now.games_played + games), 1.5 * games)
     return int(now.fixed.get("window.max_games", min(wanted, now.largest_window)))
 
 
-def _search(now: Situation) -> dict[str, Any]:
+def _search(now: Situation, policy_share: float) -> dict[str, Any]:
+    """`policy_share` of the window's positions are as many as an ordinary fit of the policy reads."""
     self_play = now.species.self_play
     maturity = now.games_played / (FULL_SEARCH_BATCHES * self_play.games)
     simulations = now.species.search.simulations * _within(maturity**0.25, 0.5, 8)
     if (timing := now.timing) and not now.timing_is_cold:
         # Where games are cheaper to play than to fit, better games cost little more.
         balanced = timing.settings.search.simulations * _balanced_seconds(timing) / timing.play_seconds
-        simulations = _within(balanced, simulations, DEEPEST_SEARCH * simulations)
+        deepest = DEEPEST_SEARCH * min(simulations, now.species.search.simulations)
+        simulations = max(simulations, min(balanced, deepest))
     sizes: dict[str, Any] = {
         "search.simulations": math.ceil(simulations),
         # A strong bot repeats itself, so it needs longer openings to see anything new.
@@ -160,16 +182,19 @@ def _search(now: Situation) -> dict[str, Any]:
         ),
     }
     if self_play.root == "puct" and not self_play.branch_share:
-        sizes["self_play.full_search_share"] = min(self_play.full_search_share, FULL_SEARCH_SHARE)
+        # Only the policy needs full searches. The value model gains more from further games.
+        share = round(_within(LARGEST_FINISH * policy_share, *FULL_SEARCH_SHARES), 2)
+        sizes["self_play.full_search_share"] = min(self_play.full_search_share, share)
     return sizes
 
 
-def _forests(now: Situation, positions: float, last: bool) -> dict[str, Any]:
-    species, size = now.species, _within((positions / FULL_FOREST_POSITIONS) ** 0.25, 0.5, 3)
-    doublings, finish = round(math.log2(size)), 1.0
-    if last and (timing := now.timing):
-        cheapness = timing.play_seconds / (_balanced_seconds(timing) or timing.play_seconds)
-        finish = _within(min(cheapness, size**2), 1, LARGEST_FINISH)
+def _forest_size(now: Situation, window_games: int) -> float:
+    return _within((window_games * now.game_length / FULL_FOREST_POSITIONS) ** 0.25, 0.5, 3)
+
+
+def _forests(now: Situation, window_games: int, finish: float) -> dict[str, Any]:
+    species, size = now.species, _forest_size(now, window_games)
+    doublings = round(math.log2(size))
     return {
         "value.trees": math.ceil(species.value.trees * size * finish),
         "value.leaves": int(_within((species.value.leaves + 1) * 2**doublings - 1, 2, 255)),
@@ -197,16 +222,18 @@ def _move_cost(now: Situation, sizes: Mapping[str, Any]) -> float:
     return float(keys["search.simulations"] * (full + (1 - full) * keys["self_play.fast_search_size"]))
 
 
-def _seconds(now: Situation, games: int, last: bool = False) -> float:
+def _seconds(now: Situation, games: int, finish: float = 1) -> float:
     """By proportion, from the timed generation."""
     assert now.timing is not None
-    timing, keys = now.timing, now.species.keys() | _sizes(now, games, last)
+    timing, keys = now.timing, now.species.keys() | _sizes(now, games, finish)
     games = keys["self_play.games"]
     dearer = _move_cost(now, keys) / _move_cost(now, timing.settings.keys())
-    window_games = min(_window_games(now, games), now.games_played + games)
-    fitting = window_games / timing.window_games * keys["value.trees"] / timing.settings.value.trees
+    window_games = min(_window_games(now, games, finish), now.games_played + games)
+    # Much of the work besides self-play grows with the window alone.
+    more_trees = keys["value.trees"] / timing.settings.value.trees
+    fitting = window_games / timing.window_games * more_trees**0.8
     seconds = timing.play_seconds * dearer * games / timing.games + timing.other_seconds * max(fitting, 1)
-    return float(seconds * (1 + MEASURING_SHARE))
+    return float(seconds * (1 + min(now.measuring_share, MEASURING_SHARE)))
 
 
 def _within(number: float, lowest: float, highest: float) -> float:

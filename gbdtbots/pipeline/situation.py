@@ -11,7 +11,7 @@ from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import shards_of
 
 RECENT_GENERATIONS = 6
-MAX_WINDOW_POSITIONS = 6_000_000
+MAX_WINDOW_POSITIONS = 12_000_000
 MAX_WINDOW_BYTES = 6e9
 """Of shards. It leaves room under the default `storage.max_gb`, which itself must not change the trees."""
 

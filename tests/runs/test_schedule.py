@@ -12,15 +12,16 @@ from gbdtbots.settings import Settings
 def imagined_run(minutes, seconds_a_game, workers, compiled, fixed=None, compiling=0):
     """The rule on a machine whose costs are simple sums. Returns each generation's keys, and the time."""
     species = Settings.from_keys(fixed or {}, "in the test")
-    now = Situation(species, fixed or {}, compiled, True, workers, 60 * minutes)
+    now = Situation(species, fixed or {}, compiled, True, workers, 60 * minutes, measuring_share=0.1)
     generations = []
     while (decision := decide(now)).fits:
         generations.append(keys := species.keys() | decision.settings)
         games = keys["self_play.games"]
         window = min(keys["window.max_games"], now.games_played + games)
-        play = seconds_a_game * games * keys["search.simulations"] / 200 / workers
+        search = keys["search.simulations"] * (0.5 + 2 * keys["self_play.full_search_share"])
+        play = seconds_a_game * games * search / 200 / workers
         play += compiling * (len(generations) == 1)
-        other = 0.3 + 0.08 * seconds_a_game * games / workers + 2e-6 * window * keys["value.trees"]
+        other = 0.3 + 0.08 * seconds_a_game * games / workers + 2e-6 * window * (keys["value.trees"] + 40)
         now = replace(
             now,
             seconds_left=now.seconds_left - 1.1 * (play + other),
@@ -49,12 +50,17 @@ def test_a_longer_run_ends_with_larger_batches_searches_forests_and_windows():
         assert long[key] > 1.3 * short[key]
 
 
-@pytest.mark.parametrize(
-    ("minutes", "seconds_a_game", "larger"), [(480, 0.1, True), (2, 0.1, False), (480, 2e-4, False)]
-)
-def test_the_last_forest_is_larger_only_after_many_dear_games(minutes, seconds_a_game, larger):
-    before, last = imagined_run(minutes, seconds_a_game, 1, True)[0][-2:]
-    assert (last["value.trees"] > 1.5 * before["value.trees"]) == larger
+@pytest.mark.parametrize(("minutes", "larger"), [(240, True), (2, False)])
+def test_only_a_long_run_ends_with_a_larger_forest_that_learns_from_most_of_its_games(minutes, larger):
+    *earlier, last = generations = imagined_run(minutes, 0.1, 1, True)[0]
+    played = sum(keys["self_play.games"] for keys in generations)
+    assert (last["value.trees"] > 1.5 * earlier[-1]["value.trees"]) == larger
+    assert (last["window.max_games"] > 0.75 * played) == larger
+
+
+def test_full_searches_grow_rarer_once_the_policy_has_enough_of_them():
+    shares = [keys["self_play.full_search_share"] for keys in imagined_run(480, 0.03, 2, True)[0]]
+    assert shares[0] == 0.25 and shares[-1] < 0.15
 
 
 def test_time_spent_compiling_does_not_end_the_run():
