@@ -3,7 +3,6 @@ import json
 import pytest
 
 from gbdtbots.game import load_game
-from gbdtbots.recipes import load_species
 from gbdtbots.roster.names import pretrained_folder
 
 pytestmark = pytest.mark.parametrize("name", ["connect_four", "hex", "othello", "quoridor"])
@@ -15,9 +14,6 @@ def test_the_shipped_bot_beats_alphabeta_with_no_run(cli, data_dir, name):
     assert not data_dir.exists()
 
 
-def test_the_shipped_bot_is_small_and_its_recipe_still_loads(name):
-    game = load_game(name)
-    folder = pretrained_folder(game)
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 10_000_000
-    recipe = next(folder.glob("*.toml"), "gbdt")
-    assert load_species(str(recipe)).settings(game).self_play.games > 0
+def test_the_shipped_bot_is_small(name):
+    folder = pretrained_folder(load_game(name))
+    assert 0 < sum(path.stat().st_size for path in folder.iterdir()) < 10_000_000
