@@ -1,9 +1,9 @@
 """Many trees in lock step: each step asks the game and the evaluator once, for all its leaves."""
 
-import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,11 @@ from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.pace import pace_of
 from gbdtbots.search import backup, branching, puct, roots, seats
 from gbdtbots.search.chance import prospects
+from gbdtbots.search.errands import Job, run_alone, run_together
 from gbdtbots.search.evaluator import Evaluator, is_plain_duel
 from gbdtbots.search.memory import TreeMemory
 from gbdtbots.search.tree import LEAVES, NONE, UNLISTED, WAITING, Indices, RootMoves, Step
-from gbdtbots.settings import MAX_THREADS, SearchSettings
+from gbdtbots.settings import SearchSettings
 
 STEP_LEAVES = 1024
 """Enough rows to fill the forest's vectors and hide the interpreter's cost."""
@@ -24,6 +25,8 @@ VISITS_PER_LEAF, VISITS_PER_LEAF_WITH_CHANCE = 16, 3
 """Descents through chance part ways by themselves, so a step can take more of them."""
 VISITS_PER_LEAF_IN_HASTE = 4
 """A step costs as much as dozens of leaves, so on a clock more leaves are worth their poorer choice."""
+SPARE_STEPS = 2
+"""Up to this many more steps than threads are under way, so that no thread waits for work."""
 NO_PLAN = np.empty((0, 0), np.int32)
 HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
@@ -31,7 +34,7 @@ HIGHEST_SCORE = 75.0
 
 @dataclass
 class _Run:
-    """One call of `Search.run`, which its threads share."""
+    """One call of `Search.run`, which its steps share."""
 
     budgets: Indices
     plan: Indices
@@ -39,6 +42,7 @@ class _Run:
     working: int
     """The trees that the latest step found work in."""
     shared: bool
+    """Whether several steps are under way at once."""
     visits_per_leaf: int
     stopped: bool = False
 
@@ -63,9 +67,8 @@ class Search:
         tallied = None if is_plain_duel(game) else game.seats
         self._memory = TreeMemory(game.start(1).dtype, evaluator.repeatable, tallied)
         self._steps: list[Step] = []
-        self._lock = threading.Lock()
-        # Its threads start as they are needed, and last from move to move with what the game has cached.
-        self._helpers = ThreadPoolExecutor(MAX_THREADS)
+        # By their number. They last from move to move, with what the game has cached for each.
+        self._helpers: dict[int, ThreadPoolExecutor] = {}
         self._roots = np.full(tables, NONE, np.int32)
         self._tables = np.empty(0, np.intp)
 
@@ -84,7 +87,7 @@ class Search:
             self._roots[tables[fresh]] = memory.add_roots(new, self.game.movers(new), evaluate(new))
         active = self._active
         if len(bare := active[self.move_counts() == 0]):
-            self._list_moves(bare)
+            run_alone(self._list_moves(bare))
         memory.reserve(blocks=len(active) + int(self.move_counts().sum()) // VECTOR_SIZE)
         roots.spread_roots(memory.trees, active)
 
@@ -115,7 +118,10 @@ class Search:
         On more than one thread, the result depends on their timing.
         """
         threads = threads if self.game.compiled else 1  # the interpreter runs one at a time
-        self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), threads)]
+        if threads > 1 and threads - 1 not in self._helpers:
+            self._helpers = {threads - 1: ThreadPoolExecutor(threads - 1)}
+        at_once = threads + SPARE_STEPS if threads > 1 else 1
+        self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), at_once)]
         done, visits_per_leaf = np.zeros(len(self._tables), np.int32), self._visits_per_leaf
         if on_clock:
             visits_per_leaf = min(visits_per_leaf, VISITS_PER_LEAF_IN_HASTE)
@@ -123,16 +129,11 @@ class Search:
         while run.working and not run.stopped:
             if self._memory.fullness() > 1:
                 self._reclaim(self._memory.prune)
-            if not run.shared:
-                self._grow(run, self._steps[0], stop)
-                continue
-            others = [self._helpers.submit(self._grow, run, step, None) for step in self._steps[1:threads]]
-            try:
-                self._grow(run, self._steps[0], stop)
-            finally:
-                wait(others)
-            for other in others:
-                other.result()
+            jobs = [self._grow(run, step, stop) for step in self._steps[:at_once]]
+            if run.shared:
+                run_together(jobs, self._helpers[threads - 1])
+            else:
+                run_alone(*jobs)
         return run.done
 
     def result(self) -> RootMoves:
@@ -178,45 +179,35 @@ class Search:
         keep(self._roots[live])
         self._roots[live] = np.arange(len(live))
 
-    def _grow(self, run: _Run, step: Step, stop: Callable[[int], bool] | None) -> None:
+    def _grow(self, run: _Run, step: Step, stop: Callable[[int], bool] | None) -> Job:
         """Take steps until the run ends or memory is full."""
-        try:
-            while True:
-                self._take_step(run, step)
-                with self._lock:
-                    if stop and stop(int(run.done.sum())):
-                        run.stopped = True
-                    if run.stopped or not run.working or self._memory.fullness() > 1:
-                        return
-        except BaseException:
-            run.stopped = True
-            raise
+        while run.working and not run.stopped:
+            yield from self._take_step(run, step)
+            if stop and stop(int(run.done.sum())):
+                run.stopped = True
+            if self._memory.fullness() > 1:
+                return
+            yield None
 
-    def _take_step(self, run: _Run, step: Step) -> None:
-        """The lock is held for work on the trees, and let go while the game and the evaluator work."""
+    def _take_step(self, run: _Run, step: Step) -> Job:
         memory, settings, counts = self._memory, self.settings, step.counts
-        with self._lock:
-            if not run.working:
-                return
-            width = min(self._step_leaves // run.working, self._max_width)
-            memory.reserve(run.working * width, run.working * width)
-            run.working = puct.descend(
-                memory.trees, memory.tallies, step, self._active, run.done, run.budgets, run.plan, width,
-                run.visits_per_leaf, settings.exploration, settings.first_play_reduction,
-            )  # fmt: skip
+        width = min(self._step_leaves // run.working, self._max_width)
+        memory.reserve(run.working * width, run.working * width)
+        run.working = puct.descend(
+            memory.trees, memory.tallies, step, self._active, run.done, run.budgets, run.plan, width,
+            run.visits_per_leaf, settings.exploration, settings.first_play_reduction,
+        )  # fmt: skip
         if counts[UNLISTED]:
-            self._list_moves(step.unlisted[: counts[UNLISTED]])
-        with self._lock:
-            if run.shared or self.game.has_chance:
-                self._reserve_slots(step.waiting[: counts[WAITING]])
-            puct.expand(memory.trees, memory.tallies, step)
-            if not (count := counts[LEAVES]):
-                if run.shared:  # every descent may have run into another thread's leaves
-                    backup.forget_collisions(memory.trees, step)
-                return
-            parents = memory.states_of(step.leaf_parents[:count])
-        leaves = self.game.apply(parents, step.leaf_moves[:count])
-        (self._back_up_duel if memory.tallies is None else self._back_up_seats)(step, leaves, run.shared)
+            yield from self._list_moves(step.unlisted[: counts[UNLISTED]])
+        if run.shared or self.game.has_chance:
+            self._reserve_slots(step.waiting[: counts[WAITING]])
+        puct.expand(memory.trees, memory.tallies, step)
+        if count := counts[LEAVES]:
+            leaves = self.game.apply(memory.states_of(step.leaf_parents[:count]), step.leaf_moves[:count])
+            back_up = self._back_up_duel if memory.tallies is None else self._back_up_seats
+            yield from back_up(step, leaves, run.shared)
+        elif run.shared:  # every descent may have run into another step's leaves
+            backup.forget_collisions(memory.trees, step)
 
     def _reserve_slots(self, waiting: Indices) -> None:
         """Enough for every move of these nodes, since chance gives each of its outcomes a slot at once."""
@@ -224,9 +215,12 @@ class Search:
         moves = int(nodes["move_count"][nodes["transposition"][waiting]].sum())
         self._memory.reserve(len(waiting), 2 * len(waiting) + moves // VECTOR_SIZE)
 
-    def _list_moves(self, parents: Indices) -> None:
-        with self._lock:
-            states = self._memory.states_of(parents)
+    def _list_moves(self, parents: Indices) -> Job:
+        legal, weights = yield partial(self._weighted_moves, self._memory.states_of(parents))
+        self._memory.reserve(candidates=len(legal.moves))
+        branching.list_candidates(self._memory.trees, parents, *legal, weights)
+
+    def _weighted_moves(self, states: States) -> tuple[MoveLists, Floats]:
         legal = self.game.legal_moves(states)
         if self.game.has_chance and (by_chance := self.game.movers(states) == CHANCE).any():
             counts, weights = np.diff(legal.offsets), np.empty(len(legal.moves), np.float32)
@@ -236,9 +230,7 @@ class Search:
                     weights[rows] = weigh(states.compress(wanted), MoveLists(offsets, legal.moves[rows]))
         else:
             weights = self._prior_weights(states, legal)
-        with self._lock:
-            self._memory.reserve(candidates=len(legal.moves))
-            branching.list_candidates(self._memory.trees, parents, *legal, weights)
+        return legal, weights
 
     def _prior_weights(self, states: States, legal: MoveLists) -> Floats:
         scores: Floats = np.minimum(
@@ -247,25 +239,18 @@ class Search:
         np.exp(scores, out=scores)
         return scores
 
-    def _back_up_duel(self, step: Step, leaves: States, shared: bool) -> None:
+    def _back_up_duel(self, step: Step, leaves: States, shared: bool) -> Job:
         memory, (proofs, plies), movers = self._memory, self.game.solve(leaves), self.game.movers(leaves)
-        with self._lock:
-            unknown = memory.add_leaves(step.leaves[: len(leaves)], leaves, proofs, shared)
-        values = self.evaluator.values(leaves.take(unknown)) if len(unknown) else np.empty(0)
-        with self._lock:
-            backup.back_up(memory.trees, step, movers, proofs, plies, values)
+        unknown = memory.add_leaves(step.leaves[: len(leaves)], leaves, proofs, shared)
+        values = (yield partial(self.evaluator.values, leaves.take(unknown))) if len(unknown) else np.empty(0)
+        backup.back_up(memory.trees, step, movers, proofs, plies, values)
 
-    def _back_up_seats(self, step: Step, leaves: States, shared: bool) -> None:
+    def _back_up_seats(self, step: Step, leaves: States, shared: bool) -> Job:
         memory, count = self._memory, len(leaves)
-        with self._lock:
-            unknown = memory.add_leaves(
-                step.leaves[:count], leaves, np.full(count, np.nan, np.float32), shared
-            )
+        unknown = memory.add_leaves(step.leaves[:count], leaves, np.full(count, np.nan, np.float32), shared)
         values, bases = np.empty((count, self.game.seats), np.float32), np.empty(count, np.int8)
-        values[unknown], bases[unknown] = prospects(
-            self.game, self.evaluator, leaves.take(unknown), pace_of(self.game).chance_outcomes
+        values[unknown], bases[unknown] = yield partial(
+            prospects, self.game, self.evaluator, leaves.take(unknown), pace_of(self.game).chance_outcomes
         )
-        movers = self.game.movers(leaves)
-        with self._lock:
-            assert memory.tallies is not None
-            seats.back_up_seats(memory.trees, memory.tallies, step, movers, values, bases)
+        assert memory.tallies is not None
+        seats.back_up_seats(memory.trees, memory.tallies, step, self.game.movers(leaves), values, bases)

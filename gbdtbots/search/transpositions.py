@@ -45,7 +45,7 @@ def find_earlier(
 ) -> NDArray[np.intp]:
     """Find transpositions of the `new` leaves, and list the unproven leaves without one.
 
-    In a tree that is `shared` among threads, an earlier node may still await its value.
+    In a tree that is `shared` among steps, an earlier node may still await its value.
     """
     leaves, places, count = np.empty(len(proofs), np.intp), np.empty(len(proofs), np.uint32), 0
     for leaf in range(len(proofs)):
