@@ -27,6 +27,8 @@ VISITS_PER_LEAF_IN_HASTE = 4
 """A step costs as much as dozens of leaves, so on a clock more leaves are worth their poorer choice."""
 SPARE_STEPS = 2
 """Up to this many more steps than threads are under way, so that no thread waits for work."""
+VISITS_PER_STEP_UNDER_WAY = 6000
+"""In a smaller tree, so many leaves picked without each other's values cost more than threads bring."""
 NO_PLAN = np.empty((0, 0), np.int32)
 HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
@@ -41,10 +43,16 @@ class _Run:
     done: Indices
     working: int
     """The trees that the latest step found work in."""
-    shared: bool
-    """Whether several steps are under way at once."""
     visits_per_leaf: int
+    on_clock: bool
+    most_steps: int
+    kept_visits: int
+    shared: bool = False
+    """Whether several steps are under way at once."""
     stopped: bool = False
+
+    def steps_at_once(self, simulations: int) -> int:
+        return min(max((self.kept_visits + simulations) // VISITS_PER_STEP_UNDER_WAY, 1), self.most_steps)
 
 
 class Search:
@@ -120,16 +128,18 @@ class Search:
         threads = threads if self.game.compiled else 1  # the interpreter runs one at a time
         if threads > 1 and threads - 1 not in self._helpers:
             self._helpers = {threads - 1: ThreadPoolExecutor(threads - 1)}
-        at_once = threads + SPARE_STEPS if threads > 1 else 1
-        self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), at_once)]
+        most_steps, kept = (threads + SPARE_STEPS, int(self.result().visits.sum())) if threads > 1 else (1, 0)
         done, visits_per_leaf = np.zeros(len(self._tables), np.int32), self._visits_per_leaf
         if on_clock:
             visits_per_leaf = min(visits_per_leaf, VISITS_PER_LEAF_IN_HASTE)
-        run = _Run(budgets, plan, done, len(self._tables), threads > 1, visits_per_leaf)
+        run = _Run(budgets, plan, done, len(self._tables), visits_per_leaf, on_clock, most_steps, kept)
         while run.working and not run.stopped:
             if self._memory.fullness() > 1:
                 self._reclaim(self._memory.prune)
-            jobs = [self._grow(run, step, stop) for step in self._steps[:at_once]]
+            at_once = run.steps_at_once(int(done.sum()))
+            self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), at_once)]
+            jobs = [self._grow(run, step, at_once, stop) for step in self._steps[:at_once]]
+            run.shared = at_once > 1
             if run.shared:
                 run_together(jobs, self._helpers[threads - 1])
             else:
@@ -179,13 +189,14 @@ class Search:
         keep(self._roots[live])
         self._roots[live] = np.arange(len(live))
 
-    def _grow(self, run: _Run, step: Step, stop: Callable[[int], bool] | None) -> Job:
-        """Take steps until the run ends or memory is full."""
+    def _grow(self, run: _Run, step: Step, at_once: int, stop: Callable[[int], bool] | None) -> Job:
+        """Take steps until the run ends, memory is full, or there is room for more steps at once."""
         while run.working and not run.stopped:
             yield from self._take_step(run, step)
-            if stop and stop(int(run.done.sum())):
+            simulations = int(run.done.sum())
+            if stop and stop(simulations):
                 run.stopped = True
-            if self._memory.fullness() > 1:
+            if self._memory.fullness() > 1 or run.steps_at_once(simulations) > at_once:
                 return
             yield None
 
@@ -195,7 +206,7 @@ class Search:
         memory.reserve(run.working * width, run.working * width)
         run.working = puct.descend(
             memory.trees, memory.tallies, step, self._active, run.done, run.budgets, run.plan, width,
-            run.visits_per_leaf, settings.exploration, settings.first_play_reduction,
+            run.visits_per_leaf, run.on_clock, settings.exploration, settings.first_play_reduction,
         )  # fmt: skip
         if counts[UNLISTED]:
             yield from self._list_moves(step.unlisted[: counts[UNLISTED]])

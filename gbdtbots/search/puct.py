@@ -48,6 +48,7 @@ def descend(
     plan: Indices,
     width: int,
     visits_per_leaf: int,
+    staggered: bool,
     exploration: float,
     reduction: float,
 ) -> int:
@@ -56,61 +57,71 @@ def descend(
     `plan` [trees, simulations] prescribes the root's moves; with no columns, PUCT picks them.
     A step takes fewer leaves from a small tree, because each is picked without the values of the others:
     one for every `visits_per_leaf` visits at first, and later a third as many.
+    `staggered` descents follow each other down a tree one level apart, so that the processor overlaps them.
+    They choose as they would one by one, but for proofs that are still to be reached.
     """
     step.counts[:] = 0
-    working = 0
-    for turn in range(width):
-        started, visits_needed = 0, max(turn, 3 * (turn - 2)) * visits_per_leaf
-        for tree in range(len(roots)):
-            if done[tree] >= budgets[tree]:
-                continue
-            root = trees.nodes[np.uint64(roots[tree])]
-            block, entry = block_of(trees, root.slot), entry_of(root.slot)
-            if _is_settled(root) or block.visits[entry] < visits_needed:
-                continue
-            if not math.isnan(root.proof):
-                slot = _likeliest_untried(trees, root)
-            elif plan.shape[1]:
-                slot = _slot_of(trees, root, plan[tree, done[tree]])
-            else:
-                slot = _select(trees, tallies, root.slot, exploration, 0.0)
-            block.pending[entry] += 1
-            done[tree] += 1
-            walker = step.walkers[np.uint64(started)]
-            walker.tree, walker.slot = tree, slot
-            started += 1
-        if not started:
-            break
-        working = max(working, started)
-        _walk(trees, tallies, step, started, exploration, reduction)
-        for index in range(started):
-            walker = step.walkers[np.uint64(index)]
-            done[np.uint64(walker.tree)] -= not _arrive(trees, tallies, step, walker.slot)
+    working = walking = turn = 0
+    while turn < width or walking:
+        if turn < width and (staggered or not walking):
+            started, visits_needed = 0, max(turn, 3 * (turn - 2)) * visits_per_leaf
+            for tree in range(len(roots)):
+                if done[tree] >= budgets[tree]:
+                    continue
+                root = trees.nodes[np.uint64(roots[tree])]
+                block, entry = block_of(trees, root.slot), entry_of(root.slot)
+                if _is_settled(root) or block.visits[entry] < visits_needed:
+                    continue
+                if not math.isnan(root.proof):
+                    slot = _likeliest_untried(trees, root)
+                elif plan.shape[1]:
+                    slot = _slot_of(trees, root, plan[tree, done[tree]])
+                else:
+                    slot = _select(trees, tallies, root.slot, exploration, 0.0)
+                block.pending[entry] += 1
+                done[tree] += 1
+                walker = step.walkers[np.uint64(walking + started)]
+                walker.tree, walker.slot = tree, slot
+                started += 1
+            working, walking = max(working, started), walking + started
+            turn = turn + 1 if started else width
+        walking = _walk(trees, tallies, step, walking, done, exploration, reduction)
     return working
 
 
 @lean_kernel
 def _walk(
-    trees: Trees, tallies: Tallies | None, step: Step, walking: int, exploration: float, reduction: float
-) -> None:
-    """All trees go down a level together, so that each one's next block is fetched while the others work."""
-    walkers = step.walkers
-    while walking:
-        arrived, walking = walking, 0
-        for index in range(arrived):
-            walker, front = walkers[np.uint64(index)], walkers[np.uint64(walking)]
-            tree, slot = walker.tree, walker.slot
-            block, entry = block_of(trees, slot), entry_of(slot)
-            prefetch(trees.blocks, max(block.link[entry], 0))
-            # Those that go on gather at the front, with no branch to mispredict.
-            walker.tree, walker.slot = front.tree, front.slot
-            front.tree, front.slot = tree, slot
-            walking += block.link[entry] >= 0
-        for index in range(walking):
-            walker = walkers[np.uint64(index)]
-            block, entry = block_of(trees, walker.slot), entry_of(walker.slot)
-            walker.slot = _select(trees, tallies, walker.slot, exploration, reduction)
-            block.pending[entry] += 1
+    trees: Trees,
+    tallies: Tallies | None,
+    step: Step,
+    count: int,
+    done: Indices,
+    exploration: float,
+    reduction: float,
+) -> int:
+    """Take every descent down one level, and count those that go on.
+
+    Each one's next block is fetched while the others work.
+    """
+    walkers, walking = step.walkers, 0
+    for index in range(count):
+        walker, front = walkers[np.uint64(index)], walkers[np.uint64(walking)]
+        tree, slot = walker.tree, walker.slot
+        block, entry = block_of(trees, slot), entry_of(slot)
+        prefetch(trees.blocks, max(block.link[entry], 0))
+        # Those that go on gather at the front, with no branch to mispredict.
+        walker.tree, walker.slot = front.tree, front.slot
+        front.tree, front.slot = tree, slot
+        walking += block.link[entry] >= 0
+    for index in range(walking, count):
+        walker = walkers[np.uint64(index)]
+        done[np.uint64(walker.tree)] -= not _arrive(trees, tallies, step, walker.slot)
+    for index in range(walking):
+        walker = walkers[np.uint64(index)]
+        block, entry = block_of(trees, walker.slot), entry_of(walker.slot)
+        walker.slot = _select(trees, tallies, walker.slot, exploration, reduction)
+        block.pending[entry] += 1
+    return walking
 
 
 @lean_kernel

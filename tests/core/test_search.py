@@ -15,7 +15,7 @@ from gbdtbots.models.bot import Models
 from gbdtbots.players.agent import Limit, Turn
 from gbdtbots.players.analysis import analyze
 from gbdtbots.roster.names import load_player
-from gbdtbots.search import memory
+from gbdtbots.search import driver, memory
 from gbdtbots.search.driver import Search
 from gbdtbots.search.gumbel import gumbel_search
 from gbdtbots.search.tree import BLOCKS
@@ -199,19 +199,37 @@ def test_a_search_on_a_clock_takes_far_fewer_steps():
     assert len(steps[True]) < 0.6 * len(steps[False])
 
 
+def visits_after(simulations, **options):
+    game = load_game("quoridor")
+    search = rooted(game, "e2 e8", evaluator=load_player(game, "pretrained", Limit()).bot)
+    search.run(np.array([100_000], np.int32), stop=lambda done: done >= simulations, **options)
+    return search.result().visits.tolist()
+
+
+def test_staggered_descents_choose_as_they_would_one_by_one(monkeypatch):
+    monkeypatch.setattr(driver, "VISITS_PER_LEAF_IN_HASTE", driver.VISITS_PER_LEAF)
+    assert visits_after(5000, on_clock=True) == visits_after(5000)
+
+
+def test_threads_leave_a_small_tree_as_one_thread_grows_it():
+    assert visits_after(5000, threads=4, on_clock=True) == visits_after(5000, on_clock=True)
+
+
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_share_one_tree_and_lose_no_visit(threads, monkeypatch):
     monkeypatch.setattr(memory, "MAX_BYTES", 1 << 20)
+    monkeypatch.setattr(driver, "VISITS_PER_STEP_UNDER_WAY", 100)
     game = load_game("quoridor")
     search = rooted(game, "e2 e8", evaluator=load_player(game, "pretrained", Limit()).bot)
-    assert search.run(np.array([20_000], np.int32), threads=threads).tolist() == [20_000]
+    assert search.run(np.array([20_000], np.int32), threads=threads, on_clock=True).tolist() == [20_000]
     found, trees = search.result(), search._memory.trees
     assert found.visits.sum() == 20_000
     assert not trees.blocks["pending"][: trees.used[BLOCKS]].any()
     assert np.abs(found.values[found.visits > 0]).max() <= 1
 
 
-def test_proofs_on_threads_agree_with_the_solved_endgames(outside_data):
+def test_proofs_on_threads_agree_with_the_solved_endgames(outside_data, monkeypatch):
+    monkeypatch.setattr(driver, "VISITS_PER_STEP_UNDER_WAY", 1)
     rows = list(csv.DictReader((outside_data / "connect_four/end_easy.tsv").open(), delimiter="\t"))[:200]
     game = load_game("connect_four")
     positions = [follow(game, game.split_moves(row["moves"]))[0] for row in rows]
