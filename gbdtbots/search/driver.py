@@ -229,7 +229,7 @@ class Search:
     def _list_moves(self, parents: Indices) -> Job:
         legal, weights = yield partial(self._weighted_moves, self._memory.states_of(parents))
         self._memory.reserve(candidates=len(legal.moves))
-        branching.list_candidates(self._memory.trees, parents, *legal, weights)
+        branching.list_candidates(self._memory.trees, parents, legal.offsets, legal.moves, weights)
 
     def _weighted_moves(self, states: States) -> tuple[MoveLists, Floats]:
         legal = self.game.legal_moves(states)
