@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,11 +47,15 @@ class _Run:
     on_clock: bool
     most_steps: int
     kept_visits: int
-    shared: bool = False
-    """Whether several steps are under way at once."""
+    at_once: int = 1
+    """The steps that may be under way together."""
     stopped: bool = False
 
-    def steps_at_once(self, simulations: int) -> int:
+    @property
+    def shared(self) -> bool:
+        return self.at_once > 1
+
+    def room_for_steps(self, simulations: int) -> int:
         return min(max((self.kept_visits + simulations) // VISITS_PER_STEP_UNDER_WAY, 1), self.most_steps)
 
 
@@ -75,8 +79,8 @@ class Search:
         tallied = None if is_plain_duel(game) else game.seats
         self._memory = TreeMemory(game.start(1).dtype, evaluator.repeatable, tallied)
         self._steps: list[Step] = []
-        # By their number. They last from move to move, with what the game has cached for each.
-        self._helpers: dict[int, ThreadPoolExecutor] = {}
+        # The same threads serve from move to move, with what the game has cached for each.
+        self._helpers = lru_cache(maxsize=1)(ThreadPoolExecutor)
         self._roots = np.full(tables, NONE, np.int32)
         self._tables = np.empty(0, np.intp)
 
@@ -126,8 +130,6 @@ class Search:
         On more than one thread, the result depends on their timing.
         """
         threads = threads if self.game.compiled else 1  # the interpreter runs one at a time
-        if threads > 1 and threads - 1 not in self._helpers:
-            self._helpers = {threads - 1: ThreadPoolExecutor(threads - 1)}
         most_steps, kept = (threads + SPARE_STEPS, int(self.result().visits.sum())) if threads > 1 else (1, 0)
         done, visits_per_leaf = np.zeros(len(self._tables), np.int32), self._visits_per_leaf
         if on_clock:
@@ -136,12 +138,11 @@ class Search:
         while run.working and not run.stopped:
             if self._memory.fullness() > 1:
                 self._reclaim(self._memory.prune)
-            at_once = run.steps_at_once(int(done.sum()))
-            self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), at_once)]
-            jobs = [self._grow(run, step, at_once, stop) for step in self._steps[:at_once]]
-            run.shared = at_once > 1
+            run.at_once = run.room_for_steps(int(done.sum()))
+            self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), run.at_once)]
+            jobs = [self._grow(run, step, stop) for step in self._steps[: run.at_once]]
             if run.shared:
-                run_together(jobs, self._helpers[threads - 1])
+                run_together(jobs, self._helpers(threads - 1))
             else:
                 run_alone(*jobs)
         return run.done
@@ -189,14 +190,14 @@ class Search:
         keep(self._roots[live])
         self._roots[live] = np.arange(len(live))
 
-    def _grow(self, run: _Run, step: Step, at_once: int, stop: Callable[[int], bool] | None) -> Job:
+    def _grow(self, run: _Run, step: Step, stop: Callable[[int], bool] | None) -> Job:
         """Take steps until the run ends, memory is full, or there is room for more steps at once."""
         while run.working and not run.stopped:
             yield from self._take_step(run, step)
             simulations = int(run.done.sum())
             if stop and stop(simulations):
                 run.stopped = True
-            if self._memory.fullness() > 1 or run.steps_at_once(simulations) > at_once:
+            if self._memory.fullness() > 1 or run.room_for_steps(simulations) > run.at_once:
                 return
             yield None
 

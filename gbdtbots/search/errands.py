@@ -16,10 +16,12 @@ Job = Generator[Errand | None, Any, None]
 
 def run_alone(job: Job) -> None:
     result = None
-    with suppress(StopIteration):
-        while True:
+    while True:
+        try:
             errand = job.send(result)
-            result = errand() if errand else None
+        except StopIteration:
+            return
+        result = errand() if errand else None
 
 
 def run_together(jobs: Iterable[Job], helpers: ThreadPoolExecutor) -> None:

@@ -20,6 +20,14 @@ def test_a_job_alone_gets_its_results_in_order():
     assert results == [0, 1, 4, 9]
 
 
+def test_an_errands_own_stop_iteration_is_not_taken_for_the_jobs_end():
+    def job():
+        yield partial(next, iter([]))
+
+    with pytest.raises(StopIteration):
+        run_alone(job())
+
+
 @pytest.mark.parametrize("count", [1, 4])
 def test_jobs_get_their_own_results_and_stay_on_the_calling_thread(count):
     results, threads = [[] for _ in range(5)], set()

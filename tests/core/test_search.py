@@ -215,13 +215,14 @@ def test_threads_leave_a_small_tree_as_one_thread_grows_it():
     assert visits_after(5000, threads=4, on_clock=True) == visits_after(5000, on_clock=True)
 
 
+@pytest.mark.parametrize("on_clock", [False, True])
 @pytest.mark.parametrize("threads", [2, 5])
-def test_threads_share_one_tree_and_lose_no_visit(threads, monkeypatch):
+def test_threads_share_one_tree_and_lose_no_visit(threads, on_clock, monkeypatch):
     monkeypatch.setattr(memory, "MAX_BYTES", 1 << 20)
     monkeypatch.setattr(driver, "VISITS_PER_STEP_UNDER_WAY", 100)
     game = load_game("quoridor")
     search = rooted(game, "e2 e8", evaluator=load_player(game, "pretrained", Limit()).bot)
-    assert search.run(np.array([20_000], np.int32), threads=threads, on_clock=True).tolist() == [20_000]
+    assert search.run(np.array([20_000], np.int32), threads=threads, on_clock=on_clock).tolist() == [20_000]
     found, trees = search.result(), search._memory.trees
     assert found.visits.sum() == 20_000
     assert not trees.blocks["pending"][: trees.used[BLOCKS]].any()
