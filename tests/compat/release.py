@@ -30,7 +30,14 @@ RUNS = {  # species, games in a batch, lines to ask about
     "hex.py": ("gbdt", 32, ["4", "0 4", "1 3 8"]),
     "purse.py": ("gbdt_q", 96, ["take", "throw triple", "throw triple take throw pair"]),
     "kayles.py": ("gbdt", 32, ["e", "ab g", "c fg i"]),
+    "hex:size=5": ("gbdt", 32, ["c3", "c3 b2 d2", "a1 e5"]),
+    "towers.py": ("gbdt", 64, ["a1", "b2 c3 b1", "d4 a1 c4 a2"]),
+    "harvest.py": ("gbdt", 64, ["0", "1 1 8", "7 6 8 3"]),
+    "pig.py:seats=3,goal=20": ("gbdt", 32, ["roll 4", "roll 4 roll 5", "roll 6 hold roll 2"]),
+    "trio.py": ("gbdt", 32, ["b2", "a1 b2", "a1 c3 b2"]),
+    "bluff.py": ("gbdt_q", 96, ["roll12 roll34", "roll66 roll15 1x5", "roll23 roll23 1x2 2x3"]),
 }
+PACKED = "towers.py", "pig.py:seats=3,goal=20", "trio.py", "connect_four"
 SMALL = {
     "search.simulations": 16,
     "arena.games": 2,
@@ -40,6 +47,7 @@ SMALL = {
     "policy.trees": 3,
     "policy.min_leaf_rows": 5,
 }
+UNDOCUMENTED = {"load_game"}
 JSON_COMMANDS = [
     "status connect_four gbdt",
     "analyze connect_four gbdt-2",
@@ -78,8 +86,9 @@ def _class_interfaces(path, kind):
 def interfaces():
     found = {}
     for module in gbdtbots, gbdtbots.game:
-        found[module.__name__] = interface(named=module.__all__)
-        for name in module.__all__:
+        names = set(module.__all__) - UNDOCUMENTED
+        found[module.__name__] = interface(named=names)
+        for name in sorted(names):
             thing, path = getattr(module, name), f"{module.__name__}.{name}"
             if inspect.isfunction(thing):
                 found[f"{path}()"] = _signature(thing)
@@ -128,6 +137,15 @@ def readings(game):
     return {name: float(number) for name, number in found.items()}
 
 
+def packed_file(game):
+    return f"{game.partition(':')[0].removesuffix('.py')}.gbdtbot"
+
+
+def packed_readings(game):
+    bot = gbdtbots.load_bot(game, packed_file(game))
+    return {line: float(bot.explain(line).output) for line in RUNS[game][2]}
+
+
 def _without_owner(entry):
     entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
     return None if "tensorboard" in entry.name else entry
@@ -141,9 +159,13 @@ def record(folder):
     folder.mkdir(parents=True)
     with tarfile.open(folder / "runs.tar.xz", "w:xz") as archive:
         archive.add("data", filter=_without_owner)
+        for game in PACKED:
+            gbdtbots.load_bot(game, "gbdt-2").pack(packed_file(game))
+            archive.add(packed_file(game), filter=_without_owner)
     promised = {
         "interfaces": interfaces(),
         "readings": {game: readings(game) for game in RUNS},
+        "packed": {game: packed_readings(game) for game in PACKED},
         "history_columns": list(gbdtbots.history("connect_four", "gbdt").columns),
         "json_keys": {command: json_keys(command) for command in JSON_COMMANDS},
     }

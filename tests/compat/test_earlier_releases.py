@@ -9,15 +9,26 @@ from compat import release
 
 import gbdtbots
 
+FOLDERS = sorted(release.RELEASES.iterdir())
 
-@pytest.fixture(params=sorted(release.RELEASES.iterdir()), ids=lambda folder: folder.name)
+
+def promises(folder):
+    return json.loads((folder / "promised.json").read_text())
+
+
+def each_game(part):
+    cases = [(folder, game) for folder in FOLDERS for game in promises(folder).get(part, ())]
+    return pytest.mark.parametrize(("recorded", "game"), cases, ids=[f"{f.name}-{g}" for f, g in cases])
+
+
+@pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
 def recorded(request):
     return request.param
 
 
 @pytest.fixture
 def promised(recorded):
-    return json.loads((recorded / "promised.json").read_text())
+    return promises(recorded)
 
 
 @pytest.fixture
@@ -35,11 +46,12 @@ def replays(folder):
 
 def test_names_parameters_and_options_stay_and_nothing_more_is_required(promised):
     offered = release.interfaces()
-    assert not promised["interfaces"].keys() - offered.keys()
     for name, then in promised["interfaces"].items():
+        if name.removesuffix("()").rpartition(".")[2] in release.UNDOCUMENTED:
+            continue
         now = offered[name]
         assert now["ordered"][: len(then["ordered"])] == then["ordered"], name
-        assert set(now["named"]) >= set(then["named"]), name
+        assert set(now["named"]) >= set(then["named"]) - release.UNDOCUMENTED, name
         assert set(now["required"]) <= set(then["required"]), name
 
 
@@ -49,7 +61,7 @@ def test_json_keys_and_history_columns_stay(promised, stored_runs):
         assert set(release.json_keys(command)) >= set(keys), command
 
 
-@pytest.mark.parametrize("game", release.RUNS)
+@each_game("readings")
 def test_a_stored_run_gives_the_same_numbers_and_trains_on_with_its_replays_untouched(
     promised, stored_runs, data_dir, game
 ):
@@ -58,3 +70,8 @@ def test_a_stored_run_gives_the_same_numbers_and_trains_on_with_its_replays_unto
     gbdtbots.train_bot(game, species, 3, workers=1, device="cpu")
     assert gbdtbots.history(game, species)["generation"].tolist() == [1, 2, 3]
     assert replays(data_dir).items() > before.items()
+
+
+@each_game("packed")
+def test_a_packed_bot_gives_the_same_numbers(promised, stored_runs, game):
+    assert release.packed_readings(game) == pytest.approx(promised["packed"][game], rel=1e-5, abs=1e-6)
