@@ -18,8 +18,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from gbdtbots.adapters.position.game import PlainGame
-from gbdtbots.game import load_game
+from gbdtbots.loading.adapters.position.game import PlainGame
+from gbdtbots.loading.discovery import load_game
 from gbdtbots.pipeline import loop
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.self_play import play_chunk

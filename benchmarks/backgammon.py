@@ -10,9 +10,9 @@ from pathlib import Path
 import gnubg_nn
 import numpy as np
 
-from gbdtbots.arena.match import Match
-from gbdtbots.game import load_game
-from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
 from gbdtbots.roster.names import load_player
 from gbdtbots.workers import Workers
 

@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 import lightgbm
 
 import gbdtbots
-from gbdtbots.arena.match import Match
-from gbdtbots.game import load_game
+from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.forest import Forest
-from gbdtbots.players.agent import Limit
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.players.agent import Limit
 from gbdtbots.roster.names import find_generation, load_player
 from gbdtbots.workers import Workers
 

@@ -10,9 +10,10 @@ import numpy as np
 import tl2cgen
 import treelite
 
-from gbdtbots.game import OVER, Codes, Floats, load_game
+from gbdtbots.game import OVER, Codes, Floats
+from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.forest import Forest
-from gbdtbots.players.random_moves import random_moves
+from gbdtbots.play.players.random_moves import random_moves
 
 TREES, LEAVES = 200, 63
 ROWS_A_CALL = 256

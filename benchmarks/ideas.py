@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdtbots.arena.match import Match
-from gbdtbots.arena.scoring import summarise
 from gbdtbots.environments.connect_four.game import ConnectFour
 from gbdtbots.environments.quoridor.game import Quoridor
 from gbdtbots.game import Codes, Feature, Game, MoveLists, States
 from gbdtbots.models.bot import Models
 from gbdtbots.models.forest import Scores
-from gbdtbots.players.agent import Limit
-from gbdtbots.players.searching import BotPlayer, SearchAgent
-from gbdtbots.recipes import load_species, read_overrides
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.arena.scoring import summarise
+from gbdtbots.play.players.agent import Limit
+from gbdtbots.play.players.searching import BotPlayer, SearchAgent
 from gbdtbots.seeds import derive_seed
+from gbdtbots.settings.species import load_species, read_overrides
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 from species import train_for

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gbdtbots.arena.match import Match
-from gbdtbots.game import OVER, Game, States, load_game
-from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Turn
-from gbdtbots.players.levels import LEVELS
+from gbdtbots.game import OVER, Game, States
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Turn
+from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.roster.names import load_player, with_level
 from gbdtbots.workers import Workers
 

@@ -12,10 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyspiel
 
-from gbdtbots.arena.match import Match
-from gbdtbots.game import Game, load_game
-from gbdtbots.game.notation import read_move
-from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
+from gbdtbots.game import Game
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.notation.lines import read_move
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
 from gbdtbots.roster.names import load_player
 from gbdtbots.workers import Workers
 

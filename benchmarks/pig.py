@@ -15,9 +15,10 @@ from functools import cache
 import numba
 import numpy as np
 
-from gbdtbots.arena.match import Match
-from gbdtbots.game import CHANCE, load_game
-from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
+from gbdtbots.game import CHANCE
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
 from gbdtbots.roster.names import load_player
 from gbdtbots.workers import Workers
 

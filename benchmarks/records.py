@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from gbdtbots.game import OVER, Game, load_game
-from gbdtbots.players.random_moves import random_moves
+from gbdtbots.game import OVER, Game
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.play.players.random_moves import random_moves
 
 GAMES_AT_ONCE = 1000
 RSS_BYTES = 1 if sys.platform == "darwin" else 1024

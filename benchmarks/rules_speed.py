@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 import gbdtbots
-from gbdtbots.arena.games import Table, play_games
-from gbdtbots.arena.openings import random_openings
-from gbdtbots.game import load_game
+from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.bot import Models
-from gbdtbots.players.agent import Limit
-from gbdtbots.players.searching import BotPlayer
-from gbdtbots.recipes import load_species
+from gbdtbots.play.arena.games import Table, play_games
+from gbdtbots.play.arena.openings import random_openings
+from gbdtbots.play.players.agent import Limit
+from gbdtbots.play.players.searching import BotPlayer
 from gbdtbots.roster.names import find_generation
+from gbdtbots.settings.species import load_species
 from gbdtbots.store.run import Run
 
 PEER, GENERATION, ROUNDS = "connect_four", 3, 3

@@ -46,7 +46,7 @@ class Job(NamedTuple):
     overrides: Overrides
 
     def run(self) -> Any:
-        from gbdtbots.game import load_game
+        from gbdtbots.loading.discovery import load_game
         from gbdtbots.store.run import Run
 
         return Run.configure(load_game(self.game), "gbdt", self.folder, 0, self.overrides)

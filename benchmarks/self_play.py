@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 import pyspiel
 
-from gbdtbots.arena.games import Table, play_games
-from gbdtbots.arena.openings import random_openings
-from gbdtbots.game import load_game
+from gbdtbots.loading.discovery import load_game
 from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.pipeline.sampling import build_samples
 from gbdtbots.pipeline.self_play import begin_batch, finish_batch
-from gbdtbots.players.agent import Limit
+from gbdtbots.play.arena.games import Table, play_games
+from gbdtbots.play.arena.openings import random_openings
+from gbdtbots.play.players.agent import Limit
 from gbdtbots.progress import SILENT
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers

@@ -4,10 +4,10 @@ import argparse
 import csv
 from pathlib import Path
 
-from gbdtbots.game import load_game
-from gbdtbots.game.notation import follow
-from gbdtbots.players.agent import Limit
-from gbdtbots.players.analysis import analyze
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.notation.lines import follow
+from gbdtbots.play.players.agent import Limit
+from gbdtbots.play.players.analysis import analyze
 from gbdtbots.roster.names import load_player
 
 

@@ -12,17 +12,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from gbdtbots.arena.match import Match
-from gbdtbots.arena.ratings import Pairing, fit_ratings
-from gbdtbots.arena.schedule import play_matches
-from gbdtbots.game import Game, load_game
+from gbdtbots.game import Game
+from gbdtbots.loading.discovery import load_game
 from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.pipeline.loop import TrainRequest, train
-from gbdtbots.players.agent import Limit
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.arena.ratings import Pairing, fit_ratings
+from gbdtbots.play.arena.schedule import play_matches
+from gbdtbots.play.players.agent import Limit
 from gbdtbots.progress import SILENT
-from gbdtbots.recipes import read_overrides
 from gbdtbots.seeds import derive_seed
-from gbdtbots.settings import SearchSettings
+from gbdtbots.settings.schema import SearchSettings
+from gbdtbots.settings.species import read_overrides
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.workers import Workers
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 
 PAGE = Path(__file__).with_name("species.md")
 MARK = "<!-- Written by docs/update_settings.py from here on. -->"

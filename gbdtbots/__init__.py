@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.version import __version__ as __version__
 
-__version__ = "0.1.0"
 __all__ = [
     "Bot",
     "GbdtbotsError",

@@ -12,27 +12,27 @@ from typing import TYPE_CHECKING, Any, Union
 
 import numpy as np
 
-from gbdtbots.arena.match import Match
-from gbdtbots.arena.match_log import kept_games
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game, MoveLists, Position, Rules
-from gbdtbots.game.notation import legal_texts, read_move
 from gbdtbots.loading.diagrams import Diagram
 from gbdtbots.loading.discovery import game_from_class, load_game
 from gbdtbots.loading.given import Where, read_given
 from gbdtbots.loading.signature import rules_signature
 from gbdtbots.models.inputs import Inputs
+from gbdtbots.notation.lines import legal_texts, read_move
 from gbdtbots.pipeline.generation import Generation, default_species, generation_of
-from gbdtbots.players import analysis
-from gbdtbots.players.agent import Analysis, Limit, Player
-from gbdtbots.players.levels import LEVELS
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.arena.match_log import kept_games
+from gbdtbots.play.players import analysis
+from gbdtbots.play.players.agent import Analysis, Limit, Player
+from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.progress import Progress
 from gbdtbots.roster.chooser import Chooser
 from gbdtbots.roster.function import FunctionPlayer, Situation
 from gbdtbots.roster.held import held
 from gbdtbots.roster.names import find_bot, load_player, player_of, with_level
 from gbdtbots.roster.packed import write_packed
-from gbdtbots.settings import dotted
+from gbdtbots.settings.schema import dotted
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.records import MatchResult
 from gbdtbots.store.replays import replay_files

@@ -8,6 +8,8 @@ from hypothesis import settings
 from gbdtbots.cli.main import main
 from gbdtbots.progress import COMPILING
 
+pytest_plugins = ["support.rated_run", "support.sticks_runs"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 

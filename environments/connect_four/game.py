@@ -6,8 +6,8 @@ from gbdtbots.environments.connect_four import drawing, features, notation, rule
 from gbdtbots.environments.connect_four.bitboards import CELLS, COLUMNS, ROWS
 from gbdtbots.environments.connect_four.columns import MOVE_COLUMNS, POSITION_COLUMNS
 from gbdtbots.environments.connect_four.patterns import PATTERNS
+from gbdtbots.features.groups import Batch, DescribedGame, Description, Group
 from gbdtbots.game import Board, Codes, Floats, MoveLists, Moves, Seats, Solution, States
-from gbdtbots.game.groups import Batch, DescribedGame, Description, Group
 
 POSITION_TERMS = features.terms_of(POSITION_COLUMNS)
 MOVE_TERMS = features.terms_of(MOVE_COLUMNS)

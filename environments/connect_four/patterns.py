@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from gbdtbots.environments.connect_four.bitboards import COLUMNS, ROWS
-from gbdtbots.game.groups import Family, Patterns, Placing
+from gbdtbots.features.groups import Family, Patterns, Placing
 
 Shape = Sequence[tuple[int, int]]
 """Steps to the right and up."""

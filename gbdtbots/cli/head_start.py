@@ -14,7 +14,7 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-from gbdtbots.adapters.collector import YOUNG_OBJECTS
+from gbdtbots.loading.adapters.collector import YOUNG_OBJECTS
 from gbdtbots.progress import COMPILING
 
 FEATURES, SEARCH = "features", "search"
@@ -69,8 +69,8 @@ def _compile(env: str, part: str) -> None:
         game.position_features(state)
     else:
         from gbdtbots.pipeline.generation import default_species
-        from gbdtbots.players.agent import Limit
-        from gbdtbots.players.thinker import Thinker
+        from gbdtbots.play.players.agent import Limit
+        from gbdtbots.play.players.thinker import Thinker
         from gbdtbots.roster.names import load_player
 
         with TemporaryDirectory() as no_runs:

@@ -8,8 +8,6 @@ from typing import Annotated
 
 import typer
 
-from gbdtbots import __version__
-from gbdtbots.adapters.strays import refuse_exit
 from gbdtbots.cli.commands import (
     analyze,
     balance,
@@ -36,6 +34,8 @@ from gbdtbots.cli.commands import (
 from gbdtbots.cli.head_start import HeadStarted
 from gbdtbots.cli.process import own_process
 from gbdtbots.errors import OUT_OF_MEMORY, GbdtbotsError
+from gbdtbots.loading.adapters.strays import refuse_exit
+from gbdtbots.version import __version__
 
 INTERRUPTED = 130
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game import CHANCE, Game, States
-from gbdtbots.game.notation import read_line
-from gbdtbots.game.sgf import SGF_START
-from gbdtbots.game.words import bare_text
-from gbdtbots.importing.number_columns import number_columns
+from gbdtbots.notation.lines import read_line
+from gbdtbots.notation.sgf import SGF_START
+from gbdtbots.notation.words import bare_text
+from gbdtbots.records.number_columns import number_columns
 
 MAX_LINE = 100_000
 

@@ -12,9 +12,9 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from types import FrameType
 from typing import NoReturn
 
-from gbdtbots.adapters.collector import YOUNG_OBJECTS
-from gbdtbots.adapters.strays import ResultsOnly
 from gbdtbots.errors import Terminated
+from gbdtbots.loading.adapters.collector import YOUNG_OBJECTS
+from gbdtbots.loading.adapters.strays import ResultsOnly
 from gbdtbots.progress import COMPILING
 
 TERMINATED = 143

@@ -15,7 +15,7 @@ def configured_run(
     env: str, species: str, data_dir: Path | None, seed: int | None, sets: list[str] | None
 ) -> "Run":
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.recipes import read_overrides
+    from gbdtbots.settings.species import read_overrides
     from gbdtbots.store.run import Run
 
     return Run.configure(load_game(env), species, data_dir, seed, read_overrides(sets or []))

@@ -1,8 +1,5 @@
 """Everything that a game may import. The names in `__all__` are public."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game.board import Board, Shape, Target
 from gbdtbots.game.features import Feature
@@ -48,19 +45,5 @@ __all__ = [
     "UsageError",
     "count_bits",
     "kernel",
-    "load_game",
     "lowest_bit",
 ]
-
-if TYPE_CHECKING:
-    from gbdtbots.loading.discovery import load_game
-else:
-
-    def __getattr__(name: str) -> object:
-        """`load_game` is offered here, but lives above this package, since it builds on it."""
-        if name != "load_game":
-            raise AttributeError(f"module 'gbdtbots.game' has no attribute {name!r}")
-        return import_module("gbdtbots.loading.discovery").load_game
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})

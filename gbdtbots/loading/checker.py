@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gbdtbots.errors import GbdtbotsError, UsageError
-from gbdtbots.game.groups import DescribedGame
-from gbdtbots.game.notation import follow
+from gbdtbots.features.groups import DescribedGame
 from gbdtbots.game.protocol import CHANCE, OVER, Codes, Game, States
 from gbdtbots.loading.invariants import (
     STATE_CHECKS,
@@ -23,6 +22,7 @@ from gbdtbots.loading.invariants import (
     require_array,
     singly,
 )
+from gbdtbots.notation.lines import follow
 
 STATES_PER_GAME = 32
 """How many states of a game get the costly checks. They include its first and its last few."""

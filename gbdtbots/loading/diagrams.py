@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.features.grids import board_of
+from gbdtbots.features.grids.board import GridBoard
+from gbdtbots.features.grids.drawing import cell_texts
 from gbdtbots.game import EMPTY, OVER, Codes, Game, States
-from gbdtbots.grids import board_of
-from gbdtbots.grids.board import GridBoard
-from gbdtbots.grids.drawing import cell_texts
 
 Diagram = str | Sequence[Any]
 """Text with the top row first, or rows, or the cells' numbers: 0 is empty, and seat + 1 that seat's piece."""

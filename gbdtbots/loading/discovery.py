@@ -14,13 +14,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from gbdtbots.adapters.faults import MisuseError, explain, guard, source_of
 from gbdtbots.errors import GbdtbotsError, UsageError, unknown
-from gbdtbots.game.groups import DescribedGame
+from gbdtbots.features.groups import DescribedGame
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import Game
 from gbdtbots.game.rules import Rules
 from gbdtbots.kernels.cache import source_digest
+from gbdtbots.loading.adapters.faults import MisuseError, explain, guard, source_of
 from gbdtbots.loading.bundle import Bundle, imported_names
 
 ENVIRONMENTS = "gbdtbots.environments"
@@ -99,7 +99,7 @@ def game_from_class(rules: type) -> Game:
 def rules_text(game: Game) -> str:
     """A few lines on how the game is played: the docstring of its class, or else of its module."""
     described = _defining_class(game)
-    if described.__module__.startswith("gbdtbots.adapters"):
+    if described.__module__.startswith("gbdtbots.loading.adapters"):
         return ""
     own = vars(described).get("__doc__") or ""
     module = described.__module__
@@ -159,7 +159,7 @@ def _refuse_taken(name: str) -> None:
 
 def _load_openspiel(text: str) -> Game:
     try:
-        from gbdtbots.adapters.openspiel.game import load_openspiel
+        from gbdtbots.loading.adapters.openspiel.game import load_openspiel
     except ModuleNotFoundError as error:
         if error.name != "pyspiel":
             raise
@@ -238,7 +238,7 @@ def _load_installed(entry: EntryPoint, parameters: str) -> Game:
 
 def _rules_class(game: Game) -> type | None:
     """The Position or Rules class that an adapter stands for."""
-    adapted = type(game).__module__.startswith("gbdtbots.adapters")
+    adapted = type(game).__module__.startswith("gbdtbots.loading.adapters")
     return getattr(game, "rules_class", None) if adapted else None
 
 
@@ -271,11 +271,11 @@ def _create(maker: Any, family: str, parameters: str, package: str) -> tuple[Gam
     made = _instance(made, {}) if _is_subclass(made, Rules) else made
     # The adapters are slow to import, and a game that is written over arrays needs neither.
     if _is_subclass(made, Position):
-        from gbdtbots.adapters.position.game import PlainGame
+        from gbdtbots.loading.adapters.position.game import PlainGame
 
         made = PlainGame(made, family + spelling, package)
     elif isinstance(made, Rules):
-        from gbdtbots.adapters.rules.game import RulesGame
+        from gbdtbots.loading.adapters.rules.game import RulesGame
 
         made = RulesGame(made, family + spelling, package)
     if not isinstance(made, Game):

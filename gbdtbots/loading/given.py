@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdtbots.adapters.faults import MisuseError
-from gbdtbots.adapters.objects import as_states
-from gbdtbots.adapters.position.node import Node
-from gbdtbots.adapters.position.rules import PlainRules
-from gbdtbots.adapters.rules.layout import PLIES
-from gbdtbots.adapters.rules.rules import BatchedRules
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game, Position, Rules, States
-from gbdtbots.game.notation import legal_texts, read_line
+from gbdtbots.loading.adapters.faults import MisuseError
+from gbdtbots.loading.adapters.objects import as_states
+from gbdtbots.loading.adapters.position.node import Node
+from gbdtbots.loading.adapters.position.rules import PlainRules
+from gbdtbots.loading.adapters.rules.layout import PLIES
+from gbdtbots.loading.adapters.rules.rules import BatchedRules
 from gbdtbots.loading.diagrams import Diagram, read_diagram
+from gbdtbots.notation.lines import legal_texts, read_line
 
 Where = str | Iterable[Any] | Position | Rules
 """The moves from the start of the game, as `"e2 e8"` or `["e2", "e8"]`, or a position."""

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from gbdtbots.adapters.objects import as_states
-from gbdtbots.adapters.position.node import Node
 from gbdtbots.game.board import Target
-from gbdtbots.game.notation import legal_texts
 from gbdtbots.game.protocol import CHANCE, OVER, Game, MoveLists, States
+from gbdtbots.loading.adapters.objects import as_states
+from gbdtbots.loading.adapters.position.node import Node
+from gbdtbots.notation.lines import legal_texts
 
 TOLERANCE = 1e-4
 

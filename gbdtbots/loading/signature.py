@@ -6,9 +6,9 @@ from random import Random
 
 import numpy as np
 
-from gbdtbots.adapters.probing import pick
 from gbdtbots.game import CHANCE, OVER, Game, MoveLists
-from gbdtbots.game.notation import legal_texts
+from gbdtbots.loading.adapters.probing import pick
+from gbdtbots.notation.lines import legal_texts
 
 # Packed bots hold the digest, so none of this may change.
 MOST_GAMES = 40

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
+from gbdtbots.features.grids import board_of
+from gbdtbots.features.grids.locating import cells_of_columns
 from gbdtbots.game import Codes, Game, MoveLists, States
-from gbdtbots.grids import board_of
-from gbdtbots.grids.locating import cells_of_columns
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE
 from gbdtbots.models.inputs import Inputs, columns_of
 from gbdtbots.models.places import Pattern, Place, locate

@@ -13,7 +13,7 @@ from gbdtbots.models.first_tree import with_first_tree
 from gbdtbots.models.objectives import Softmax
 from gbdtbots.models.training_set import Objective, Rows, TrainingSet
 from gbdtbots.progress import Advance
-from gbdtbots.settings import ModelSettings
+from gbdtbots.settings.schema import ModelSettings
 
 # Registered, not inherited, so that a process that only plays never imports LightGBM.
 lightgbm.Sequence.register(Rows)  # type: ignore[type-abstract]

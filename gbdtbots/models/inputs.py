@@ -6,8 +6,8 @@ from zipfile import BadZipFile
 import numpy as np
 
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.features.groups import Batch, DescribedGame, Description
 from gbdtbots.game import Codes, Feature, Game, MoveLists, States
-from gbdtbots.game.groups import Batch, DescribedGame, Description
 from gbdtbots.models.seats import for_seats, value_columns, valued_seats
 from gbdtbots.models.tables.tables import Tables
 from gbdtbots.store.generations import StoredModel, TrainingInfo

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from gbdtbots.features.grids.drawing import box
 from gbdtbots.game import EMPTY, Codes, Grid
-from gbdtbots.grids.drawing import box
 from gbdtbots.models.inputs import Inputs
 
 PATTERNS_SHOWN = 5

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gbdtbots.features.groups import Description, Group
 from gbdtbots.game import Codes, Feature
-from gbdtbots.game.groups import Description, Group
 from gbdtbots.models.fitting import Fit, FitJob, fit, loss_of
 from gbdtbots.models.forest import Forest
 from gbdtbots.models.table_fitting import fit_tables
 from gbdtbots.models.tables.tables import LEVELS, TOTAL, Tables, sum_feature
 from gbdtbots.models.training_set import HeldRows, TrainingSet
 from gbdtbots.progress import Advance
-from gbdtbots.settings import FeatureSettings
+from gbdtbots.settings.schema import FeatureSettings
 
 TREE_ROWS, ROWS_PER_TREE = 600_000, 12_000
 """Beside tables, which learn from all rows, trees are fitted on the newest: the more trees, the more rows."""

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from gbdtbots.features.grids import board_of
+from gbdtbots.features.grids.locating import picture
 from gbdtbots.game import Game
-from gbdtbots.grids import board_of
-from gbdtbots.grids.locating import picture
 from gbdtbots.models.dumps import Importance, importances, leaf_depths, read_trees, unused_features
 from gbdtbots.models.inputs import Inputs, stale_features
 from gbdtbots.store.generations import GenerationFolder

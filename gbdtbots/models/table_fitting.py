@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gbdtbots.features.groups import Patterns
 from gbdtbots.game import Codes, Floats
-from gbdtbots.game.groups import Patterns
 from gbdtbots.models.seats import FOR_SEAT
 from gbdtbots.models.tables.lookups import Lesson, descend
 from gbdtbots.models.tables.plan import Plan

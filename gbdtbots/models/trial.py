@@ -16,7 +16,7 @@ import numpy as np
 from gbdtbots.models.devices import TRIAL_COLUMNS, Trial
 from gbdtbots.models.fitting import FitJob, fit
 from gbdtbots.models.training_set import Objective, ShardRows, TrainingSet
-from gbdtbots.settings import ModelSettings
+from gbdtbots.settings.schema import ModelSettings
 
 TREES, MOVES = 10, 10
 CODES = 64

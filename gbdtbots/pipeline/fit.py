@@ -9,7 +9,6 @@ from typing import Any
 
 import lightgbm
 
-from gbdtbots import __version__
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.models.bot import Scorer
 from gbdtbots.models.devices import Device
@@ -27,6 +26,7 @@ from gbdtbots.store.generations import StoredModel, TrainingInfo
 from gbdtbots.store.manifests import DamagedFileError, checksum
 from gbdtbots.store.run import Run
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
+from gbdtbots.version import __version__
 
 _SMALLER = {
     "value": "window.max_games or window.positions_per_batch",

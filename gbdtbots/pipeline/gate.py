@@ -3,12 +3,12 @@
 import time
 from contextlib import suppress
 
-from gbdtbots.arena.match import Match
-from gbdtbots.arena.ratings import as_rated
 from gbdtbots.models.bot import first_that_loads
 from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.pipeline.history.skill import value_skill
-from gbdtbots.players.agent import Limit
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.arena.ratings import as_rated
+from gbdtbots.play.players.agent import Limit
 from gbdtbots.progress import Progress
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.records import GateRecord, GenerationPlan, MatchResult

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from gbdtbots.game import Game
 from gbdtbots.models.bot import Models
 from gbdtbots.pipeline.learners import learner_for
-from gbdtbots.players.agent import Limit, Player
+from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.search.evaluator import is_plain_duel
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.run import UNTRAINED, Run, data_folder, game_slug
 

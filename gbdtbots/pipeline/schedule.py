@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 
 BATCH_GROWTH = 0.2
 """A batch's games, as a share of all that were played before it."""

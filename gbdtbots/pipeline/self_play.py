@@ -12,7 +12,7 @@ from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.learners.learner import PlayGames
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import seeded
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 from gbdtbots.store.atomic import write_file
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay, encode_replays, read_replays, replay_files, replay_path

@@ -6,7 +6,7 @@ from gbdtbots.models.memory import fit_bytes, spare_bytes
 from gbdtbots.pipeline.history.opponents import searches
 from gbdtbots.pipeline.history.rows import Row, work_rows
 from gbdtbots.pipeline.schedule import Situation, Timing
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import shards_of
 

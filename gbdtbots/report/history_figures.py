@@ -7,7 +7,7 @@ from markupsafe import Markup
 from numpy.typing import NDArray
 
 from gbdtbots.pipeline.history.rows import STAGES, Row
-from gbdtbots.players.baselines import BASELINES
+from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.report.canvas import (
     BLUE,
     GREY,

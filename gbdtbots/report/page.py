@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from gbdtbots import __version__
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.models.dumps import read_trees, unused_features
 from gbdtbots.models.inputs import StaleModelError
@@ -27,6 +26,7 @@ from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
 from gbdtbots.suggestions import command_line
+from gbdtbots.version import __version__
 
 GENERATIONS_COMPARED = 8
 ROWS_LISTED = 100

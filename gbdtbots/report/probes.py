@@ -10,9 +10,9 @@ from gbdtbots.models.dumps import importances
 from gbdtbots.models.explain import Attribution
 from gbdtbots.models.inputs import Inputs
 from gbdtbots.models.units import typical_value
-from gbdtbots.pace import pace_of
 from gbdtbots.pipeline.samples.positions import walk
-from gbdtbots.players.random_moves import random_moves
+from gbdtbots.play.players.random_moves import random_moves
+from gbdtbots.settings.pace import pace_of
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.shards import ModelKind

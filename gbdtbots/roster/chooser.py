@@ -8,8 +8,8 @@ import numpy as np
 from gbdtbots.game import OVER, Game, States
 from gbdtbots.loading.given import Given, same_position
 from gbdtbots.pipeline.generation import Generation
-from gbdtbots.players.agent import Go, Limit, Turn
-from gbdtbots.players.thinker import Thinker
+from gbdtbots.play.players.agent import Go, Limit, Turn
+from gbdtbots.play.players.thinker import Thinker
 from gbdtbots.roster.names import player_of
 from gbdtbots.seeds import seeded
 

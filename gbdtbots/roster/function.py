@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gbdtbots.arena.line import Line
 from gbdtbots.errors import IllegalMoveError
 from gbdtbots.game import Game
-from gbdtbots.game.notation import legal_texts
 from gbdtbots.loading.given import own_moves, own_position
-from gbdtbots.players.agent import OWN_LIMIT, Agent, Choices, Go, Player, Tables, Turn
+from gbdtbots.notation.lines import legal_texts
+from gbdtbots.play.arena.line import Line
+from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Go, Player, Tables, Turn
 
 
 @dataclass(frozen=True)

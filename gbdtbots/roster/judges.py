@@ -4,13 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gbdtbots.engines import names_engine
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
 from gbdtbots.pipeline.generation import default_species
-from gbdtbots.players.agent import Limit, Player
-from gbdtbots.players.baselines import BASELINES
-from gbdtbots.players.varying import VaryingPlayer
+from gbdtbots.play.engines import names_engine
+from gbdtbots.play.players.agent import Limit, Player
+from gbdtbots.play.players.baselines import BASELINES
+from gbdtbots.play.players.varying import VaryingPlayer
 from gbdtbots.roster.names import (
     PRETRAINED,
     find_bot,

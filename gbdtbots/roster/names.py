@@ -3,17 +3,17 @@
 import re
 from pathlib import Path
 
-from gbdtbots.engines import engine_player, names_engine
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
 from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.pipeline.generation import Generation, default_species, generation_of, require_playable
-from gbdtbots.players.agent import Limit, Player
-from gbdtbots.players.baselines import BASELINES
-from gbdtbots.players.levels import LEVELS, LevelPlayer
-from gbdtbots.recipes import species_folder, species_names
+from gbdtbots.play.engines import engine_player, names_engine
+from gbdtbots.play.players.agent import Limit, Player
+from gbdtbots.play.players.baselines import BASELINES
+from gbdtbots.play.players.levels import LEVELS, LevelPlayer
 from gbdtbots.roster.packed import SUFFIX, names_packed, unpack
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
+from gbdtbots.settings.species import species_folder, species_names
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.run import Run, data_folder, game_slug
 from gbdtbots.suggestions import command_line

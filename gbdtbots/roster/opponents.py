@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from gbdtbots.engines import names_engine
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
-from gbdtbots.players.agent import Limit
-from gbdtbots.players.baselines import BASELINES
+from gbdtbots.play.engines import names_engine
+from gbdtbots.play.players.agent import Limit
+from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.roster.names import PRETRAINED, load_player, player_names
 from gbdtbots.store.run import UNTRAINED
 

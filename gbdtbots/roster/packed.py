@@ -17,9 +17,9 @@ from gbdtbots.models.forest import Forest
 from gbdtbots.models.growth import WORDS
 from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.generation import Generation
-from gbdtbots.players.levels import LEVELS
+from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.roster.held import HeldModels
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 from gbdtbots.store.atomic import write_file
 from gbdtbots.store.generations import StoredModel, TrainingInfo
 from gbdtbots.store.manifests import DamagedFileError, Versioned, checksum, encode, refuse_newer

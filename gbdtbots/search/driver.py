@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import CHANCE, Floats, Game, MoveLists, States
 from gbdtbots.kernels.float_vectors import VECTOR_SIZE
-from gbdtbots.pace import pace_of
 from gbdtbots.search import backup, branching, puct, roots, seats
 from gbdtbots.search.chance import prospects
 from gbdtbots.search.errands import Job, run_alone, run_together
 from gbdtbots.search.evaluator import Evaluator, is_plain_duel
 from gbdtbots.search.memory import TreeMemory
 from gbdtbots.search.tree import LEAVES, NONE, UNLISTED, WAITING, Indices, RootMoves, Step
-from gbdtbots.settings import SearchSettings
+from gbdtbots.settings.pace import pace_of
+from gbdtbots.settings.schema import SearchSettings
 
 STEP_LEAVES = 1024
 """Enough rows to fill the forest's vectors and hide the interpreter's cost."""

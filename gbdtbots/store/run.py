@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.game import Game
 from gbdtbots.loading.discovery import is_built_in, shares_its_name
-from gbdtbots.recipes import is_species_file, load_species, species_name, species_names
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
+from gbdtbots.settings.species import is_species_file, load_species, species_name, species_names
 from gbdtbots.store.atomic import cannot_write, recover
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.manifests import DamagedFileError, read_manifest, write_manifest

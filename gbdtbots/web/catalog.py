@@ -6,7 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from gbdtbots.arena.recorded import (
+from gbdtbots.errors import GbdtbotsError, UsageError, unknown
+from gbdtbots.game import Game
+from gbdtbots.loading.discovery import game_names, load_game, shares_its_name
+from gbdtbots.play.arena.recorded import (
     Summary,
     batch_files,
     load_stored_game,
@@ -14,9 +17,6 @@ from gbdtbots.arena.recorded import (
     recorded_batches,
     summary_of,
 )
-from gbdtbots.errors import GbdtbotsError, UsageError, unknown
-from gbdtbots.game import Game
-from gbdtbots.loading.discovery import game_names, load_game, shares_its_name
 from gbdtbots.roster.names import known_species, pretrained_folder, split_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed, unpack

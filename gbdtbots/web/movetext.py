@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gbdtbots.arena.line import Line
 from gbdtbots.game import Game
-from gbdtbots.game.notation import BadLineError, legal_texts
-from gbdtbots.game.sgf import SGF_START
-from gbdtbots.game.words import without_remarks
+from gbdtbots.notation.lines import BadLineError, legal_texts
+from gbdtbots.notation.sgf import SGF_START
+from gbdtbots.notation.words import without_remarks
+from gbdtbots.play.arena.line import Line
 
 OPEN, CLOSE = "(", ")"
 SIGN_OF_A_GAME = re.compile(r"^\s*(\[|\(;|1\.(?!\.))|\s(1-0|0-1|1/2-1/2)\s*$")

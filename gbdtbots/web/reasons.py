@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from gbdtbots.arena.line import Line
 from gbdtbots.game import Board
 from gbdtbots.models.explain import Explainer, Explanation, Part
+from gbdtbots.play.arena.line import Line
 from gbdtbots.report.wording import in_words
 from gbdtbots.web.views import seat_names
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from gbdtbots.arena.line import Line
-from gbdtbots.arena.recorded import find_replay, line_of, steps_of
 from gbdtbots.loading.discovery import rules_text
-from gbdtbots.players.agent import Go
-from gbdtbots.players.levels import LEVELS
+from gbdtbots.play.arena.line import Line
+from gbdtbots.play.arena.recorded import find_replay, line_of, steps_of
+from gbdtbots.play.players.agent import Go
+from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.progress import COMPILING
 from gbdtbots.roster.opponents import analysts
 from gbdtbots.web import thinking

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from gbdtbots.arena.line import Line
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
 from gbdtbots.models.explain import Explainer
 from gbdtbots.pipeline.generation import Generation
-from gbdtbots.players.agent import Go, Limit, MoveAnalysis
-from gbdtbots.players.analysis import analyze
-from gbdtbots.players.baselines import BASELINES
-from gbdtbots.players.thinker import Thinker
+from gbdtbots.play.arena.line import Line
+from gbdtbots.play.players.agent import Go, Limit, MoveAnalysis
+from gbdtbots.play.players.analysis import analyze
+from gbdtbots.play.players.baselines import BASELINES
+from gbdtbots.play.players.thinker import Thinker
 from gbdtbots.roster.names import find_generation, player_of, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed, unpack

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from gbdtbots.arena.line import Line, result_text, winners
 from gbdtbots.errors import UsageError
 from gbdtbots.game import OVER, Board, Game, Target
-from gbdtbots.game.notation import legal_texts
+from gbdtbots.notation.lines import legal_texts
+from gbdtbots.play.arena.line import Line, result_text, winners
 
 COLOURS = ("Blue", "Orange", "Green", "Purple", "Yellow", "Red")
 """The seats' colours in style.css."""

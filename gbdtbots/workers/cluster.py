@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import xxhash
 
-import gbdtbots
 from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.version import __version__
 from gbdtbots.workers.pool import Pool, run_packed
 
 CONNECT_SECONDS = 5
@@ -32,11 +32,11 @@ _SAME_INSTALL = "Install the same gbdtbots[cluster] on the scheduler and every w
 @cache
 def installation() -> str:
     """Equal on two machines only if they run the same code."""
-    packages = (gbdtbots.__name__, "gbdtbots.environments", "gbdtbots.species")
+    packages = ("gbdtbots", "gbdtbots.environments", "gbdtbots.species")
     files = {file for name in packages for file in Path(import_module(name).__path__[0]).rglob("*.py")}
     code = xxhash.xxh3_64_hexdigest("\0".join(sorted(file.read_text("utf-8") for file in files)).encode())
     python = ".".join(platform.python_version_tuple()[:2])
-    return f"gbdtbots {gbdtbots.__version__} (code {code[:8]}, Python {python}, NumPy {np.__version__})"
+    return f"gbdtbots {__version__} (code {code[:8]}, Python {python}, NumPy {np.__version__})"
 
 
 class ClusterPool(Pool):

@@ -19,8 +19,8 @@ from typing import Any
 import psutil
 from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
-from gbdtbots.adapters.collector import YOUNG_OBJECTS
 from gbdtbots.kernels.turns import tick_for
+from gbdtbots.loading.adapters.collector import YOUNG_OBJECTS
 from gbdtbots.workers.pool import Pool, WorkerLostError, run_packed
 
 IDLE_SECONDS = 3600

@@ -9,7 +9,7 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from gbdtbots.adapters.strays import refuse_exit
+from gbdtbots.loading.adapters.strays import refuse_exit
 
 _unpacking = threading.Lock()
 

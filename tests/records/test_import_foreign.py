@@ -3,8 +3,7 @@ import json
 
 import pytest
 
-from gbdtbots.game import load_game
-from gbdtbots.loading.discovery import companion_module
+from gbdtbots.loading.discovery import companion_module, load_game
 
 
 @pytest.fixture

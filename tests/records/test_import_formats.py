@@ -3,9 +3,8 @@ from random import Random
 
 import pytest
 
-from gbdtbots.game import load_game
-from gbdtbots.game.notation import Variation, legal_texts
-from gbdtbots.loading.discovery import game_template
+from gbdtbots.loading.discovery import game_template, load_game
+from gbdtbots.notation.lines import Variation, legal_texts
 
 FIRST, SECOND, DRAWN = [1, -1], [-1, 1], [0, 0]
 GOMOKU = "mnk:m=15,n=15,k=5"

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from filelock import FileLock
 
-from gbdtbots.importing import importing, record
+from gbdtbots.records import importing, record
 
 
 def openspiel_games(count):

@@ -3,10 +3,9 @@ from random import Random
 
 import pytest
 
-from gbdtbots.game import load_game
-from gbdtbots.game.notation import Variation, legal_texts
-from gbdtbots.importing import sources
-from gbdtbots.loading.discovery import game_template
+from gbdtbots.loading.discovery import game_template, load_game
+from gbdtbots.notation.lines import Variation, legal_texts
+from gbdtbots.records import sources
 
 OPENINGS = [["e2", "e8", "e3", "d7h"], ["d1", "e8"]]
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from gbdtbots.game import IllegalMoveError, load_game
-from gbdtbots.game.notation import BadLineError, Variation, legal_texts, read_line
+from gbdtbots.game import IllegalMoveError
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.notation.lines import BadLineError, Variation, legal_texts, read_line
 
 OTHELLO, HEX, GOMOKU = "openspiel:othello", "openspiel:hex", "mnk:m=15,n=15,k=5"
 WITH_PASS = "e6 f6 g6 g7 c4 h6 h8 f8 pass c3"

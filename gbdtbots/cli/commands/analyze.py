@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from gbdtbots.game import Game, States
     from gbdtbots.models.explain import Explainer, Explanation
-    from gbdtbots.players.agent import Analysis
+    from gbdtbots.play.players.agent import Analysis
 
 MOVES_SHOWN = 8
 
@@ -49,8 +49,8 @@ def analyze(
     from gbdtbots.cli.position_file import ListedPosition, read_position, read_positions
     from gbdtbots.loading.diagrams import read_diagram
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.players import analysis
-    from gbdtbots.players.agent import Limit
+    from gbdtbots.play.players import analysis
+    from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.names import load_player
 
     given = {"--moves": moves, "--positions": positions, "--board": board}
@@ -99,7 +99,7 @@ def _explainer(game: "Game", player: str, data_dir: "Path | None") -> "Explainer
 def _reasons(
     game: "Game", explainer: "Explainer", state: "States", found: "Analysis"
 ) -> dict[str, "Explanation"] | None:
-    from gbdtbots.game.notation import read_move
+    from gbdtbots.notation.lines import read_move
 
     if found.best_move is None:
         return None

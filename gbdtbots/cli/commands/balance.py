@@ -35,10 +35,10 @@ def balance(
     """Find how fair a game is: each seat's score, draws, length, first moves and the weight of skill."""
     from dataclasses import asdict
 
-    from gbdtbots.arena.balance import Study
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.pipeline.generation import default_species
-    from gbdtbots.players.agent import Limit
+    from gbdtbots.play.arena.balance import Study
+    from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.judges import judges_of
     from gbdtbots.workers import Workers
 

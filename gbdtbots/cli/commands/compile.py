@@ -52,9 +52,9 @@ def _rehearse(env: str) -> None:
     from gbdtbots import api
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.pipeline.generation import default_species
-    from gbdtbots.players.agent import Limit
-    from gbdtbots.players.baselines import BASELINES
-    from gbdtbots.players.thinker import Thinker
+    from gbdtbots.play.players.agent import Limit
+    from gbdtbots.play.players.baselines import BASELINES
+    from gbdtbots.play.players.thinker import Thinker
     from gbdtbots.roster.names import load_player
 
     game = load_game(env)

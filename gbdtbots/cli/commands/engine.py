@@ -37,9 +37,9 @@ def engine(
     data_dir: options.DataDir = None,
 ) -> None:
     """Speak an engine protocol on standard input and output."""
-    from gbdtbots.engines.dialects import find_dialect, is_built_in_with_qtp
-    from gbdtbots.engines.gtp_server import answer_opening_name, serve_gtp
-    from gbdtbots.engines.lines import read_lines
+    from gbdtbots.play.engines.dialects import find_dialect, is_built_in_with_qtp
+    from gbdtbots.play.engines.gtp_server import answer_opening_name, serve_gtp
+    from gbdtbots.play.engines.lines import read_lines
 
     output, saying = typer.get_text_stream("stdout", encoding="utf-8", errors="replace"), threading.Lock()
 
@@ -52,10 +52,10 @@ def engine(
     if protocol is Protocol.QTP and is_built_in_with_qtp(env) and not sys.stdin.isatty():
         lines = answer_opening_name(lines, say)  # a referee will not wait for the imports below
 
-    from gbdtbots.engines.uci_server import UciServer
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.players.agent import Limit
-    from gbdtbots.players.thinker import Thinker
+    from gbdtbots.play.engines.uci_server import UciServer
+    from gbdtbots.play.players.agent import Limit
+    from gbdtbots.play.players.thinker import Thinker
     from gbdtbots.roster.names import load_player
 
     told = COMPILING.told_to(lambda text: say(f"info string {text}"))

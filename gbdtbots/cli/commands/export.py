@@ -32,8 +32,8 @@ def export(
     json: options.Json = False,
 ) -> None:
     """Write a run's games as text or a table that `import` reads again."""
-    from gbdtbots.importing.exporting import choose_batches, choose_format, export_file, export_games
     from gbdtbots.loading.discovery import load_game
+    from gbdtbots.records.exporting import choose_batches, choose_format, export_file, export_games
     from gbdtbots.store.run import Run
 
     form = choose_format(form, output)

@@ -47,10 +47,10 @@ def import_games(
     json: options.Json = False,
 ) -> None:
     """Turn outside game records into a batch. Each is replayed under the rules, and bad ones are listed."""
-    from gbdtbots.importing.importing import import_records
-    from gbdtbots.importing.record import printable
     from gbdtbots.pipeline.learners import learner_for
     from gbdtbots.pipeline.request import MIN_GAMES
+    from gbdtbots.records.importing import import_records
+    from gbdtbots.records.record import printable
 
     run, progress = configured_run(env, species, data_dir, seed, sets), ShownProgress()
     report = import_records(

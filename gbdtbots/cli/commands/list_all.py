@@ -9,7 +9,7 @@ def list_all(data_dir: options.DataDir = None, json: options.Json = False) -> No
     from importlib.util import find_spec
 
     from gbdtbots.loading.discovery import game_descriptions
-    from gbdtbots.recipes import load_species, species_folder, species_names
+    from gbdtbots.settings.species import load_species, species_folder, species_names
     from gbdtbots.store.run import data_folder
 
     games = game_descriptions()

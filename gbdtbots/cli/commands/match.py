@@ -31,10 +31,10 @@ def match(
     json: options.Json = False,
 ) -> None:
     """Play two players against each other over paired openings, with the seats swapped."""
-    from gbdtbots.arena.match import Match
-    from gbdtbots.arena.match_log import kept_games
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.players.agent import Limit
+    from gbdtbots.play.arena.match import Match
+    from gbdtbots.play.arena.match_log import kept_games
+    from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.names import load_player
     from gbdtbots.workers import Workers
 

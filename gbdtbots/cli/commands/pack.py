@@ -21,10 +21,10 @@ def pack(
     data_dir: options.DataDir = None,
 ) -> None:
     """Write a bot as one file, to give away or to use in another program."""
+    from gbdtbots.export.standalone.writing import write_standalone
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.roster.names import find_bot, with_level
     from gbdtbots.roster.packed import write_packed
-    from gbdtbots.standalone.writing import write_standalone
 
     game = load_game(env)
     generation, level = find_bot(game, player, data_dir)

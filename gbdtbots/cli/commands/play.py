@@ -35,10 +35,10 @@ def play(
     json: options.Json = False,
 ) -> None:
     """Play one game on the terminal, or watch one. Against a human, a bot thinks for a second a move."""
-    from gbdtbots.arena.line import Line
     from gbdtbots.cli.terminal.terminal_game import Adviser, Seat, TerminalGame, level_hint
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.players.agent import Limit
+    from gbdtbots.play.arena.line import Line
+    from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.names import HUMAN, load_player
     from gbdtbots.seeds import seeded
     from gbdtbots.store.atomic import write_file

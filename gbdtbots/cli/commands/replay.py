@@ -31,8 +31,8 @@ def replay(
     json: options.Json = False,
 ) -> None:
     """Step through a recorded game with its search figures. When piped, print all of it."""
-    from gbdtbots.arena.recorded import find_replay
     from gbdtbots.cli.terminal.stepping import Stepper
+    from gbdtbots.play.arena.recorded import find_replay
 
     rules, files = _locate(source, within, batch, data_dir)
     if list_games:
@@ -54,9 +54,9 @@ def _locate(
     source: str, within: str | None, batch: int | None, data_dir: Path | None
 ) -> tuple["Game | None", list[Path]]:
     """The rules, if the user named them, and the files to read."""
-    from gbdtbots.arena.recorded import batch_files
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.pipeline.generation import default_species
+    from gbdtbots.play.arena.recorded import batch_files
     from gbdtbots.store.replays import SUFFIX
     from gbdtbots.store.run import Run
 
@@ -82,7 +82,7 @@ def _locate(
 
 
 def _stored_game(name: str, file: str) -> "Game":
-    from gbdtbots.arena.recorded import load_stored_game
+    from gbdtbots.play.arena.recorded import load_stored_game
 
     try:
         return load_stored_game(name)
@@ -93,8 +93,8 @@ def _stored_game(name: str, file: str) -> "Game":
 
 
 def _list(files: list[Path], json: bool) -> None:
-    from gbdtbots.arena.recorded import numbered, summary_of
     from gbdtbots.cli.terminal.board_text import printable
+    from gbdtbots.play.arena.recorded import numbered, summary_of
 
     summaries = [summary_of(number, found) for number, found in numbered(files)]
     if json:

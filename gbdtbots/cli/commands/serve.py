@@ -35,7 +35,7 @@ def serve(
             raise
         raise UsageError("serve needs the extra 'web'. Run: pip install 'gbdtbots[web]'") from None
     from gbdtbots.cli.terminal.board_text import printable
-    from gbdtbots.players.agent import Limit
+    from gbdtbots.play.players.agent import Limit
     from gbdtbots.web.catalog import Catalog
     from gbdtbots.web.routes import MAX_THINKING_MS
     from gbdtbots.web.thinking import warm_up

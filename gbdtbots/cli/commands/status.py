@@ -97,7 +97,7 @@ _TRAINING: list[tuple[str, str, Callable[[Any], str]]] = [
 
 def print_history(rows: list[Row], by_return: bool = False) -> None:
     """The work, then the strength: one table of both would not fit 80 columns."""
-    from gbdtbots.players.baselines import BASELINES
+    from gbdtbots.play.players.baselines import BASELINES
 
     if trained := rows[1:]:
         work = (

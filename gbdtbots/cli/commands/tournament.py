@@ -10,7 +10,7 @@ from gbdtbots.cli.terminal.output import ShownProgress, print_json, print_table
 from gbdtbots.errors import UsageError
 
 if TYPE_CHECKING:
-    from gbdtbots.arena.tournament import Results
+    from gbdtbots.play.arena.tournament import Results
 
 OPPONENTS_A_TABLE = 9
 """More would not fit 80 columns."""
@@ -33,9 +33,9 @@ def tournament(
     """Play every pair of players, and rate them. Results are stored and reused."""
     import msgspec
 
-    from gbdtbots.arena.tournament import MAX_PLAYERS, play_tournament
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.players.agent import Limit
+    from gbdtbots.play.arena.tournament import MAX_PLAYERS, play_tournament
+    from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.names import load_player
     from gbdtbots.workers import Workers
 
@@ -80,7 +80,7 @@ def _print_standings(results: "Results", has_stakes: bool) -> None:
 
 
 def _print_cross_table(results: "Results") -> None:
-    from gbdtbots.arena.tournament import sides_of
+    from gbdtbots.play.arena.tournament import sides_of
 
     places = list(enumerate((standing.name for standing in results.standings), 1))
     against = {name: sides_of(name, results.pairings) for _, name in places}

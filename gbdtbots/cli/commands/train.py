@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 def _interpreted_defaults(run: "Run", species: str) -> str:
     """The settings in force that come from the species' [interpreted] table."""
-    from gbdtbots.pace import pace_of
-    from gbdtbots.recipes import load_species
-    from gbdtbots.settings import dotted
+    from gbdtbots.settings.pace import pace_of
+    from gbdtbots.settings.schema import dotted
+    from gbdtbots.settings.species import load_species
 
     table: dict[str, Any] = {}
     with suppress(UsageError):  # a run that began from a file may go on without it

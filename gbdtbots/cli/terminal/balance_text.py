@@ -7,7 +7,7 @@ from gbdtbots.cli.terminal.match_result import seat_title
 from gbdtbots.cli.terminal.output import counted, print_table
 
 if TYPE_CHECKING:
-    from gbdtbots.arena.balance import Balance, FirstMove, SeatScore
+    from gbdtbots.play.arena.balance import Balance, FirstMove, SeatScore
 
 MOVES_AT_EACH_END = 6
 

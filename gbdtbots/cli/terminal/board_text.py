@@ -4,8 +4,8 @@ import re
 
 from rich.text import Text
 
-from gbdtbots.arena.line import Line
 from gbdtbots.game import CHANCE, Game
+from gbdtbots.play.arena.line import Line
 
 SEAT_STYLES = ("bold bright_blue", "bold yellow", "bold green", "bold magenta", "bold red", "bold cyan")
 

@@ -164,8 +164,8 @@ def show_explanation(explanation: "Explanation", game: "Game", state: "States") 
 
 
 def _show_places(explanation: "Explanation", game: "Game", state: "States") -> None:
-    from gbdtbots.grids import board_of
-    from gbdtbots.grids.drawing import cell_texts
+    from gbdtbots.features.grids import board_of
+    from gbdtbots.features.grids.drawing import cell_texts
 
     board = board_of(game)
     assert board is not None

@@ -9,10 +9,10 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from gbdtbots.arena.line import result_text
-from gbdtbots.arena.recorded import line_of, steps_of
 from gbdtbots.cli.terminal.board_text import board_text, move_text, printable, seat_names
 from gbdtbots.game import Game
+from gbdtbots.play.arena.line import result_text
+from gbdtbots.play.arena.recorded import line_of, steps_of
 from gbdtbots.store.replays import Replay
 
 MOVES_SHOWN = 5

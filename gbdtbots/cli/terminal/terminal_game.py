@@ -10,16 +10,16 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.text import Text
 
-from gbdtbots.arena.line import Line, result_text
 from gbdtbots.cli.terminal.board_text import board_text, move_text, printable, seat_names, seat_style
-from gbdtbots.engines import names_engine
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
-from gbdtbots.game.notation import legal_texts, single_move
-from gbdtbots.players.agent import Agent, Limit, Player
-from gbdtbots.players.analysis import analyze
-from gbdtbots.players.baselines import BASELINES
-from gbdtbots.players.levels import LEVELS
+from gbdtbots.notation.lines import legal_texts, single_move
+from gbdtbots.play.arena.line import Line, result_text
+from gbdtbots.play.engines import names_engine
+from gbdtbots.play.players.agent import Agent, Limit, Player
+from gbdtbots.play.players.analysis import analyze
+from gbdtbots.play.players.baselines import BASELINES
+from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.roster.names import HUMAN, find_generation, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gbdtbots.features.groups import Patterns, Placing
 from gbdtbots.game import Floats
-from gbdtbots.game.groups import Patterns, Placing
 from gbdtbots.models.tables.lookups import MOST_ENTRIES, Indices, Lookups
 from gbdtbots.models.tables.tables import UNIT, Tables
 

@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from gbdtbots.arena.match import Match
-from gbdtbots.arena.schedule import play_matches
 from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.pipeline.history import opponents
@@ -18,8 +16,10 @@ from gbdtbots.pipeline.history.measurements import (
     save_measurements,
 )
 from gbdtbots.pipeline.history.tensorboard import write_events
-from gbdtbots.players.agent import Limit, Player
-from gbdtbots.players.baselines import BASELINES
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.arena.schedule import play_matches
+from gbdtbots.play.players.agent import Limit, Player
+from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.manifests import DamagedFileError

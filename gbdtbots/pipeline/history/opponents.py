@@ -8,14 +8,14 @@ from typing import NamedTuple
 from gbdtbots.errors import UsageError
 from gbdtbots.models.bot import Models
 from gbdtbots.models.inputs import StaleModelError
-from gbdtbots.pace import pace_of
 from gbdtbots.pipeline.history.measurements import Yardstick, read_measurements
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.request import recorded_head
-from gbdtbots.players.agent import Limit, Player
-from gbdtbots.players.baselines import BASELINES
+from gbdtbots.play.players.agent import Limit, Player
+from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.seeds import seeded
-from gbdtbots.settings import ArenaSettings
+from gbdtbots.settings.pace import pace_of
+from gbdtbots.settings.schema import ArenaSettings
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 

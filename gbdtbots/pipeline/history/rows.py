@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from gbdtbots.arena.ratings import Pairing, as_rated, fit_ratings
 from gbdtbots.pipeline.history.measurements import MeasurementRecord, read_measurements
 from gbdtbots.pipeline.history.verdict import POOLED_GENERATIONS, verdict_name
 from gbdtbots.pipeline.request import recorded_head
-from gbdtbots.players.baselines import BASELINES
+from gbdtbots.play.arena.ratings import Pairing, as_rated, fit_ratings
+from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.store.records import GateRecord, MatchResult
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import MODEL_KINDS, shards_of

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gbdtbots.pipeline.history.rows import BASELINE_FIGURES, STAGES, history_rows
-from gbdtbots.players.baselines import BASELINES
+from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.store.atomic import write_file
 from gbdtbots.store.manifests import checksum
 from gbdtbots.store.run import Run

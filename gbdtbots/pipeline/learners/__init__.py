@@ -4,7 +4,7 @@ from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.pipeline.learners.action_values import ActionValueLearner
 from gbdtbots.pipeline.learners.learner import Learner
 from gbdtbots.pipeline.learners.search import SearchLearner
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 
 
 def learner_for(settings: Settings, bot: Models | None = None) -> Learner:

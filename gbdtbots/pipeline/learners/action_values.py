@@ -14,10 +14,10 @@ from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.positions import Rows
 from gbdtbots.pipeline.samples.selection import Examples, Flags, Part, select_parts, thin_moves
 from gbdtbots.pipeline.samples.window import Slice, Window
-from gbdtbots.players.agent import Limit, Player
-from gbdtbots.players.greedy import GreedyPlayer
+from gbdtbots.play.players.agent import Limit, Player
+from gbdtbots.play.players.greedy import GreedyPlayer
 from gbdtbots.seeds import seeded
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.run import UNTRAINED, Run
 

@@ -12,8 +12,8 @@ from gbdtbots.models.bot import Models, Scorer
 from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.selection import Examples, select_rows
 from gbdtbots.pipeline.samples.window import Window
-from gbdtbots.players.agent import Limit, Player
-from gbdtbots.settings import Settings
+from gbdtbots.play.players.agent import Limit, Player
+from gbdtbots.settings.schema import Settings
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.run import Run

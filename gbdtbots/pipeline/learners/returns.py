@@ -15,7 +15,7 @@ from gbdtbots.pipeline.samples.labels import (
     with_policy,
 )
 from gbdtbots.pipeline.samples.positions import Positions, Rows
-from gbdtbots.settings import QSettings
+from gbdtbots.settings.schema import QSettings
 from gbdtbots.store.replays import Replay
 
 

@@ -6,19 +6,19 @@ from functools import partial
 import numpy as np
 from msgspec import UNSET
 
-from gbdtbots.arena.games import Table, play_games
-from gbdtbots.arena.openings import even_openings
 from gbdtbots.game import Game
-from gbdtbots.game.notation import follow
 from gbdtbots.models.bot import Models, Scorer
+from gbdtbots.notation.lines import follow
 from gbdtbots.pipeline.learners.learner import Learner, PlayGames
 from gbdtbots.pipeline.samples.labels import Labeller, SearchLabels
 from gbdtbots.pipeline.samples.selection import Examples, select_rows
 from gbdtbots.pipeline.samples.window import Window
-from gbdtbots.players.agent import Limit, Player
-from gbdtbots.players.searching import BotPlayer
-from gbdtbots.recipes import is_solitaire
+from gbdtbots.play.arena.games import Table, play_games
+from gbdtbots.play.arena.openings import even_openings
+from gbdtbots.play.players.agent import Limit, Player
+from gbdtbots.play.players.searching import BotPlayer
 from gbdtbots.search.evaluator import require_searchable
+from gbdtbots.settings.species import is_solitaire
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.run import Run

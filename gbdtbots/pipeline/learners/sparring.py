@@ -6,16 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from gbdtbots.arena.games import Table, play_games
-from gbdtbots.arena.openings import random_openings
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, Game
 from gbdtbots.models.bot import Models
 from gbdtbots.models.inputs import StaleModelError
-from gbdtbots.players.agent import Limit, Player
-from gbdtbots.players.baselines import BASELINES
-from gbdtbots.players.greedy import GreedyPlayer
-from gbdtbots.settings import QSettings
+from gbdtbots.play.arena.games import Table, play_games
+from gbdtbots.play.arena.openings import random_openings
+from gbdtbots.play.players.agent import Limit, Player
+from gbdtbots.play.players.baselines import BASELINES
+from gbdtbots.play.players.greedy import GreedyPlayer
+from gbdtbots.settings.schema import QSettings
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.run import UNTRAINED, Run

@@ -13,7 +13,7 @@ from gbdtbots.game import Floats, Game, MoveLists, kernel
 from gbdtbots.models.bot import Models
 from gbdtbots.models.seats import valued_seats
 from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, find_rows
-from gbdtbots.settings import SampleSettings
+from gbdtbots.settings.schema import SampleSettings
 from gbdtbots.store.replays import Replay
 
 

@@ -15,7 +15,7 @@ from gbdtbots.models.training_set import Objective, ShardRows, TrainingSet
 from gbdtbots.pipeline.samples.positions import Rows
 from gbdtbots.pipeline.samples.window import Slice, Window
 from gbdtbots.seeds import derive_seed, seeded
-from gbdtbots.settings import Settings
+from gbdtbots.settings.schema import Settings
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.shards import ModelKind, ShardManifest
 

@@ -1,0 +1,117 @@
+"""The bot of a standalone file."""
+
+import math
+import sys
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.errors import UsageError
+from gbdtbots.game import OVER, Game, MoveLists, States
+from gbdtbots.loading.diagrams import Diagram
+from gbdtbots.loading.given import Where, read_given
+from gbdtbots.models.bot import Models
+from gbdtbots.notation.lines import legal_texts
+from gbdtbots.play.players.agent import Analysis, MoveAnalysis
+from gbdtbots.play.players.levels import Level, pick
+from gbdtbots.search.reference import Node, ReferenceSearch, best_move, value_of
+
+MOST_REMEMBERED = 200_000
+
+
+class Remembering:
+    """Answers for one position at a time. The next move's search meets many of them again."""
+
+    repeatable = True
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._answers: dict[tuple[str, bytes], NDArray[np.float64]] = {}
+
+    def values(self, states: States) -> NDArray[np.float64]:
+        return self._ask("values", states)
+
+    def seat_values(self, states: States) -> NDArray[np.float64]:
+        return self._ask("seat_values", states)
+
+    def move_scores(self, states: States, legal: MoveLists) -> NDArray[np.float64]:
+        return self._ask("move_scores", states, legal)
+
+    def _ask(self, question: str, state: States, *more: Any) -> NDArray[np.float64]:
+        key = question, state.tobytes()
+        if (answer := self._answers.get(key)) is None:
+            answer = getattr(self._models, question)(state, *more)
+            if len(self._answers) >= MOST_REMEMBERED:
+                self._answers.clear()
+            if not state.dtype.hasobject:  # whose bytes are only an address
+                self._answers[key] = answer
+        return answer
+
+
+@dataclass
+class PlainBot:
+    game: Game
+    evaluator: Remembering
+    search: ReferenceSearch | None
+    """None for a bot that plays by action values."""
+    simulations: int
+    level: Level | None
+
+    def legal_moves(self, moves: Where = "", *, board: Diagram | None = None, mover: Any = None) -> list[str]:
+        """In notation. None are left once the game is over."""
+        return list(legal_texts(self.game, read_given(self.game, moves, board, mover).state))
+
+    def value(self, moves: Where = "", *, board: Diagram | None = None, mover: Any = None) -> float:
+        """What the value model makes of a position without a search: from -1 to 1, for the mover."""
+        given = read_given(self.game, moves, board, mover)
+        given.require_mover(self.game)
+        return float(self.evaluator.values(given.state)[0])
+
+    def choose(
+        self,
+        moves: Where = "",
+        *,
+        board: Diagram | None = None,
+        mover: Any = None,
+        simulations: int | None = None,
+        move_time_ms: int | None = None,
+    ) -> Any:
+        """A move in notation or, given a position in place of `moves`, one of its `legal_moves()`."""
+        deadline = time.perf_counter() + (_limit("move_time_ms", move_time_ms) or math.inf) / 1000
+        most = _limit("simulations", simulations) or (sys.maxsize if move_time_ms else self.simulations)
+        game, given = self.game, read_given(self.game, moves, board, mover)
+        given.require_mover(game)
+        if self.search:
+            most = min(most, self.level.simulations) if self.level else most
+            root = self.search.run(given.state, most, lambda: time.perf_counter() >= deadline)
+            ranked, proven = _by_visits(root), root.proven
+        else:
+            ranked, proven = self._by_action_value(given.state), False
+        move = ranked[0][0]
+        if self.level:
+            rows = [MoveAnalysis(str(move), 0, 0, value) for move, value in ranked]
+            found = Analysis(str(move), ranked[0][1] or 0, proven, 0, [], rows)
+            move = int(pick(found, self.level, np.random.default_rng()))
+            if game.movers(game.apply(given.state, np.array([ranked[0][0]], np.int32)))[0] == OVER:
+                move = ranked[0][0]
+        return given.answer(game, move)
+
+    def _by_action_value(self, state: States) -> list[tuple[int, float | None]]:
+        legal = self.game.legal_moves(state)
+        values = self.evaluator.values(state) + self.evaluator.move_scores(state, legal)
+        return [(int(legal.moves[row]), float(values[row])) for row in np.argsort(-values, kind="stable")]
+
+
+def _by_visits(root: Node) -> list[tuple[int, float | None]]:
+    best = best_move(root)
+    children = sorted(root.children, key=lambda child: (child.move != best, -child.visits, -child.prior))
+    return [(child.move, value_of(root, child) if child.visits else None) for child in children]
+
+
+def _limit(name: str, number: int | None) -> int | None:
+    if number is not None and not (isinstance(number, int | np.integer) and number >= 1):
+        raise UsageError(f"Cannot use {number!r} for {name}. Give a whole number from 1 up.")
+    return number

@@ -1,0 +1,1 @@
+"""From a game's description to columns and patterns."""

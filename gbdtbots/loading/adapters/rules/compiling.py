@@ -1,0 +1,91 @@
+"""The loops over a batch, compiled together with one game's rules."""
+
+import ast
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from gbdtbots.loading.adapters.faults import GameError
+from gbdtbots.loading.adapters.rules.advice import RefusalError, cannot_compile, for_numba
+from gbdtbots.loading.adapters.rules.layout import Layout
+from gbdtbots.loading.adapters.rules.lowering import Collecting
+from gbdtbots.loading.adapters.rules.namespace import Namespace
+from gbdtbots.loading.adapters.rules.syntax import Translated, statements, within
+from gbdtbots.loading.adapters.rules.translation import POSITION, Body, translate
+
+
+class CompiledLoops:
+    def __init__(self, layout: Layout, loops: Sequence[Callable[..., Any]]) -> None:
+        self._layout, self._namespace = layout, Namespace(layout)
+        rules = type(layout.start)
+        self._namespace.replacements = {
+            Layout.load: lambda body, arguments: body.call(Layout.unpack, layout, *arguments[1:]),
+            Layout.store: lambda body, arguments: body.call(Layout.pack, layout, *arguments[1:]),
+            Layout.decode: self._decode,
+            Layout.write_moves: lambda body, arguments: self._write_moves(
+                body, rules.legal_moves, *arguments
+            ),
+            Layout.feature_values: lambda body, arguments: body.call(
+                rules.features, *arguments, rewrite=_values_only
+            ),
+        }
+        known = {"layout": layout, "position": POSITION}
+        names = [translate(self._namespace, loop, known) for loop in loops]
+        self.functions = dict(zip(loops, self._namespace.finish(names), strict=True))
+
+    def explain(self, error: Exception) -> GameError:
+        """Numba names a place in each function on the way to the fault, the innermost first."""
+        text = re.sub(r"\x1b\[\d*m", "", str(error))
+        ours = re.compile(r"adapters[/\\]rules[/\\]\w+\.py$|game[/\\](grid|rules)\.py$")
+        sources = {file: source for file, source in self._namespace.sources.items() if not ours.search(file)}
+        places = [
+            (found.start(), file, int(found[1] or found[2]))
+            for file in sources
+            for found in re.finditer(rf'{re.escape(Path(file).name)}(?:", line (\d+)| \((\d+)\))', text)
+        ]
+        _, file, line = min(places, default=(0, next(iter(sources)), 1))
+        return cannot_compile(file, sources[file], line, for_numba(text))
+
+    def _decode(self, body: Body, arguments: list[ast.expr]) -> ast.expr:
+        layout = self._layout
+        parts = [body.call(Layout.part, layout, *arguments, place) for place in range(layout.parts)]
+        if layout.named_tuple:
+            return ast.Call(self._namespace.constant(layout.named_tuple), list(parts), [])
+        return ast.Tuple(list(parts), ast.Load()) if layout.is_tuple else parts[0]
+
+    def _write_moves(self, body: Body, legal_moves: Any, position: ast.expr, moves: ast.expr) -> ast.expr:
+        encode = translate(self._namespace, Layout.encode, {"self": self._layout})
+        call = body.call(legal_moves, position, rewrite=_Writing(encode, self._layout).rewrite)
+        call.args.append(moves)
+        return call
+
+
+class _Writing(Collecting):
+    """Makes `legal_moves` write each move's number into the batch's array, and return their count."""
+
+    first, none_yet, last = "count__ = 0", "count__ == 0", "return count__"
+
+    def __init__(self, encode: str, layout: Layout) -> None:
+        parts = ", ".join(f"part{place}__" for place in range(layout.parts))
+        unpacked = f"{parts}," if layout.is_tuple else parts
+        whole = "".join(f"part{place}__ | 0, " for place in range(layout.parts))
+        self._emit = f"{unpacked} = MOVE\nmoves__[count__] = ENCODE(({whole}))\ncount__ += 1"
+        self._encode = encode
+
+    def rewrite(self, definition: ast.FunctionDef) -> None:
+        super().rewrite(definition)
+        definition.args.args.append(ast.arg("moves__"))
+
+    def one(self, item: ast.expr) -> list[ast.stmt]:
+        return statements(self._emit, item, MOVE=item, ENCODE=Translated(self._encode))
+
+
+def _values_only(definition: ast.FunctionDef) -> None:
+    """Makes `features` return its numbers without their names."""
+    returns: Any = [node for node in within(definition) if isinstance(node, ast.Return)]
+    dicts = [node.value for node in returns]
+    if len(dicts) != 1 or not isinstance(dicts[0], ast.Dict) or not all(dicts[0].keys):
+        raise RefusalError('Give features one return, with its dict written out: return {"lead": lead, ...}.')
+    numbers = [ast.BinOp(value, ast.Add(), ast.Constant(0.0)) for value in dicts[0].values]
+    returns[0].value = ast.Tuple(list(numbers), ast.Load())

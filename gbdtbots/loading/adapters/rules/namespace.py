@@ -1,0 +1,69 @@
+"""The translated functions of one game, and their constants, in a module of their own."""
+
+import ast
+import inspect
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from gbdtbots.kernels.cache import SOURCE_DIGEST, keep_on_disk
+from gbdtbots.kernels.compiling import jit
+from gbdtbots.loading.adapters.rules import runtime, syntax
+from gbdtbots.loading.adapters.rules.layout import Layout
+
+
+class Namespace:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.sources: dict[str, str] = {}
+        """The text of each file that a function came from."""
+        self.replacements: dict[Any, Callable[[Any, list[ast.expr]], ast.expr]] = {}
+        """For a function, what takes the place of a call with these arguments."""
+        self._constants: dict[str, Any] = {}
+        self._functions: list[tuple[str, ast.FunctionDef]] = []
+        self.names: dict[Any, str] = {}
+        """Of each function's translations, and of all else in the module."""
+        self._digest = xxhash.xxh3_128(f"{layout.record!r}{inspect.getsource(runtime)}".encode())
+
+    def add(self, file: str, definition: ast.FunctionDef) -> None:
+        self._functions.append((file, ast.fix_missing_locations(definition)))
+        self._digest.update(ast.unparse(definition).encode())
+
+    def new_name(self, stem: str) -> str:
+        return self.names.setdefault(object(), f"{stem}_{len(self.names)}")
+
+    def constant(self, value: Any) -> ast.Name:
+        name = self.new_name("constant")
+        self._constants[name] = value
+        self._digest.update(repr(_content(value)).encode())
+        return syntax.name(name)
+
+    def finish(self, entries: list[str]) -> list[Any]:
+        """The entries as Numba functions. Each compiles at its first call, or is read from the cache."""
+        module = ModuleType(f"_gbdtbots_rules_{self._digest.hexdigest()}")
+        if sys.modules.setdefault(module.__name__, module) is module:
+            space = vars(module)
+            space.update(self._constants, **{SOURCE_DIGEST: module.__name__})
+            for file, definition in self._functions:
+                exec(compile(ast.Module([definition], []), file, "exec"), space)
+                # The loops that move a state's words are ours, and would not vectorise with checks.
+                ours = definition.name.startswith(("pack_", "unpack_")) and file == inspect.getfile(Layout)
+                space[definition.name] = jit(
+                    space[definition.name], boundscheck=not ours, error_model="python"
+                )
+            for name in entries:
+                keep_on_disk(space[name])
+        return [getattr(sys.modules[module.__name__], name) for name in entries]
+
+
+def _content(value: Any) -> Any:
+    """All that compiled code takes from a constant, in a form whose text leaves nothing out."""
+    if isinstance(value, runtime.Ragged):
+        return [*map(_content, value)]
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype, value.tobytes()
+    return getattr(value, "__qualname__", value), getattr(value, "_fields", ())

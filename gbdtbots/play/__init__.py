@@ -1,0 +1,1 @@
+"""Players, their matches and ratings, and outside engines."""

@@ -1,0 +1,50 @@
+"""Several matches on one pool. A short match is too small to share out, so it goes to a worker whole."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from gbdtbots.play.arena.match import Match
+from gbdtbots.play.arena.match_log import kept_games
+from gbdtbots.progress import Progress
+from gbdtbots.settings.pace import pace_of
+from gbdtbots.store.records import MatchResult
+from gbdtbots.workers import Workers
+
+Key = TypeVar("Key")
+
+
+def play_matches(
+    matches: Mapping[Key, Match],
+    label: str,
+    workers: Workers,
+    progress: Progress,
+    data_dir: Path | str | None = None,
+) -> Iterator[tuple[Key, MatchResult]]:
+    """Each result as it comes in. It is the one that `Match.play` gives, however the work is shared.
+
+    If a match that cannot be repeated breaks off, its finished games are kept in `data_dir`.
+    """
+    whole = [key for key, match in matches.items() if _goes_whole(match, len(matches))]
+    if whole:
+        with progress.task(label, sum(matches[key].games for key in whole), "games") as advance:
+            for key, result in workers.run(whole, lambda key: partial(_play_here, matches[key])):
+                yield key, result
+                advance(matches[key].games)
+    for key, match in matches.items():
+        if not _goes_whole(match, len(matches)):
+            with kept_games(match, None, data_dir, progress) as keep:
+                result = match.play(workers, progress, on_games=keep)
+            yield key, result
+
+
+def _goes_whole(match: Match, matches: int) -> bool:
+    """Whether there are more matches to share out than this one has chunks."""
+    if not match.repeatable:
+        return False
+    return match.games <= matches * pace_of(match.game).match_chunk_games
+
+
+def _play_here(match: Match) -> MatchResult:
+    return match.play(Workers(1))

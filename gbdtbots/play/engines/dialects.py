@@ -1,0 +1,110 @@
+"""The dialects of GTP.
+
+Every game of two seats speaks the plain one. A game speaks QTP if a module `qtp` stands beside its class.
+"""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from importlib import import_module, resources
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Protocol
+
+from gbdtbots.errors import UsageError, unknown
+
+if TYPE_CHECKING:
+    from gbdtbots.game import Game, States
+
+GTP, QTP = "gtp", "qtp"
+COLOURS = ("black", "white")
+PASS, RESIGN = "pass", "resign"
+
+Commands = Mapping[str, Callable[[list[str]], str]]
+"""Each takes its words in lower case, and returns the result or raises UsageError."""
+
+
+class Dialect(Protocol):
+    """A `move` is in the game's own notation."""
+
+    size: tuple[int, int] | None
+    """The board's columns and rows, where they are known."""
+    rules: tuple[str, ...]
+    """What a referee says after `clear_board`."""
+
+    def write(self, move: str) -> str: ...
+
+    def read(self, text: str) -> str | None:
+        """None for text that does not have the shape of a move."""
+
+    def tell(self, colour: str, move: str) -> str:
+        """The command that plays a move."""
+
+    def set_clock(self, move_time_ms: int) -> str | None: ...
+
+    def why_illegal(self, game: "Game", state: "States", move: str) -> str: ...
+
+    def commands(
+        self, game: "Game", state: Callable[[], "States"], play: Callable[[list[str]], str]
+    ) -> Commands:
+        """What an engine answers besides the common commands, or in their place."""
+
+
+class Plain:
+    """Moves are spelled as the game spells them."""
+
+    rules: tuple[str, ...] = ()
+
+    def __init__(self, game: "Game") -> None:
+        self.size = _board_size(game)
+
+    def write(self, move: str) -> str:
+        return move
+
+    def read(self, text: str) -> str | None:
+        return text if len(text.split()) == 1 else None
+
+    def tell(self, colour: str, move: str) -> str:
+        return f"play {colour} {move}"
+
+    def set_clock(self, move_time_ms: int) -> str:
+        return f"time_settings 0 {math.ceil(move_time_ms / 1000)} 1"
+
+    def why_illegal(self, game: "Game", state: "States", move: str) -> str:
+        from gbdtbots.notation.lines import why_not
+
+        return why_not(game, state, move)
+
+    def commands(
+        self, game: "Game", state: Callable[[], "States"], play: Callable[[list[str]], str]
+    ) -> Commands:
+        return {}
+
+
+def _board_size(game: "Game") -> tuple[int, int] | None:
+    from gbdtbots.features.grids import board_of
+
+    if board := board_of(game):
+        return board.grid.columns, board.grid.rows
+    cells = [cell for name in game.move_names if (cell := re.fullmatch(r"([a-z])([0-9]+)", name))]
+    return (len({cell[1] for cell in cells}), len({cell[2] for cell in cells})) if cells else None
+
+
+def find_dialect(game: "Game", protocol: str) -> Dialect:
+    fix = "Use the UCI-like protocol, which serves every game: --protocol uci, or the player uci:COMMAND."
+    if protocol == GTP:
+        if game.seats != len(COLOURS) or game.has_chance:
+            raise UsageError(f"GTP is for two seats without chance, which {game.name} is not. {fix}")
+        return Plain(game)
+    package = type(game).__module__.rpartition(".")[0]
+    if not package or not find_spec(f"{package}.{QTP}"):
+        raise UsageError(f"QTP has no notation for {game.name}. {fix}")
+    dialects: Mapping[str, Dialect] = import_module(f"{package}.{QTP}").DIALECTS
+    if protocol not in dialects:
+        raise unknown("engine protocol", protocol, ["uci", GTP, *dialects])
+    return dialects[protocol]
+
+
+def is_built_in_with_qtp(env: str) -> bool:
+    """Known without importing the game, which is slow."""
+    folders = resources.files("gbdtbots.environments").iterdir()
+    return any(folder.name == env.strip().lower() and (folder / QTP).is_dir() for folder in folders)

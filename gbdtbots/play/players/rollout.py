@@ -1,0 +1,85 @@
+"""`rollout`: the one search, with random playouts in place of models."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdtbots.game import OVER, Game, MoveLists, States
+from gbdtbots.play.players.agent import Agent, Limit, Player
+from gbdtbots.play.players.random_moves import random_moves
+from gbdtbots.play.players.searching import SearchAgent
+from gbdtbots.settings.schema import SearchSettings
+
+VERSION = 2
+"""Raise this whenever the player would choose other moves, so that stored results are set aside."""
+LONG_PLAYOUT = 42
+"""From this ply on, a playout of a plain duel ends as soon as the game's heuristic favours a side."""
+SEARCH = SearchSettings(exploration=2.5, first_play_reduction=0)
+"""One playout says little, so this explores more than a bot does."""
+TIE_BREAK = 1e-3
+
+
+@dataclass(frozen=True)
+class Playouts:
+    game: Game
+    rng: np.random.Generator
+    repeatable = False
+
+    def values(self, states: States) -> NDArray[np.float64]:
+        """[n]: for the mover, the result of one random game. All are played side by side."""
+        game = self.game
+        signs, results = 1 - 2 * game.movers(states), np.zeros(len(states))
+        rows = np.arange(len(states))
+        for ply in range(1, game.max_plies + 1):
+            if not len(rows):
+                break
+            states = game.apply(states, random_moves(game, states, self.rng))
+            known = game.solve(states).values
+            going_on = np.isnan(known)
+            if ply >= LONG_PLAYOUT and going_on.any():
+                unsolved = states[going_on]
+                guesses = game.heuristic(unsolved) * (1 - 2 * game.movers(unsolved))
+                known[going_on] = np.where(guesses == 0, np.nan, guesses)
+                going_on = np.isnan(known)
+            if not going_on.all():
+                results[rows] = known
+                rows, states = rows[going_on], states.compress(going_on)
+        values: NDArray[np.float64] = np.nan_to_num(results) * signs.astype(np.float64)
+        return values
+
+    def seat_values(self, states: States) -> NDArray[np.float64]:
+        """[n, seats]: the returns of one random game, played to its end."""
+        game, rows, results = self.game, np.arange(len(states)), np.zeros((len(states), self.game.seats))
+        for _ in range(game.max_plies):
+            if not len(rows):
+                break
+            states = game.apply(states, random_moves(game, states, self.rng))
+            if (over := game.movers(states) == OVER).any():
+                results[rows[over]] = game.scaled(game.returns(states.compress(over)))
+                rows, states = rows[~over], states.compress(~over)
+        return results
+
+    def move_scores(self, states: States, legal: MoveLists) -> NDArray[np.float64]:
+        """[total]: as good as even, but in a random order, or the first legal moves would get every visit."""
+        return TIE_BREAK * self.rng.random(len(legal.moves))
+
+
+@dataclass(frozen=True)
+class RolloutPlayer(Player):
+    limit: Limit
+    name: str = "rollout"
+
+    def agent(self, game: Game, tables: int, rng: np.random.Generator) -> SearchAgent:
+        return SearchAgent(game, Playouts(game, rng), SEARCH, tables, self.limit)
+
+    def analyst(self, game: Game, rng: np.random.Generator) -> tuple[Agent, int]:
+        return SearchAgent.analyst(game, Playouts(game, rng), SEARCH, self.limit)
+
+    @property
+    def identity(self) -> str | None:
+        return f"rollout {VERSION} {self.limit.simulations}" if self.limit.repeatable else None
+
+    @property
+    def one_game_at_a_time(self) -> bool:
+        return self.limit.move_time_ms is not None

@@ -1,0 +1,96 @@
+"""SGF files: each tree is a game, and its main line is read."""
+
+import re
+from collections.abc import Iterator
+
+from gbdtbots.game import IllegalMoveError
+from gbdtbots.notation.sgf import MainLine
+from gbdtbots.notation.words import DRAW
+from gbdtbots.records import sources
+from gbdtbots.records.customs import customs_of
+from gbdtbots.records.job import Job
+from gbdtbots.records.record import Place, Record, Rejection
+from gbdtbots.records.results import returns_of
+
+_MARKS = re.compile(r"\\.|[\[\]()]")
+_ROOT = re.compile(r"\s*\(\s*;\s*(?:FF|GM|AP|CA|SZ)\[")
+OTHER = {"B": "W", "W": "B"}
+
+
+def read_sgf(job: Job, file: str, lines: sources.Lines) -> Iterator[Record | Rejection]:
+    held: list[str] = []
+    first = depth = size = 0
+    in_value = False
+    for number, line in lines:
+        if line is None or size > sources.LONGEST_RECORD:
+            raise sources.UnreadableError(sources.TOO_LONG)
+        if depth and _ROOT.match(line):
+            yield _cut_short(Place(file, first))
+            depth, in_value = 0, False
+        start = 0
+        if not depth and "(" not in line and re.match(r"[^\w#]*\w", line):
+            yield Rejection(file, number, "This line stands outside every game's ( and ). Mend or remove it.")
+        for mark in _MARKS.finditer(line):
+            if in_value:
+                in_value = mark[0] != "]"
+            elif mark[0] == "[":
+                in_value = depth > 0
+            elif mark[0] == "(":
+                if not depth:
+                    held, first, size, start = [], number, 0, mark.start()
+                depth += 1
+            elif mark[0] == ")" and depth:
+                depth -= 1
+                if not depth and "[" in (text := "".join([*held, line[start : mark.end()]])):
+                    yield sgf_record(job, Place(file, first), text)
+        if depth:
+            held.append(line[start:])
+        size = size + len(line) if depth else 0
+    if depth:
+        yield _cut_short(Place(file, first))
+
+
+def _cut_short(place: Place) -> Rejection:
+    return Rejection(*place, "The SGF record is cut short: its last ) is missing.")
+
+
+def sgf_record(job: Job, place: Place, text: str) -> Record | Rejection:
+    try:
+        line = MainLine.of(job.game, text)
+    except IllegalMoveError as error:
+        return Rejection(*place, str(error))
+    said, mirrored = line.properties, customs_of(job.game).mirrored
+    colours, moves, opening = line.colours, line.moves, 0
+    names = {colour: said.get(f"P{colour}", "") for colour in OTHER}
+    # Little Golem calls the first player B in the names and the result, and yet W in the moves.
+    little_golem = "littlegolem" in said.get("SO", "").lower() or (
+        colours[:1] == ["W"] and line.has_letter_rows and "GM" not in said
+    )
+    first = "B" if little_golem or not colours else colours[0]
+    swap = moves[1].lower() if len(moves) > 1 else ""
+    if mirrored and first == "W":
+        moves = list(map(mirrored, moves))
+    if mirrored and (swap == "swap-pieces" or (swap == "swap" and little_golem)):
+        # Seen in the mirror, this is a game without a swap in which the other player made the first move.
+        colours, moves = colours[1:], [moves[0], *map(mirrored, moves[2:])]
+        first, opening = OTHER[first], 1
+    elif swap == "swap-sides":
+        # The stones stay, and nothing says whether the names are those from before or after.
+        colours, moves = [colours[0], *colours[2:]], [moves[0], *moves[2:]]
+        names, opening = dict.fromkeys(OTHER, ""), 1
+    record = Record(
+        place,
+        line._replace(colours=colours, moves=moves).words(),
+        players=[names[first], names[OTHER[first]]],
+        opening=opening,
+    )
+    result = said.get("RE", "").upper()
+    if winner := re.match(r"(B|W)(?:LACK|HITE)?\b", result):
+        record.returns = returns_of(job.game, int(winner[1] != first))
+    elif result in ("0", "DRAW", "JIGO"):
+        record.returns = returns_of(job.game, DRAW)
+    elif result not in ("", "?", "VOID"):
+        record.doubt = (
+            f"The game is unfinished, and RE[{said['RE'][:40]}] names no winner. Write B+, W+ or 0."
+        )
+    return record

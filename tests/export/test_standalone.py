@@ -1,0 +1,135 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.paths import EXAMPLES
+
+import gbdtbots
+from gbdtbots.game import OVER
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.models.bot import Models
+from gbdtbots.notation.lines import follow
+from gbdtbots.play.players.random_moves import random_moves
+from gbdtbots.search.reference import ReferenceSearch, best_move
+from gbdtbots.store.run import Run
+
+ONLY_NUMPY = """
+import json, sys
+
+class Blocker:
+    def find_spec(self, name, path=None, target=None):
+        if name[0] != "_" and name.partition(".")[0] not in ("numpy", "bot", *sys.stdlib_module_names):
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, Blocker())
+import bot
+print(json.dumps([[bot.value(line), bot.choose(line, simulations=12)] for line in json.load(sys.stdin)]))
+"""
+HEX = """
+from dataclasses import dataclass
+from gbdtbots.game import Grid, Position
+
+@dataclass(frozen=True)
+class Hex(Position):
+    grid = Grid(4, 4, shape="hex")
+    cells: tuple[int, ...] = (0,) * 16
+    def mover(self): return self.cells.count(0) % 2
+    def legal_moves(self): return [cell for cell in range(16) if not self.cells[cell]]
+    def apply(self, move): return Hex((*self.cells[:move], self.mover() + 1, *self.cells[move + 1 :]))
+    def outcome(self):
+        for seat, line in enumerate((self.grid.row, self.grid.column)):
+            found = [cell for cell in range(16) if line(cell) == 0 and self.cells[cell] == seat + 1]
+            for cell in found:
+                found += {n for n in self.grid.neighbours(cell) if self.cells[n] == seat + 1} - set(found)
+            if any(line(cell) == 3 for cell in found):
+                return (1 - 2 * seat, 2 * seat - 1)
+"""
+
+
+@pytest.fixture
+def games(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES, folder := tmp_path / "games")
+    (folder / "small_hex.py").write_text(HEX)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def train(cli, tiny):
+    small = "--set=search.simulations=4", "--set=arena.games=2", "--set=features.drop_unused=false"
+    return lambda env, species="gbdt": cli("train", env, species, 2, *tiny, *small)
+
+
+def random_lines(game):
+    rng, state, moves = np.random.default_rng(5), game.start(1), []
+    while (mover := game.movers(state)[0]) != OVER and len(moves) < 20:
+        if mover >= 0 and len(moves) % 3 == 0:
+            yield moves.copy()
+        move = random_moves(game, state, rng)
+        moves += game.move_texts(state, move)
+        state = game.apply(state, move)
+
+
+@pytest.mark.parametrize(
+    "env", ["connect_four_rules.py", "othello", "small_hex.py", "kalah_with_captures.py", "kalah.py:seeds=3"]
+)
+def test_with_only_numpy_it_gives_the_products_values_and_moves(cli, train, games, tmp_path, env):
+    train(env)
+    cli("pack", env, "gbdt-2", "--standalone", "--output", tmp_path / "bot.py")
+    game = load_game(env)
+    run, lines = Run.open(game, "gbdt"), list(random_lines(game))
+    models, settings = Models.of(run, 2), run.settings.search
+    search = ReferenceSearch(game, models, settings.exploration, settings.first_play_reduction)
+    shutil.move(games, tmp_path / "gone")
+    printed = subprocess.check_output(
+        [sys.executable, "-c", ONLY_NUMPY], input=json.dumps(lines), cwd=tmp_path, text=True
+    )
+    for line, (value, move) in zip(lines, json.loads(printed), strict=True):
+        state = follow(game, line)[0]
+        assert value == pytest.approx(models.values(state)[0], abs=1e-9)
+        assert [move] == game.move_texts(state, np.array([best_move(search.run(state, 12))], np.int32))
+
+
+def test_it_serves_connectx_and_positions_and_levels(cli, train, games):
+    train("connect_four_rules.py")
+    cli("pack", "connect_four_rules.py", "gbdt-2@7", "--standalone", "--output=four.py")
+    exec(Path("four.py").read_text() + Path("connectx_agent.py").read_text(), names := {})
+    board = [0] * 21 + [1, 0, 0, 0, 0, 0, 0] + [1, 0, 0, 0, 0, 0, 2] * 2
+    assert names["agent"](type("Observation", (), {"board": board, "mark": 1}), None) == 0
+    assert names["choose"](names["GameClass"](), move_time_ms=1) in range(7)
+    assert names["legal_moves"]("1 1 1 1 1 1") == list("234567")
+    with pytest.raises(names["UsageError"], match="Move 2"):
+        names["choose"]("1 9")
+
+
+def test_a_bot_without_a_search_plays_the_same_moves(cli, train, games):
+    train("bluff.py", "gbdt_q")
+    cli("pack", "bluff.py", "gbdt_q-2", "--standalone", "--output=bot.py")
+    exec(Path("bot.py").read_text(), names := {})
+    bot = gbdtbots.load_bot("bluff.py", "gbdt_q-2")
+    for line in ("roll12 roll34", "roll66 roll11", "roll12 roll22 3x2"):
+        assert names["choose"](line) == bot.choose(line)
+
+
+def test_a_packed_bot_keeps_its_tables(cli, train, games):
+    train("small_hex.py")
+    cli("pack", "small_hex.py", "gbdt-2", "--output=bot.gbdtbot")
+    packed, stored = (gbdtbots.load_bot("small_hex.py", name) for name in ("bot.gbdtbot", "gbdt-2"))
+    assert "patterns" in packed.features("a1")
+    assert packed.features("a1").equals(stored.features(board="X.../..../..../...."))
+
+
+def test_what_cannot_stand_alone_is_refused_with_the_reason(cli, train, games):
+    def refusal(env, player, output="bot.py"):
+        return cli("pack", env, player, "--standalone", "--output", output, status=2).err
+
+    assert "not written as a Rules or Position" in refusal("connect_four", "pretrained")
+    train("small_hex.py")
+    assert "holds something else" in refusal("small_hex.py", "gbdt-2", "small_hex.py")
+    Path("small_hex.py").write_text("import rich\n" + HEX)
+    assert "imports rich, and a standalone bot has only NumPy" in refusal("small_hex.py", "gbdt-2")
+    assert not Path("bot.py").exists()

@@ -1,0 +1,30 @@
+import pytest
+
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.pipeline.history.verdict import verdict_name
+from gbdtbots.store.run import Run
+
+
+def rows(scores, games=40, skill=0.5, window=1000):
+    common = {"progress_games": games, "value_skill": skill, "window_games": window}
+    return [common | {"generation": n, "progress_score": score} for n, score in enumerate(scores, 2)]
+
+
+@pytest.mark.parametrize(
+    ("species", "history", "expected"),
+    [
+        ("gbdt", rows([0.9]), "improving"),
+        ("gbdt", rows([0.75], games=4), None),
+        ("gbdt", rows([0.9, 0.8, 0.6, 0.65, 0.6]), "improving"),
+        ("gbdt", rows([0.9, 0.8, 0.5, 0.55, 0.45]), "levelled_off"),
+        ("gbdt", rows([0.9], skill=0.02), "not_learning"),
+        ("gbdt", rows([0.9, 0.9], skill=0.02, window=40), None),
+        ("gbdt", rows([0.9, 0.9, 0.9], skill=0.02, window=40), "not_learning"),
+        ("gbdt_q", rows([0.9], skill=0.02), "improving"),
+        ("gbdt_q", rows([0.5], skill=0.02), None),
+        ("gbdt_q", rows([0.5, 0.5, 0.5], skill=0.02), "not_learning"),
+        ("gbdt", rows([0.58, 0.58, 0.58], games=20), None),
+    ],
+)
+def test_the_verdict_follows_the_evidence_and_waits_for_enough(species, history, expected):
+    assert verdict_name(Run.configure(load_game("tictactoe"), species), history) == expected
