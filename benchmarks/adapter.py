@@ -24,8 +24,8 @@ from gbdtbots.pipeline import loop
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.self_play import play_chunk
 from gbdtbots.progress import SILENT
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.records import BatchRecord
-from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -115,10 +115,10 @@ def measure(source: str, rounds: int, folder: str) -> None:
     game = load_game(source)
     if not isinstance(game, PlainGame):
         raise SystemExit(f"{source} is not a plain-Python game.")
-    run = Run.configure(game, "gbdt", folder)
+    run = DataFolder(folder).configure_run(game, "gbdt")
     if not run.generation(2).path.exists():
         with closing(Workers(1)) as workers:
-            quick = Run.configure(game, "gbdt", folder, overrides=FIRST_GENERATION)
+            quick = DataFolder(folder).configure_run(game, "gbdt", overrides=FIRST_GENERATION)
             loop.train(quick, loop.TrainRequest(2, device="cpu"), workers, SILENT)
 
     # One chunk of self-play by generation 2, with the default settings.

@@ -14,6 +14,7 @@ from gbdtbots.loading.discovery import load_game
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
 from gbdtbots.roster.names import load_player
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.workers import Workers
 
 GAME = Path(__file__).parents[1] / "examples" / "backgammon.py"
@@ -62,7 +63,7 @@ def main():
     parser.add_argument("--data-dir")
     arguments = parser.parse_args()
     game = load_game(str(GAME))
-    bot = load_player(game, arguments.player, Limit(arguments.simulations), arguments.data_dir)
+    bot = load_player(game, arguments.player, Limit(arguments.simulations), DataFolder(arguments.data_dir))
     result = Match(game, bot, Pubeval(), arguments.games).play(Workers(arguments.workers))
     reach = 1.96 * np.sqrt(result.score * (1 - result.score) / result.games)
     print(

@@ -18,6 +18,7 @@ from gbdtbots.models.forest import Forest
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.roster.names import find_generation, load_player
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.workers import Workers
 
 UNMEASURED = {"arena.baseline_games": 0, "arena.rating_games": 0}
@@ -77,11 +78,12 @@ def main():
             for job in jobs:
                 job.result()
         players = {
-            name: load_player(game, "gbdt-best", Limit(given.simulations), folders[name]) for name in SOURCES
+            name: load_player(game, "gbdt-best", Limit(given.simulations), DataFolder(folders[name]))
+            for name in SOURCES
         }
         whole = players.pop("everything")
         players["everything, without its trees"] = without_trees(
-            whole, find_generation(game, "gbdt-best", folders["everything"]).folder
+            whole, find_generation(game, "gbdt-best", DataFolder(folders["everything"])).folder
         )
         workers = Workers(given.cores)
         for name, player in players.items():

@@ -19,7 +19,7 @@ from gbdtbots.play.players.agent import Limit
 from gbdtbots.play.players.searching import BotPlayer, SearchAgent
 from gbdtbots.seeds import derive_seed
 from gbdtbots.settings.species import load_species, read_overrides
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.workers import Workers
 from species import train_for
 
@@ -120,7 +120,7 @@ def trained(side: Side, seed: int, arguments: argparse.Namespace) -> tuple[BotPl
     game = (side.rules or GAMES[arguments.env])()
     overrides = read_overrides([*NO_GATE, *arguments.set, *side.settings.split()])
     recipe = derive_seed(type(game).__name__, seed, str(load_species("gbdt").settings(game, overrides)))
-    run = Run.configure(game, "gbdt", arguments.data_dir / f"{recipe:x}", seed, overrides)
+    run = DataFolder(arguments.data_dir / f"{recipe:x}").configure_run(game, "gbdt", seed, overrides)
     log = train_for(run, arguments.seconds)
     spent, champion = min(log[1:], key=lambda entry: abs(entry[0] - arguments.seconds))
     bot = side.bot.of(run, champion)

@@ -13,6 +13,7 @@ from gbdtbots.play.arena.match import Match
 from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Turn
 from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.roster.names import load_player, with_level
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.workers import Workers
 
 
@@ -60,7 +61,7 @@ def main() -> None:
     game = load_game(arguments.env)
 
     def at(level: int) -> Player:
-        return load_player(game, with_level(arguments.player, level), Limit(), arguments.data_dir)
+        return load_player(game, with_level(arguments.player, level), Limit(), DataFolder(arguments.data_dir))
 
     pairs = [(at(upper), at(lower), 2) for lower, upper in pairwise(arguments.levels)]
     with closing(Workers(arguments.workers)) as pool:

@@ -18,6 +18,7 @@ from gbdtbots.notation.lines import read_move
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
 from gbdtbots.roster.names import load_player
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.workers import Workers
 
 EXPLORATION = 2.0
@@ -65,7 +66,7 @@ def main():
     parser.add_argument("--data-dir")
     given = parser.parse_args()
     game = load_game(given.environment)
-    bot = load_player(game, given.player, Limit(given.ours), given.data_dir)
+    bot = load_player(game, given.player, Limit(given.ours), DataFolder(given.data_dir))
     result = Match(game, bot, MctsPlayer(given.rules, given.theirs), given.games).play(Workers(given.workers))
     print(json.dumps({name: getattr(result, name) for name in ("wins", "draws", "losses", "score")}))
 

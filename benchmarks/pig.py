@@ -20,6 +20,7 @@ from gbdtbots.loading.discovery import load_game
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
 from gbdtbots.roster.names import load_player
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.workers import Workers
 
 GOAL = 100
@@ -118,7 +119,7 @@ def main():
     arguments = parser.parse_args()
     game, replays = load_game(arguments.env), []
     print(f"With best play the first seat wins {max(Situation().options()):.4f}.")
-    bot = load_player(game, arguments.player, Limit(arguments.simulations), arguments.data_dir)
+    bot = load_player(game, arguments.player, Limit(arguments.simulations), DataFolder(arguments.data_dir))
     match = Match(game, bot, Optimum(), arguments.games)
     result = match.play(Workers(arguments.workers), on_games=replays.extend)
     scores, root = 0.5 - np.array(list(map(given_away, replays))), np.sqrt(len(replays))

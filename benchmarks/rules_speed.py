@@ -19,7 +19,7 @@ from gbdtbots.play.players.agent import Limit
 from gbdtbots.play.players.searching import BotPlayer
 from gbdtbots.roster.names import find_generation
 from gbdtbots.settings.species import load_species
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 PEER, GENERATION, ROUNDS = "connect_four", 3, 3
 
@@ -28,7 +28,7 @@ def self_play(name, player, data_dir):
     """A function that plays one chunk at the species' settings, and gives its simulations a CPU second."""
     game = load_game(name)
     settings = load_species("gbdt").settings(game)
-    models = Models.load(game, find_generation(game, player, data_dir).folder)
+    models = Models.load(game, find_generation(game, player, DataFolder(data_dir)).folder)
     bot = BotPlayer(player, models, settings.search, Limit(), exploring=settings.self_play)
 
     def rate(games=settings.self_play.chunk_games):
@@ -50,7 +50,7 @@ def main():
     given = parser.parse_args()
     players = {}
     for name in (PEER, *given.games):
-        if Run.open(load_game(name), "gbdt", given.data_dir).champion() == 1:
+        if DataFolder(given.data_dir).open_run(load_game(name), "gbdt").champion() == 1:
             gbdtbots.train_bot(name, "gbdt", GENERATION, data_dir=given.data_dir)
         players[name] = self_play(name, "gbdt-best", given.data_dir)
     rounds = [{name: rate() for name, rate in players.items()} for _ in range(ROUNDS)]

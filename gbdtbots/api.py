@@ -20,7 +20,7 @@ from gbdtbots.loading.given import Where, read_given
 from gbdtbots.loading.signature import rules_signature
 from gbdtbots.models.inputs import Inputs
 from gbdtbots.notation.lines import legal_texts, read_move
-from gbdtbots.pipeline.generation import Generation, default_species, generation_of
+from gbdtbots.pipeline.generation import Generation, generation_of
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.arena.match_log import kept_games
 from gbdtbots.play.players import analysis
@@ -33,6 +33,7 @@ from gbdtbots.roster.held import held
 from gbdtbots.roster.names import find_bot, load_player, player_of, with_level
 from gbdtbots.roster.packed import write_packed
 from gbdtbots.settings.schema import dotted
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.records import MatchResult
 from gbdtbots.store.replays import replay_files
@@ -182,7 +183,9 @@ def train_bot(
 
     # NumPy's numbers and tuples become what JSON holds.
     overrides = {key: np.asarray(value).tolist() for key, value in dotted(settings or {})}
-    run = Run.configure(_game(environment), str(species), data_dir, _whole("seed", seed), overrides)
+    run = DataFolder(data_dir).configure_run(
+        _game(environment), str(species), _whole("seed", seed), overrides
+    )
     request = loop.TrainRequest(_whole("generation", generation), force=force, device=device, minutes=minutes)
     with closing(Workers(_whole("workers", workers), cluster)) as pool:
         loop.train(run, request, pool, _LoggedProgress())
@@ -191,8 +194,8 @@ def train_bot(
 
 def load_bot(environment: Environment, player: str | Path | None = None, *, data_dir: DataDir = None) -> Bot:
     """`player` is such as `gbdt-6`, `pretrained@3` or `friend.gbdtbot`. The default is the champion."""
-    game = _game(environment)
-    return Bot(game, *find_bot(game, str(player or f"{default_species(game, data_dir)}-best"), data_dir))
+    game, data = _game(environment), DataFolder(data_dir)
+    return Bot(game, *find_bot(game, str(player or f"{data.default_species(game)}-best"), data))
 
 
 def analyze(
@@ -210,7 +213,7 @@ def analyze(
 ) -> Analysis:
     """Search one position. The result's fields are the keys of `gbdtbots analyze --json`."""
     game = _game(environment)
-    searcher = _player(game, player, _limit(simulations, move_time_ms, threads), data_dir)
+    searcher = _player(game, player, _limit(simulations, move_time_ms, threads), DataFolder(data_dir))
     state = read_given(game, moves, board, mover).state
     return next(analysis.analyze(game, searcher, [state], _whole("seed", seed)))
 
@@ -229,14 +232,14 @@ def match(
     data_dir: DataDir = None,
 ) -> MatchResult:
     """Play paired openings with the seats swapped. The fields are the keys of `gbdtbots match --json`."""
-    game, limit = _game(environment), _limit(simulations, move_time_ms)
-    one, other = (_player(game, player, limit, data_dir) for player in (first, second))
+    game, limit, data = _game(environment), _limit(simulations, move_time_ms), DataFolder(data_dir)
+    one, other = (_player(game, player, limit, data) for player in (first, second))
     planned = Match(game, one, other, _whole("games", games), _whole("seed", seed))
     progress = _LoggedProgress()
     if workers is None and (callable(first) or callable(second)):
         workers = 1  # in this process, where the function's prints, records and breakpoints work
     with (
-        kept_games(planned, None, data_dir, progress) as keep,
+        kept_games(planned, None, data, progress) as keep,
         closing(Workers(_whole("workers", workers), cluster)) as pool,
     ):
         return planned.play(pool, progress, on_games=keep)
@@ -250,7 +253,7 @@ def history(
 
     from gbdtbots.pipeline.history.rows import COLUMNS, history_rows
 
-    rows = history_rows(_stored_run(environment, species, data_dir))
+    rows = history_rows(_stored_run(environment, species, DataFolder(data_dir)))
     return pd.DataFrame(rows).astype({column: _DTYPES[kind] for column, kind in COLUMNS.items()})
 
 
@@ -269,7 +272,7 @@ def samples(
     """
     from gbdtbots.pipeline.sample_table import sample_table
 
-    kind, run = _kind(model), _stored_run(environment, species, data_dir)
+    kind, run = _kind(model), _stored_run(environment, species, DataFolder(data_dir))
     ready = [b for b in run.batches() if run.batch(b).finished and replay_files(run.batch_folder(b))]
     if not ready:
         raise UsageError(
@@ -297,19 +300,18 @@ def _game(environment: Environment) -> Game:
     return load_game(str(environment))
 
 
-def _stored_run(environment: Environment, species: str | Path | None, data_dir: DataDir) -> Run:
-    game = _game(environment)
-    run = Run.open(game, str(species or default_species(game, data_dir)), data_dir)
+def _stored_run(environment: Environment, species: str | Path | None, data: DataFolder) -> Run:
+    run = data.open_run(_game(environment), str(species or ""))
     if not run.folder.exists():
         raise UsageError(f"There is no run in {run.folder}. Check data_dir, or start one with train_bot.")
     return run
 
 
-def _player(game: Game, player: Entrant, limit: Limit, data_dir: DataDir) -> Player:
+def _player(game: Game, player: Entrant, limit: Limit, data: DataFolder) -> Player:
     if callable(player):
         return FunctionPlayer(getattr(player, "__name__", type(player).__name__), player)
     if not isinstance(player, Bot):
-        return load_player(game, str(player), limit, data_dir)
+        return load_player(game, str(player), limit, data)
     if player.environment != game.name and rules_signature(player._game) != rules_signature(game):
         raise UsageError(
             f"{player.name} plays {player.environment}, not {game.name}. Name that game instead."

@@ -13,8 +13,8 @@ import gbdtbots
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.bot import Models
 from gbdtbots.notation.lines import follow
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.replays import read_replays, replay_files
-from gbdtbots.store.run import Run
 
 COUNTING = """
 from dataclasses import dataclass
@@ -79,7 +79,7 @@ def test_analyze_and_match_agree_with_the_commands(trained, cli):
 
 def test_the_booster_on_the_features_gives_what_the_bot_plays_by(trained):
     bot, game = gbdtbots.load_bot("tictactoe", "gbdt-3"), load_game("tictactoe")
-    compiled, state = Models.of(Run.open(game, "gbdt"), 3), follow(game, ["b2", "a1"])[0]
+    compiled, state = Models.of(DataFolder().open_run(game, "gbdt"), 3), follow(game, ["b2", "a1"])[0]
     assert isinstance(bot.booster(), lightgbm.Booster)
     assert 2 * bot.booster().predict(bot.features("b2 a1")) - 1 == pytest.approx(
         compiled.values(state), abs=1e-5
@@ -146,7 +146,7 @@ def test_samples_are_in_the_games_own_units(small, tmp_path):
 
 
 def test_samples_are_read_beside_a_live_run_and_rebuilt_when_missing(trained):
-    with Run.open(load_game("tictactoe"), "gbdt").writing():
+    with DataFolder().open_run(load_game("tictactoe"), "gbdt").writing():
         whole = gbdtbots.samples("tictactoe")
     next(trained.glob("self_play/*/value_features_*.npy")).unlink()
     assert set(whole["meta_batch"]) == {1, 2}

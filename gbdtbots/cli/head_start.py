@@ -68,13 +68,14 @@ def _compile(env: str, part: str) -> None:
         game.move_features(state, game.legal_moves(state))
         game.position_features(state)
     else:
-        from gbdtbots.pipeline.generation import default_species
         from gbdtbots.play.players.agent import Limit
         from gbdtbots.play.players.thinker import Thinker
         from gbdtbots.roster.names import load_player
+        from gbdtbots.store.data_folder import DataFolder
 
         with TemporaryDirectory() as no_runs:
-            untrained = load_player(game, f"{default_species(game)}-1", Limit(), no_runs)
+            data = DataFolder(no_runs)
+            untrained = load_player(game, f"{data.default_species(game)}-1", Limit(), data)
         Thinker(game, untrained).warm_up()
 
 

@@ -16,9 +16,9 @@ def configured_run(
 ) -> "Run":
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.settings.species import read_overrides
-    from gbdtbots.store.run import Run
+    from gbdtbots.store.data_folder import DataFolder
 
-    return Run.configure(load_game(env), species, data_dir, seed, read_overrides(sets or []))
+    return DataFolder(data_dir).configure_run(load_game(env), species, seed, read_overrides(sets or []))
 
 
 @contextmanager

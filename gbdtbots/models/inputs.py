@@ -55,7 +55,6 @@ class Inputs:
                 info.species,
                 str(info.generation),
                 "--force",
-                data_dir=None,
             )
             raise StaleModelError(
                 f"{info.species}-{info.generation} was fitted on features that have since been changed or "

@@ -89,8 +89,7 @@ def _environment() -> jinja2.Environment:
 def _command(run: Run, *words: object) -> str:
     """Ready to paste in the folder where the report was written, which a shared page need not give away."""
     here = f"{Path.cwd()}{os.sep}"
-    data_dir = run.data_dir and str(run.data_dir).removeprefix(here)
-    return command_line(*(str(word).removeprefix(here) for word in words), data_dir=data_dir)
+    return command_line(*(str(word).removeprefix(here) for word in (*words, *run.data_option)))
 
 
 def _overview(run: Run, rows: list[Row]) -> dict[str, Any]:

@@ -1,12 +1,10 @@
 """The players behind `balance`: one to judge a game, and those that it is measured against."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
-from gbdtbots.pipeline.generation import default_species
 from gbdtbots.play.engines import names_engine
 from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.play.players.baselines import BASELINES
@@ -18,6 +16,7 @@ from gbdtbots.roster.names import (
     player_names,
     player_of,
 )
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.run import UNTRAINED
 
 SIMULATIONS = 600
@@ -33,16 +32,16 @@ class Judges(NamedTuple):
     untrained: bool = False
 
 
-def judges_of(game: Game, name: str | None, limit: Limit, data_dir: Path | str | None) -> Judges:
-    name = name or _default_name(game, data_dir)
+def judges_of(game: Game, name: str | None, limit: Limit, data: DataFolder) -> Judges:
+    name = name or _default_name(game, data)
     baselines = []
     for baseline in BASELINES.values():
         with suppress(UsageError):  # it cannot play this game
             baselines.append(baseline(game, Limit()))
     ladder = [BASELINES["random"](game, Limit())]
     if names_engine(name) or name.lower() in BASELINES:
-        return Judges(load_player(game, name, limit, data_dir), baselines, ladder)
-    generation, level = find_bot(game, name, data_dir)
+        return Judges(load_player(game, name, limit, data), baselines, ladder)
+    generation, level = find_bot(game, name, data)
     ladder += [player_of(game, generation, rung, limit) for rung in RUNGS if level is None or rung < level]
     player = player_of(game, generation, level, limit.or_simulations(SIMULATIONS) if game.compiled else limit)
     if level is None:  # a level varies by itself
@@ -50,7 +49,7 @@ def judges_of(game: Game, name: str | None, limit: Limit, data_dir: Path | str |
     return Judges(player, baselines, ladder, untrained=generation.folder is None)
 
 
-def _default_name(game: Game, data_dir: Path | str | None) -> str:
-    species, names = default_species(game, data_dir), player_names(game, data_dir)
+def _default_name(game: Game, data: DataFolder) -> str:
+    species, names = data.default_species(game), player_names(game, data)
     champions = [name for name in (f"{species}-best", PRETRAINED, *names) if name in names]
     return next((n for n in champions if n == PRETRAINED or n.endswith("-best")), f"{species}-{UNTRAINED}")

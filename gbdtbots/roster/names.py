@@ -1,12 +1,13 @@
 """From the name that a user types to a player."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
 from gbdtbots.loading.discovery import is_built_in
-from gbdtbots.pipeline.generation import Generation, default_species, generation_of, require_playable
+from gbdtbots.pipeline.generation import Generation, generation_of, require_playable
 from gbdtbots.play.engines import engine_player, names_engine
 from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.play.players.baselines import BASELINES
@@ -14,20 +15,20 @@ from gbdtbots.play.players.levels import LEVELS, LevelPlayer
 from gbdtbots.roster.packed import SUFFIX, names_packed, unpack
 from gbdtbots.settings.schema import Settings
 from gbdtbots.settings.species import species_folder, species_names
+from gbdtbots.store.data_folder import USUAL_DATA, DataFolder, game_slug
 from gbdtbots.store.generations import GenerationFolder
-from gbdtbots.store.run import Run, data_folder, game_slug
-from gbdtbots.suggestions import command_line
+from gbdtbots.store.run import UNTRAINED
 
 PRETRAINED = "pretrained"
 HUMAN = "human"
 
 
-def load_player(game: Game, name: str, limit: Limit, data_dir: Path | str | None = None) -> Player:
+def load_player(game: Game, name: str, limit: Limit, data: DataFolder = USUAL_DATA) -> Player:
     if names_engine(name):
         return engine_player(game, name, limit)
     if name.lower() in BASELINES:
         return BASELINES[name.lower()](game, limit)
-    return player_of(game, *find_bot(game, name, data_dir), limit)
+    return player_of(game, *find_bot(game, name, data), limit)
 
 
 def player_of(game: Game, generation: Generation, level: int | None, limit: Limit) -> Player:
@@ -55,39 +56,37 @@ def with_level(name: str, level: int | None) -> str:
     return name if level is None else f"{name}@{level}"
 
 
-def find_generation(game: Game, name: str, data_dir: Path | str | None = None) -> Generation:
+def find_generation(game: Game, name: str, data: DataFolder = USUAL_DATA) -> Generation:
     """`gbdt-6`, `gbdt-best`, `pretrained` or `friend.gbdtbot`, at whatever level."""
-    return find_bot(game, name, data_dir)[0]
+    return find_bot(game, name, data)[0]
 
 
-def find_bot(game: Game, name: str, data_dir: Path | str | None = None) -> tuple[Generation, int | None]:
+def find_bot(game: Game, name: str, data: DataFolder = USUAL_DATA) -> tuple[Generation, int | None]:
     """With its level, which a packed bot may bring along."""
     name, level = split_level(name)
     if names_packed(name):
         unpacked = unpack(game, name)
         return unpacked.generation, level or unpacked.level
-    return _stored_generation(game, name, data_dir), level
+    return _stored_generation(game, name, data), level
 
 
-def _stored_generation(game: Game, name: str, data_dir: Path | str | None) -> Generation:
+def _stored_generation(game: Game, name: str, data: DataFolder) -> Generation:
     if name.lower() == PRETRAINED:
-        return _pretrained(game, data_dir)
+        return _pretrained(game, data)
     if name.lower() in BASELINES:
         raise UsageError(
             f"{name} has no models and no levels. "
             f"Name a generation, such as gbdt-best, gbdt-6 or {PRETRAINED}."
         )
     if name.lower() == HUMAN:
-        play = command_line(
-            "play", game.source, HUMAN, f"{default_species(game, data_dir)}-best", data_dir=data_dir
-        )
-        serve = command_line("serve", game.source, data_dir=data_dir)
+        play = data.command("play", game.source, HUMAN, f"{data.default_species(game)}-best")
+        serve = data.command("serve", game.source)
         raise UsageError(f"A human can play in the terminal or the browser only. Use `{play}`, or `{serve}`.")
     found = re.fullmatch(r"(.+)-(best|\d{1,9})", name.lower())
-    if not found or found[1] not in known_species(game, data_dir):
-        advice = f"A packed bot's file name ends in {SUFFIX}." * ("." in name)
-        raise unknown("player", name, player_names(game, data_dir), advice)
-    run = Run.open(game, found[1], data_dir)
+    if not found or found[1] not in (*species_names(), *data.species_with_runs(game)):
+        advice = f"A packed bot's file name ends in {SUFFIX}." if "." in name else ""
+        raise unknown("player", name, player_names(game, data), advice)
+    run = data.open_run(game, found[1])
     if not run.folder.exists():
         require_playable(run)
     generation = run.champion() if found[2] == "best" else int(found[2])
@@ -99,25 +98,16 @@ def _stored_generation(game: Game, name: str, data_dir: Path | str | None) -> Ge
     return generation_of(run, generation)
 
 
-def known_species(game: Game, data_dir: Path | str | None = None) -> list[str]:
-    """The built-in ones, and those that have a run of this game."""
-    prefix = f"{game_slug(game)}_"
-    runs = (path.parent.name for path in data_folder(data_dir).glob("*/run.json"))
-    return sorted(
-        {*species_names(), *(name.removeprefix(prefix) for name in runs if name.startswith(prefix))}
-    )
-
-
-def player_names(game: Game, data_dir: Path | str | None = None) -> list[str]:
+def player_names(game: Game, data: DataFolder) -> list[str]:
     """Every player of this game that needs no outside program."""
     names = [*BASELINES, *([PRETRAINED] if is_built_in(game) and pretrained_folder(game).is_dir() else [])]
-    for species in known_species(game, data_dir):
-        try:
-            run = Run.open(game, species, data_dir)
-        except UsageError:
-            continue  # the run of another game, whose name begins like this one's
-        if run.folder.exists() or species == default_species(game, data_dir):
-            names += [*map(run.player_name, run.generations()), *([f"{species}-best"] * run.folder.exists())]
+    with_runs = data.species_with_runs(game)
+    for species in with_runs:
+        with suppress(UsageError):  # this gbdtbots cannot use its settings
+            run = data.open_run(game, species)
+            names += [*map(run.player_name, run.generations()), f"{species}-best"]
+    if (species := data.default_species(game)) not in with_runs:
+        names.append(f"{species}-{UNTRAINED}")
     return names
 
 
@@ -125,13 +115,13 @@ def pretrained_folder(game: Game) -> Path:
     return species_folder() / PRETRAINED / game_slug(game)
 
 
-def _pretrained(game: Game, data_dir: Path | str | None) -> Generation:
+def _pretrained(game: Game, data: DataFolder) -> Generation:
     models = sorted(pretrained_folder(game).glob("value_model_[0-9]*.txt"))
     if not (models and is_built_in(game)):
-        species = default_species(game, data_dir)
+        species = data.default_species(game)
         raise UsageError(
             f"No pretrained bot ships for {game.name}. Train one, then name it {species}-best: "
-            f"{command_line('train', game.source, species, 6, data_dir=data_dir)}"
+            f"{data.command('train', game.source, species, 6)}"
         )
     folder = GenerationFolder(models[0].parent, int(models[0].stem.rpartition("_")[2]))
     return Generation(

@@ -1,19 +1,18 @@
 """Whom a person can play or consult, without knowing any names."""
 
-from pathlib import Path
-
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
 from gbdtbots.play.engines import names_engine
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.roster.names import PRETRAINED, load_player, player_names
+from gbdtbots.store.data_folder import USUAL_DATA, DataFolder
 from gbdtbots.store.run import UNTRAINED
 
 CHAMPION = "-best"
 
 
-def opponents(game: Game, data_dir: Path | str | None = None) -> list[str]:
+def opponents(game: Game, data: DataFolder = USUAL_DATA) -> list[str]:
     """The built-in players that can play this game: the pretrained bot, champions, generations, baselines."""
 
     def can_play(name: str) -> bool:
@@ -22,7 +21,7 @@ def opponents(game: Game, data_dir: Path | str | None = None) -> list[str]:
         if name not in BASELINES and not name.endswith(f"-{UNTRAINED}"):
             return True  # it was trained on this game
         try:
-            load_player(game, name, Limit(), data_dir)
+            load_player(game, name, Limit(), data)
         except UsageError:
             return False
         return True
@@ -32,7 +31,7 @@ def opponents(game: Game, data_dir: Path | str | None = None) -> list[str]:
         newest_first = -int(number) if number.isdecimal() else 0
         return name != PRETRAINED, name in BASELINES, not name.endswith(CHAMPION), species, newest_first
 
-    return sorted(filter(can_play, player_names(game, data_dir)), key=order)
+    return sorted(filter(can_play, player_names(game, data)), key=order)
 
 
 def analysts(names: list[str]) -> list[str]:

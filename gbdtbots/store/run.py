@@ -1,8 +1,5 @@
 """Where everything of one game and species lives."""
 
-import os
-import re
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -11,11 +8,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import Game
-from gbdtbots.loading.discovery import is_built_in, shares_its_name
+from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.settings.schema import Settings
-from gbdtbots.settings.species import is_species_file, load_species, species_name, species_names
 from gbdtbots.store.atomic import cannot_write, recover
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.manifests import DamagedFileError, read_manifest, write_manifest
@@ -26,107 +22,31 @@ from gbdtbots.suggestions import command_line
 
 UNTRAINED = 1
 """The generation that needs no files."""
-
-
-def data_folder(given: Path | str | None = None) -> Path:
-    return Path(given or os.environ.get("GBDTBOTS_DATA") or "data").expanduser()
-
-
-def game_slug(game: Game) -> str:
-    """The game's name as part of a file name."""
-    return re.sub(r"[^\w.-]+", "_", game.name.replace("=", "")).strip("_")
+RECORD = "run.json"
 
 
 @dataclass(frozen=True)
 class Run:
+    """`DataFolder` opens one."""
+
     game: Game
     species: str
     folder: Path
-    settings: Settings
-    seed: int
-    overrides: dict[str, Any]
+    settings: Settings = field(default_factory=Settings)
+    seed: int = 0
+    overrides: dict[str, Any] = field(default_factory=dict)
     from_own_file: dict[str, Any] = field(default_factory=dict)
     species_source: str = ""
     """The species as the user named it, which may be a path."""
     recovered_from: int = 0
     """The batch that gave the seed and the settings, if `run.json` is lost."""
-
-    @classmethod
-    def open(cls, game: Game, species: str, data_dir: Path | str | None = None) -> "Run":
-        """The run as it was left, or as a new one would begin. Nothing is written."""
-        folder, record = _find(game, species, data_dir)
-        if record is None:
-            return cls.configure(game, species, data_dir)
-        settings = Settings.from_keys(record.settings, f"in {folder / 'run.json'}")
-        return cls(
-            game,
-            record.species,
-            folder,
-            settings,
-            record.seed,
-            record.overrides,
-            record.from_own_file,
-            species,
-        )
-
-    @classmethod
-    def configure(
-        cls,
-        game: Game,
-        species: str,
-        data_dir: Path | str | None = None,
-        seed: int | None = None,
-        overrides: dict[str, Any] | None = None,
-    ) -> "Run":
-        """The run for new work: the species as it is today, under the stored and the given overrides."""
-        folder, record = _find(game, species, data_dir)
-        if record is None and (batch := _newest_played(folder)):
-            run = cls(game, species_name(species), folder, Settings(), 0, {}, species_source=species)
-            return run._recovered(batch, seed, overrides or {})
-        overrides = _merged(record.overrides if record else {}, overrides or {})
-        try:
-            recipe = load_species(species)
-            settings, from_own_file = recipe.settings(game, overrides), recipe.own_keys(game)
-        except UsageError:
-            if record is None or is_species_file(species):
-                raise
-            # A run that began from a user's file goes on under its bare name.
-            kept = {k: v for k, v in record.settings.items() if k not in record.overrides}
-            settings = Settings.from_keys(kept | record.from_own_file | overrides, "given with --set")
-            from_own_file = record.from_own_file
-        if seed is None:
-            seed = record.seed if record else 0
-        return cls(game, species_name(species), folder, settings, seed, overrides, from_own_file, species)
-
-    def _recovered(self, batch: int, seed: int | None, given: dict[str, Any]) -> "Run":
-        """Whatever the batch's settings have that neither the species nor a plan gave, the user had set."""
-        record, source = self.batch(batch), self.species_source
-        recipe = load_species(
-            source if is_species_file(source) or self.species in species_names() else "gbdt"
-        )
-        usual = recipe.settings(self.game).keys()
-        plans = filter(None, map(self.plan, self.planned()))
-        decided = {key for plan in plans if plan.head_batch == batch for key in plan.settings}
-        stored = {k: v for k, v in record.settings.items() if k not in decided and usual.get(k, v) != v}
-        overrides = _merged(stored, given)
-        return replace(
-            self,
-            settings=recipe.settings(self.game, overrides),
-            seed=record.seed if seed is None else seed,
-            overrides=overrides,
-            from_own_file=recipe.own_keys(self.game),
-            recovered_from=batch,
-        )
-
-    @property
-    def data_dir(self) -> Path | None:
-        """What a command needs as `--data-dir` to find this run. None if it needs none."""
-        return None if self.folder.parent == data_folder() else self.folder.parent
+    data_option: tuple[str, ...] = ()
+    """The words that lead a command to this run's data folder."""
 
     def command(self, name: str, *words: object) -> str:
         """A command on this run that takes ENV and SPECIES, ready to paste."""
         env, species = self.game.source or self.game.name, self.species_source or self.species
-        return command_line(name, env, species, *words, data_dir=self.data_dir)
+        return command_line(name, env, species, *words, *self.data_option)
 
     @property
     def chosen(self) -> set[str]:
@@ -158,19 +78,16 @@ class Run:
         try:
             recover(self.folder)
             yield
-            if (record := self._record()) and record.newest_batch < self.next_batch() - 1:
+            if (record := read_run_record(self.folder)) and record.newest_batch < self.next_batch() - 1:
                 record.newest_batch = self.next_batch() - 1
-                write_manifest(self.folder / "run.json", record)
+                write_manifest(self.folder / RECORD, record)
         finally:
             lock.release()
 
-    def _record(self) -> RunRecord | None:
-        return read_manifest(self.folder / "run.json", RunRecord)
-
     def save_settings(self) -> list[str]:
         """Store the seed and settings, and say what differs from the stored ones."""
-        path = self.folder / "run.json"
-        old = self._record()
+        path = self.folder / RECORD
+        old = read_run_record(self.folder)
         new = RunRecord(
             game=self.game.name,
             species=self.species,
@@ -205,9 +122,13 @@ class Run:
     def unfinished_batches(self) -> list[int]:
         return [batch for batch in self.batches() if not self.batch(batch).finished]
 
+    def newest_played(self) -> int:
+        """The newest batch of self-play, or 0."""
+        return next((n for n in reversed(self.batches()) if self.batch(n).generation is not None), 0)
+
     def next_batch(self) -> int:
         """A number that no batch has had, whether it is still there or not."""
-        record, plans = self._record(), map(self.plan, self.planned()[-1:])
+        record, plans = read_run_record(self.folder), map(self.plan, self.planned()[-1:])
         used = [record.newest_batch if record else 0, *(plan.head_batch for plan in plans if plan)]
         return max(used + self.batches()) + 1
 
@@ -282,49 +203,9 @@ class Run:
 _DELETE_AND_TRAIN = "Restore it from a backup, or delete it and train again."
 
 
-def _find(game: Game, species: str, data_dir: Path | str | None) -> tuple[Path, RunRecord | None]:
-    folder = data_folder(data_dir) / f"{game_slug(game)}_{species_name(species)}"
-    if not folder.exists():
-        _refuse_inside_a_run(folder.parent)
+def read_run_record(folder: Path) -> RunRecord | None:
     fix = "Restore it from a backup, or delete it to go on with the newest batch's seed and settings."
-    record = read_manifest(folder / "run.json", RunRecord, fix)
-    if record and record.game != game.name:
-        raise UsageError(
-            f"{folder} holds a run of {record.game}, not {game.name}. Choose another --data-dir."
-        )
-    if record and shares_its_name(game) and record.built_in != is_built_in(game):
-        kinds = "your own game", "the built-in game"
-        raise UsageError(
-            f"{folder} holds a run of {kinds[record.built_in]} called {game.name}, and this is "
-            f"{kinds[not record.built_in]}. Name that game instead, or choose another --data-dir."
-        )
-    return folder, record
-
-
-def _refuse_inside_a_run(data: Path) -> None:
-    for folder in (data, *data.parents):
-        if (folder / "run.json").is_file() and (folder / "self_play").is_dir():
-            right = folder.parent if folder.name not in ("", "..") else folder.resolve().parent
-            raise UsageError(
-                f"{folder} is a run's own folder. --data-dir names the folder that holds the runs, "
-                f"so give --data-dir {shlex.quote(str(right))}"
-            )
-
-
-def _merged(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-    """The value `default` drops an override."""
-    dropped = {key for key, value in given.items() if str(value).lower() == "default"}
-    known = Settings().keys()
-    return {key: value for key, value in (stored | given).items() if key not in dropped or key not in known}
-
-
-def _newest_played(folder: Path) -> int:
-    """The newest batch of self-play, or 0."""
-    for batch in reversed(_numbers(folder / "self_play", "batch_", "")):
-        record = read_manifest(folder / "self_play" / f"batch_{batch:06d}" / "batch.json", BatchRecord)
-        if record and record.generation is not None:
-            return batch
-    return 0
+    return read_manifest(folder / RECORD, RunRecord, fix)
 
 
 def _numbers(folder: Path, prefix: str, suffix: str) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,28 +18,27 @@ from gbdtbots.play.arena.recorded import (
     recorded_batches,
     summary_of,
 )
-from gbdtbots.roster.names import known_species, pretrained_folder, split_level
+from gbdtbots.roster.names import pretrained_folder, split_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed, unpack
-from gbdtbots.store.manifests import read_manifest
-from gbdtbots.store.records import RunRecord
-from gbdtbots.store.run import Run, data_folder
+from gbdtbots.store.data_folder import USUAL_DATA, DataFolder
+from gbdtbots.store.run import Run, read_run_record
 from gbdtbots.suggestions import command_line
 
 
 class Catalog:
     """The games are fixed at the start. Players and replays are read anew, so a run may go on growing."""
 
-    def __init__(self, sources: Sequence[str] = (), data_dir: Path | None = None) -> None:
+    def __init__(self, sources: Sequence[str] = (), data: DataFolder = USUAL_DATA) -> None:
         """`sources` names games, each of which may be followed by the files of packed bots."""
-        self.data_dir = data_folder(data_dir)
+        self.data = data
         self.left_out: list[str] = []
         """A sentence on each run or installed game that cannot be served."""
         self.games: dict[str, Game] = {}
         """The given games, those with a run (the latest first), then the others."""
         self._packed: defaultdict[str, list[str]] = defaultdict(list)
         self._add_given(sources)
-        self._add_runs(command_line("serve", "my_game.py", data_dir=data_dir))
+        self._add_runs(data.command("serve", "my_game.py"))
         installed = filter(None, (self._load(name, name) for name in game_names()))
         for game in sorted(installed, key=lambda game: not pretrained_folder(game).is_dir()):
             self.games.setdefault(game.name, game)
@@ -58,16 +58,16 @@ class Catalog:
 
     def _add_runs(self, serve_own_game: str) -> None:
         advice = f" To serve a game of your own, name its file: {serve_own_game}"
-        for path in sorted(self.data_dir.glob("*/run.json"), key=_last_trained, reverse=True):
+        for folder in sorted(self.data.run_folders(), key=_last_trained, reverse=True):
             try:
-                record = read_manifest(path, RunRecord)
+                record = read_run_record(folder)
             except GbdtbotsError as error:
                 self.left_out.append(str(error))
                 continue
             is_new = record and record.game not in self.games
-            if record and is_new and (game := self._load(record.game, str(path.parent), advice)):
+            if record and is_new and (game := self._load(record.game, str(folder), advice)):
                 if shares_its_name(game) and not record.built_in:
-                    self.left_out.append(f"Left out {path.parent}: it is not of the built-in game.{advice}")
+                    self.left_out.append(f"Left out {folder}: it is not of the built-in game.{advice}")
                 else:
                     self.games.setdefault(game.name, game)
 
@@ -84,7 +84,7 @@ class Catalog:
         return self.games[name]
 
     def players(self, game: Game) -> list[str]:
-        return [*self._packed.get(game.name, ()), *opponents(game, self.data_dir)]
+        return [*self._packed.get(game.name, ()), *opponents(game, self.data)]
 
     def require_player(self, game: Game, name: str) -> None:
         names, (bot, level) = self.players(game), split_level(name)
@@ -94,13 +94,9 @@ class Catalog:
     def runs(self, game: Game) -> dict[str, Run]:
         """By species."""
         runs = {}
-        for species in known_species(game, self.data_dir):
-            try:
-                run = Run.open(game, species, self.data_dir)
-            except GbdtbotsError:
-                continue  # damaged, or the run of another game whose name begins like this one's
-            if run.folder.is_dir():
-                runs[species] = run
+        for species in self.data.species_with_runs(game):
+            with suppress(GbdtbotsError):  # damaged, as `left_out` says
+                runs[species] = self.data.open_run(game, species)
         return runs
 
     def batches(self, game: Game) -> list[dict[str, Any]]:
@@ -128,6 +124,6 @@ def _summaries(files: tuple[Path, ...], written: int) -> list[Summary]:
     return [summary_of(number, replay) for number, replay in numbered(files)]
 
 
-def _last_trained(record: Path) -> float:
-    models = record.with_name("models")
-    return (models if models.exists() else record).stat().st_mtime
+def _last_trained(run: Path) -> float:
+    models = run / "models"
+    return (models if models.exists() else run / "run.json").stat().st_mtime

@@ -74,7 +74,7 @@ class ReviewQuery(LineQuery):
 
 
 def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
-    router, turns, data_dir = APIRouter(prefix=PREFIX, include_in_schema=False), Turns(), catalog.data_dir
+    router, turns, data = APIRouter(prefix=PREFIX, include_in_schema=False), Turns(), catalog.data
 
     def follow(query: LineQuery, player: str | None = None) -> Line:
         game = catalog.game(query.game)
@@ -120,14 +120,12 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
     @router.post("/warm")
     async def warm(query: GameQuery, request: Request) -> None:
         game = catalog.game(query.game)
-        await turns.take(request, game, lambda stop: thinking.warm_up(game, data_dir))
+        await turns.take(request, game, lambda stop: thinking.warm_up(game, data))
 
     @router.post("/move")
     async def move(query: MoveQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
-            return thinking.reply(
-                follow(query, query.player), query.player, data_dir, query.go(stop, threads)
-            )
+            return thinking.reply(follow(query, query.player), query.player, data, query.go(stop, threads))
 
         return await turns.take(request, catalog.game(query.game), work)
 
@@ -135,7 +133,7 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
     async def analysis(query: AnalysisQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
             line = follow(query, query.player)
-            return thinking.study(line, query.player, data_dir, query.go(stop, threads), query.played)
+            return thinking.study(line, query.player, data, query.go(stop, threads), query.played)
 
         return await turns.take(request, catalog.game(query.game), work)
 
@@ -144,7 +142,7 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
         def work(stop: Event) -> Any:
             line = follow(query, query.player)
             go = Go(thinking.review_simulations(line.game), MAX_THINKING_MS, stop=stop)
-            return thinking.study(line, query.player, data_dir, go, query.played)
+            return thinking.study(line, query.player, data, go, query.played)
 
         return await turns.take(request, catalog.game(query.game), work)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from gbdtbots.play.players.thinker import Thinker
 from gbdtbots.roster.names import find_generation, player_of, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed, unpack
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.web.reasons import Reasons
 from gbdtbots.web.views import target_of
 
@@ -30,7 +30,7 @@ THINKERS_KEPT = 4
 """Each holds a tree, which the next move of the same game goes on from."""
 
 
-def reply(line: Line, name: str | None, data_dir: Path, go: Go) -> dict[str, Any]:
+def reply(line: Line, name: str | None, data: DataFolder, go: Go) -> dict[str, Any]:
     """Let chance or the named player move."""
     if line.mover == OVER:
         raise UsageError("The game is over, so nobody is to move.")
@@ -42,21 +42,21 @@ def reply(line: Line, name: str | None, data_dir: Path, go: Go) -> dict[str, Any
     else:
         if split_level(name)[1]:
             go = replace(go, threads=1)  # a level is the same on any machine
-        choices = _bot(line.game, name, data_dir)[0].think(line.turn, go)
+        choices = _bot(line.game, name, data)[0].think(line.turn, go)
         line.push(int(choices.moves[0]))
         if name not in BASELINES and choices.simulations is not None and choices.values is not None:
             value = float(choices.values[0])
     return {"token": line.tokens[-1], "value": value}
 
 
-def study(line: Line, name: str, data_dir: Path, go: Go, played: str | None = None) -> dict[str, Any]:
+def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = None) -> dict[str, Any]:
     """A bot's value, its best moves, the move that was `played`, and the features behind them all."""
     if name in BASELINES:
         raise UsageError(f"{name} has no models to ask. Name a generation, such as gbdt-best.")
     if line.mover < 0:
         raise UsageError("No player is to move here, so there is nothing to analyse.")
     played = played and line.game.move_texts(line.state, np.array([line.read(played)], np.int32))[0]
-    thinker, explainer = _bot(line.game, name, data_dir)
+    thinker, explainer = _bot(line.game, name, data)
     found = next(analyze(line.game, thinker.player, [line.state], go=go))
     board = line.game.draw(line.state)
     reasons = explainer and Reasons(line, board, explainer)
@@ -94,32 +94,32 @@ def review_simulations(game: Game) -> int:
     return REVIEW_SIMULATIONS if game.compiled else REVIEW_SIMULATIONS // 10
 
 
-def warm_up(game: Game, data_dir: Path) -> None:
+def warm_up(game: Game, data: DataFolder) -> None:
     """Compile or load the kernels that a first move and its analysis need."""
     line, rng = Line(game), np.random.default_rng(0)
     while line.mover == CHANCE and len(line.moves) < WARM_UP_PLIES:
         line.push(line.roll(rng))
     game.draw(line.state)
     if line.mover >= 0:
-        for name in analysts(opponents(game, data_dir))[:1]:
-            study(line, name, data_dir, Go(move_time_ms=WARM_UP_MS))
+        for name in analysts(opponents(game, data))[:1]:
+            study(line, name, data, Go(move_time_ms=WARM_UP_MS))
         line.push(line.roll(rng))
 
 
-def _bot(game: Game, name: str, data_dir: Path) -> tuple[Thinker, Explainer | None]:
+def _bot(game: Game, name: str, data: DataFolder) -> tuple[Thinker, Explainer | None]:
     if name in BASELINES:
-        return _thinker(game, name, data_dir, 0), None
+        return _thinker(game, name, data, 0), None
     bot, level = split_level(name)
-    generation = _generation(game, bot, data_dir)
+    generation = _generation(game, bot, data)
     written = generation.folder.path.stat().st_mtime_ns if generation.folder and not names_packed(bot) else 0
     return (
-        _thinker(game, with_level(generation.name, level), data_dir, written),
-        _explainer(game, generation.name, data_dir, written),
+        _thinker(game, with_level(generation.name, level), data, written),
+        _explainer(game, generation.name, data, written),
     )
 
 
-def _generation(game: Game, name: str, data_dir: Path) -> Generation:
-    return _unpacked(game, name) if names_packed(name) else find_generation(game, name, data_dir)
+def _generation(game: Game, name: str, data: DataFolder) -> Generation:
+    return _unpacked(game, name) if names_packed(name) else find_generation(game, name, data)
 
 
 @cache
@@ -132,15 +132,15 @@ def _unpacked(game: Game, name: str) -> Generation:
 
 
 @lru_cache(maxsize=THINKERS_KEPT)
-def _thinker(game: Game, name: str, data_dir: Path, written: int) -> Thinker:
+def _thinker(game: Game, name: str, data: DataFolder, written: int) -> Thinker:
     """Each request brings its own time. A player on a clock warms its agents up."""
     limit, (bot, level) = Limit(move_time_ms=WARM_UP_MS), split_level(name)
     if name in BASELINES:
         return Thinker(game, BASELINES[name](game, limit))
-    return Thinker(game, player_of(game, _generation(game, bot, data_dir), level, limit))
+    return Thinker(game, player_of(game, _generation(game, bot, data), level, limit))
 
 
 @lru_cache(maxsize=4)
-def _explainer(game: Game, name: str, data_dir: Path, written: int) -> Explainer | None:
-    folder = _generation(game, name, data_dir).folder
+def _explainer(game: Game, name: str, data: DataFolder, written: int) -> Explainer | None:
+    folder = _generation(game, name, data).folder
     return Explainer(game, folder) if folder else None

@@ -15,7 +15,7 @@ from gbdtbots.models.bot import Models
 from gbdtbots.notation.lines import follow
 from gbdtbots.play.players.random_moves import random_moves
 from gbdtbots.search.reference import ReferenceSearch, best_move
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 ONLY_NUMPY = """
 import json, sys
@@ -81,7 +81,7 @@ def test_with_only_numpy_it_gives_the_products_values_and_moves(cli, train, game
     train(env)
     cli("pack", env, "gbdt-2", "--standalone", "--output", tmp_path / "bot.py")
     game = load_game(env)
-    run, lines = Run.open(game, "gbdt"), list(random_lines(game))
+    run, lines = DataFolder().open_run(game, "gbdt"), list(random_lines(game))
     models, settings = Models.of(run, 2), run.settings.search
     search = ReferenceSearch(game, models, settings.exploration, settings.first_play_reduction)
     shutil.move(games, tmp_path / "gone")

@@ -10,12 +10,12 @@ from gbdtbots.models.explain import Explainer
 from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.models.units import typical_value, value_text
 from gbdtbots.notation.lines import follow
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 
 def test_parts_add_up_to_what_the_search_is_given(sticks_data):
     game = load_game("tictactoe")
-    folder = Run.open(game, "gbdt", sticks_data).generation(3)
+    folder = DataFolder(sticks_data).open_run(game, "gbdt").generation(3)
     explainer, bot = Explainer(game, folder), Models.load(game, folder)
     line = ["b2", "a1", "c3", "a3", "a2", "c2"]
     for length in range(len(line) + 1):
@@ -64,7 +64,7 @@ def test_a_changed_feature_is_refused_by_name(run, changed_sticks):
 
 def test_a_finished_game_and_an_illegal_move_have_no_score(sticks_data):
     game = load_game("tictactoe")
-    explainer = Explainer(game, Run.open(game, "gbdt", sticks_data).generation(2))
+    explainer = Explainer(game, DataFolder(sticks_data).open_run(game, "gbdt").generation(2))
     state, moves = follow(game, ["b2"])
     with pytest.raises(UsageError, match="not legal"):
         explainer.move(state, moves[0])

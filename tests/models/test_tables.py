@@ -19,7 +19,7 @@ from gbdtbots.models.tables.tables import LEVELS, UNIT, Tables
 from gbdtbots.models.training_set import HeldRows, TrainingSet
 from gbdtbots.notation.lines import follow
 from gbdtbots.settings.schema import FeatureSettings, ModelSettings
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 GAME, MOVES = "hex:size=7", "d4 c5 e5"
 SMALL = {"self_play.games": 96, "search.simulations": 16, "arena.games": 2, "arena.threshold": 0}
@@ -110,7 +110,7 @@ def test_a_group_that_tells_nothing_new_is_dropped_and_the_cheaper_of_two_alike_
 def test_the_booster_and_the_features_give_what_the_search_uses(trained):
     folder, bot = trained
     game = load_game(GAME)
-    models, state = Models.of(Run.open(game, "gbdt", folder), 3), follow(game, MOVES.split())[0]
+    models, state = Models.of(DataFolder(folder).open_run(game, "gbdt"), 3), follow(game, MOVES.split())[0]
     assert "patterns" in bot.features(MOVES)
     assert 2 * bot.booster("value").predict(bot.features(MOVES)) - 1 == pytest.approx(models.values(state))
     logits = bot.booster("policy").predict(bot.features(MOVES, model="policy"), raw_score=True)

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.report.board_svg import seat_colour
 from gbdtbots.report.page import render_report
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def reports(sticks_data, sticks, tmp_path_factory):
         ("text", sticks, sticks_data),
         ("empty", sticks, folder),
     ):
-        html = render_report(Run.open(load_game(env), "gbdt", data)).html
+        html = render_report(DataFolder(data).open_run(load_game(env), "gbdt")).html
         (folder / f"{name}.html").write_text(html, encoding="utf-8")
     return folder
 

@@ -15,7 +15,6 @@ from gbdtbots.game import CHANCE
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.bot import Models
 from gbdtbots.notation.lines import follow
-from gbdtbots.pipeline.generation import default_species
 from gbdtbots.pipeline.samples.labels import value_labels
 from gbdtbots.pipeline.samples.positions import walk
 from gbdtbots.play.arena.games import Table, play_games
@@ -234,13 +233,3 @@ def test_a_solitaires_first_model_learns_when_the_end_is_near(cli, data_dir):
         states = [follow(game, replay.moves[:ply])[0] for ply in (plies[len(plies) // 3], plies[-1])]
         drops.append(-np.diff(bot.values(np.concatenate(states)))[0])
     assert np.mean(drops) > 0.025
-
-
-def test_a_run_of_gbdt_q_stays_the_default_where_it_used_to_be(data_dir):
-    echo, duel = load_game(ECHO), load_game("tictactoe")
-    assert default_species(echo) == "gbdt"
-    for name in "echo", "tictactoe":
-        (data_dir / f"{name}_gbdt_q").mkdir(parents=True)
-    assert (default_species(echo), default_species(duel)) == ("gbdt_q", "gbdt")
-    assert default_species(echo, data_dir / "elsewhere") == "gbdt"
-    assert default_species(load_game("openspiel:kuhn_poker")) == "gbdt_q"

@@ -6,7 +6,7 @@ from support.paths import SAMPLE_GAMES
 
 from gbdtbots.cli.main import main
 from gbdtbots.loading.discovery import load_game
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 STICKS = str(SAMPLE_GAMES / "sticks.py")
 SETTINGS = {
@@ -50,7 +50,7 @@ def sticks():
 
 @pytest.fixture
 def run(runs):
-    return Run.open(load_game(STICKS), "gbdt", runs)
+    return DataFolder(runs).open_run(load_game(STICKS), "gbdt")
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from support.paths import EXAMPLES, SAMPLE_GAMES
 from web.pages import DESKTOP, PATIENCE_MS, settled
 
 from gbdtbots.cli.main import main
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.replays import Replay, encode_replays
 
 MARKUP = "<script>window.injected=1</script><img src=x>"
@@ -104,7 +105,7 @@ def site(runs, bluff, markup_game, grid_game):
     from gbdtbots.web.catalog import Catalog
     from gbdtbots.web.server import create_app, http_server, listen
 
-    server = http_server(create_app(Catalog([bluff, markup_game, grid_game], runs)))
+    server = http_server(create_app(Catalog([bluff, markup_game, grid_game], DataFolder(runs))))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

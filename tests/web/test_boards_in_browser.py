@@ -11,7 +11,7 @@ from gbdtbots.game import OVER
 from gbdtbots.loading.discovery import game_names, load_game
 from gbdtbots.play.arena.line import Line
 from gbdtbots.report.page import render_report
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.web.views import target_of
 
 LAST_MOVES = 2
@@ -110,7 +110,7 @@ def test_a_held_piece_is_put_down_again(visit):
 
 
 def test_a_grid_games_report_draws_its_board_and_its_patterns(grid_game, runs):
-    page = render_report(Run.open(load_game(grid_game), "gbdt", runs))
+    page = render_report(DataFolder(runs).open_run(load_game(grid_game), "gbdt"))
     explained = page.html.partition('<figure id="explained">')[2].partition("</figure>")[0]
     assert not page.notes
     assert "A pattern that adds" in explained and '<g class="hexagon"><polygon' in explained

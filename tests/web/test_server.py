@@ -14,6 +14,7 @@ import pytest
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.play.arena.line import Line
 from gbdtbots.play.players.agent import Go
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.web import thinking
 from gbdtbots.web.catalog import Catalog
 from gbdtbots.web.server import create_app, own_names
@@ -125,7 +126,7 @@ def test_a_shared_run_brings_in_neither_code_nor_an_engine(runs, tmp_path):
     }.items():
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "run.json").write_text(json.dumps(record | changes))
-    catalog = Catalog(data_dir=tmp_path)
+    catalog = Catalog(data=DataFolder(tmp_path))
     assert "planted" not in catalog.games
     assert "planted_gbdt" in catalog.left_out[0]
     assert not [name for name in catalog.players(catalog.game("mnk:m=4,n=4,k=3")) if "uci" in name]
@@ -136,7 +137,7 @@ def test_a_run_of_a_users_own_hex_is_not_taken_for_the_built_in_games(runs, tmp_
     folder = shutil.copytree(runs / "connect_four_gbdt", tmp_path / "hex_gbdt")
     record = json.loads((folder / "run.json").read_text())
     (folder / "run.json").write_text(json.dumps(record | {"game": "hex", "built_in": False}))
-    catalog = Catalog(data_dir=tmp_path)
+    catalog = Catalog(data=DataFolder(tmp_path))
     assert "name its file" in catalog.left_out[0]
     assert "gbdt-best" not in catalog.players(catalog.game("hex"))
 
@@ -150,7 +151,7 @@ def test_a_pasted_game_that_sets_up_a_position_is_not_played_from_the_start(ask)
 
 def test_a_packed_bot_that_follows_its_game_is_the_first_opponent(cli, tmp_path):
     cli("pack", "connect_four", "pretrained@1", "--output", path := str(tmp_path / "friend.gbdtbot"))
-    catalog = Catalog(["connect_four", path], tmp_path)
+    catalog = Catalog(["connect_four", path], DataFolder(tmp_path))
     assert catalog.players(catalog.game("connect_four"))[0] == path
     assert path not in catalog.players(catalog.game("tictactoe"))
 
@@ -293,7 +294,7 @@ def test_a_bot_keeps_its_tree_from_one_request_to_the_next(tmp_path):
 def test_threads_reach_the_search_but_not_a_review(cli, runs, monkeypatch):
     asked = []
     monkeypatch.setattr(thinking, "study", lambda line, name, data_dir, go, played: asked.append(go.threads))
-    transport = httpx.ASGITransport(create_app(Catalog(data_dir=runs), threads=3))
+    transport = httpx.ASGITransport(create_app(Catalog(data=DataFolder(runs)), threads=3))
     for route in "analysis", "review":
         local = httpx.AsyncClient(transport=transport, base_url="http://localhost")
         asyncio.run(local.post(f"/internal/{route}", json={"game": "tictactoe", "player": "gbdt-1"}))

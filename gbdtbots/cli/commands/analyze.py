@@ -13,11 +13,10 @@ from gbdtbots.cli.terminal.output import counted, print_json, print_table
 from gbdtbots.errors import UsageError
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from gbdtbots.game import Game, States
     from gbdtbots.models.explain import Explainer, Explanation
     from gbdtbots.play.players.agent import Analysis
+    from gbdtbots.store.data_folder import DataFolder
 
 MOVES_SHOWN = 8
 
@@ -52,15 +51,17 @@ def analyze(
     from gbdtbots.play.players import analysis
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.names import load_player
+    from gbdtbots.store.data_folder import DataFolder
 
+    data = DataFolder(data_dir)
     given = {"--moves": moves, "--positions": positions, "--board": board}
     if len(named := [flag for flag, value in given.items() if value is not None]) > 1:
         raise UsageError(f"Give {named[0]} or {named[1]}, not both.")
     if mover is not None and board is None:
         raise UsageError("--mover goes with --board. After moves from the start, the rules say who moves.")
     game = load_game(env)
-    searcher = load_player(game, player, Limit(simulations, move_time).on_threads(threads), data_dir)
-    explainer = _explainer(game, player, data_dir) if explain else None
+    searcher = load_player(game, player, Limit(simulations, move_time).on_threads(threads), data)
+    explainer = _explainer(game, player, data) if explain else None
     # Every line is read first, so that a mistake in one costs no search.
     if positions is not None:
         lines = read_positions(game, positions)
@@ -85,11 +86,11 @@ def analyze(
                 _show_reasons(game, state, found, reasons, explainer.by_advantage)
 
 
-def _explainer(game: "Game", player: str, data_dir: "Path | None") -> "Explainer | None":
+def _explainer(game: "Game", player: str, data: "DataFolder") -> "Explainer | None":
     from gbdtbots.models.explain import Explainer
     from gbdtbots.roster.names import find_generation
 
-    generation = find_generation(game, player, data_dir)
+    generation = find_generation(game, player, data)
     if generation.folder is None:
         print(f"{generation.name} is untrained, so it has no trees to explain its search.", file=sys.stderr)
         return None

@@ -8,7 +8,6 @@ from typer import Argument, Option
 from gbdtbots.cli import options
 from gbdtbots.cli.terminal.balance_text import print_balances
 from gbdtbots.cli.terminal.output import ShownProgress, print_json
-from gbdtbots.suggestions import command_line
 
 MOST_GAMES = 100_000
 
@@ -36,24 +35,24 @@ def balance(
     from dataclasses import asdict
 
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.pipeline.generation import default_species
     from gbdtbots.play.arena.balance import Study
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.judges import judges_of
+    from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.workers import Workers
 
+    data = DataFolder(data_dir)
     # Every game and player is loaded first, so that a mistake in the last costs no play.
     variants = [
-        (game, judges_of(game, player, Limit(simulations, move_time), data_dir))
-        for game in map(load_game, envs)
+        (game, judges_of(game, player, Limit(simulations, move_time), data)) for game in map(load_game, envs)
     ]
     progress, found = ShownProgress(), []
     for game, judges in variants:
         if judges.untrained:
-            words = "train", game.source, default_species(game, data_dir), "--minutes", "5"
+            words = "train", game.source, data.default_species(game), "--minutes", "5"
             progress.note(
                 f"{judges.player.name} is untrained, so its figures for {game.name} are those of weak play. "
-                f"For better ones, first run: {command_line(*words, data_dir=data_dir)}"
+                f"For better ones, first run: {data.command(*words)}"
             )
     with closing(Workers(workers, cluster)) as pool:
         for game, judges in variants:

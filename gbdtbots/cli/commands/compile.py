@@ -51,17 +51,18 @@ def _rehearse(env: str) -> None:
     """Which kernels a game needs shows only in use, so a tiny bot is trained and played, and thrown away."""
     from gbdtbots import api
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.pipeline.generation import default_species
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.play.players.baselines import BASELINES
     from gbdtbots.play.players.thinker import Thinker
     from gbdtbots.roster.names import load_player
+    from gbdtbots.store.data_folder import DataFolder
 
     game = load_game(env)
-    species = default_species(game)
     with TemporaryDirectory() as folder:
+        data = DataFolder(folder)
+        species = data.default_species(game)
         api.train_bot(env, species, 2, settings=REHEARSAL, device="cpu", workers=1, data_dir=folder)
         for opponent in BASELINES:
             with suppress(UsageError):  # this baseline cannot play the game
                 api.match(env, f"{species}-2", opponent, games=2, simulations=64, workers=1, data_dir=folder)
-        Thinker(game, load_player(game, f"{species}-2", Limit(), folder)).warm_up()
+        Thinker(game, load_player(game, f"{species}-2", Limit(), data)).warm_up()

@@ -40,6 +40,7 @@ def engine(
     from gbdtbots.play.engines.dialects import find_dialect, is_built_in_with_qtp
     from gbdtbots.play.engines.gtp_server import answer_opening_name, serve_gtp
     from gbdtbots.play.engines.lines import read_lines
+    from gbdtbots.store.data_folder import DataFolder
 
     output, saying = typer.get_text_stream("stdout", encoding="utf-8", errors="replace"), threading.Lock()
 
@@ -63,7 +64,7 @@ def engine(
         game, own_limit = load_game(env), Limit(simulations, move_time).on_threads(threads)
         if protocol is not Protocol.UCI:
             find_dialect(game, protocol)
-        thinker = Thinker(game, load_player(game, player, own_limit, data_dir), seed)
+        thinker = Thinker(game, load_player(game, player, own_limit, DataFolder(data_dir)), seed)
         gc.freeze()  # a collection that went through every imported object would overrun a short move
         with closing(thinker):
             if protocol is Protocol.UCI:

@@ -34,10 +34,10 @@ def export(
     """Write a run's games as text or a table that `import` reads again."""
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.records.exporting import choose_batches, choose_format, export_file, export_games
-    from gbdtbots.store.run import Run
+    from gbdtbots.store.data_folder import DataFolder
 
     form = choose_format(form, output)
-    run = Run.open(load_game(env), species, data_dir)
+    run = DataFolder(data_dir).open_run(load_game(env), species)
     batches = choose_batches(run, batches or [])
     if output is None or str(output) == "-":
         if json:

@@ -107,4 +107,4 @@ def import_games(
             f"Training needs at least {MIN_GAMES} games, and some with a result. Import more, or play some."
         )
         words = "selfplay", env, species
-    print(f"Next: {command_line(*words, data_dir=data_dir)}")
+    print(f"Next: {command_line(*words, *run.data_option)}")

@@ -12,7 +12,6 @@ from gbdtbots.cli.destination import STANDARD_OUTPUT, check_destination, save
 from gbdtbots.cli.terminal import model_text
 from gbdtbots.cli.terminal.output import counted, print_json
 from gbdtbots.errors import UsageError
-from gbdtbots.suggestions import command_line
 
 if TYPE_CHECKING:
     from gbdtbots.game import Game
@@ -54,8 +53,10 @@ def inspect(
     """Read a generation's models: what they look at, how they were fitted, and any one tree."""
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.roster.names import find_generation
+    from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.store.shards import MODEL_KINDS
 
+    data = DataFolder(data_dir)
     one_tree = tree is not None or draw or svg is not None or depth is not None
     if compare and (one_tree or unused):
         raise UsageError(
@@ -66,21 +67,21 @@ def inspect(
     if json and svg == STANDARD_OUTPUT:
         raise UsageError("--json and --svg - would share standard output. Give --svg a file name.")
     game = load_game(env)
-    generation = find_generation(game, player, data_dir)
+    generation = find_generation(game, player, data)
     kinds = [kind for kind in MODEL_KINDS if model in (None, kind)]
     if one_tree:
         _one_tree(generation, kinds[0], tree or 0, draw or depth is not None, depth, svg, json)
     elif compare:
-        _compare(game, generation, find_generation(game, compare, data_dir), kinds, top, json)
+        _compare(game, generation, find_generation(game, compare, data), kinds, top, json)
     else:
         _overview(game, generation, kinds, top, unused, json)
         if not json and generation.folder:
             first = generation.folder.info(kinds[0]).first_own_tree
             words = ["inspect", env, player, *(["--model", model] if model else []), "--tree", str(first)]
-            print(f"\nRead a tree: {command_line(*words, data_dir=data_dir)}")
+            print(f"\nRead a tree: {data.command(*words)}")
         elif not json:
             species = generation.name.rpartition("-")[0]
-            print(f"Train one that has: {command_line('train', env, species, '6', data_dir=data_dir)}")
+            print(f"Train one that has: {data.command('train', env, species, '6')}")
 
 
 def _overview(

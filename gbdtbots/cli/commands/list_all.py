@@ -10,7 +10,7 @@ def list_all(data_dir: options.DataDir = None, json: options.Json = False) -> No
 
     from gbdtbots.loading.discovery import game_descriptions
     from gbdtbots.settings.species import load_species, species_folder, species_names
-    from gbdtbots.store.run import data_folder
+    from gbdtbots.store.data_folder import DataFolder
 
     games = game_descriptions()
     species = {name: load_species(name).description for name in species_names()}
@@ -18,7 +18,8 @@ def list_all(data_dir: options.DataDir = None, json: options.Json = False) -> No
         model.parent.name: f"Generation {int(model.stem.rpartition('_')[2])}."
         for model in sorted(species_folder().glob("pretrained/*/value_model_[0-9]*[0-9].txt"))
     }
-    runs = sorted(record.parent.name for record in data_folder(data_dir).glob("*/run.json"))
+    data = DataFolder(data_dir)
+    runs = [folder.name for folder in data.run_folders()]
     if json:
         print_json({"games": games, "species": species, "pretrained": list(pretrained), "runs": runs})
         return
@@ -29,7 +30,7 @@ def list_all(data_dir: options.DataDir = None, json: options.Json = False) -> No
         "Games": games,
         "Species": species | {"FILE.toml": "Your own recipe, which may extend one of these."},
         "Pretrained bots (the player `pretrained`)": pretrained,
-        f"Runs in {data_folder(data_dir)}": dict.fromkeys(runs, ""),
+        f"Runs in {data.path}": dict.fromkeys(runs, ""),
     }
     width = max(len(name) for name in (*games, *species, *pretrained))
     blocks = [

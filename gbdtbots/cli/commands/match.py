@@ -36,12 +36,14 @@ def match(
     from gbdtbots.play.arena.match_log import kept_games
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.names import load_player
+    from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.workers import Workers
 
+    data = DataFolder(data_dir)
     game, limit = load_game(env), Limit(simulations, move_time)
-    one, other = (load_player(game, name, limit, data_dir) for name in (first, second))
+    one, other = (load_player(game, name, limit, data) for name in (first, second))
     pairing, progress = Match(game, one, other, games, seed, opening_plies), ShownProgress()
-    with kept_games(pairing, save, data_dir, progress) as keep, closing(Workers(workers, cluster)) as pool:
+    with kept_games(pairing, save, data, progress) as keep, closing(Workers(workers, cluster)) as pool:
         result = pairing.play(pool, progress, on_games=keep)
     if json:
         print_json(result)

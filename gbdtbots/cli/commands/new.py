@@ -35,4 +35,4 @@ def new(
         return
     print(f"Wrote {path}, a small working game. Edit it into your own, then:")
     for words in (("check", str(path)), ("train", str(path), "gbdt", "6")):
-        print(f"  {command_line(*words, data_dir=None)}")
+        print(f"  {command_line(*words)}")

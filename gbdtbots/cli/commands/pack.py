@@ -25,9 +25,10 @@ def pack(
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.roster.names import find_bot, with_level
     from gbdtbots.roster.packed import write_packed
+    from gbdtbots.store.data_folder import DataFolder
 
     game = load_game(env)
-    generation, level = find_bot(game, player, data_dir)
+    generation, level = find_bot(game, player, DataFolder(data_dir))
     path = (write_standalone if standalone else write_packed)(output, game, generation, level)
     name = with_level(generation.name, level)
     print(f"Wrote {name} of {game.name} to {path} ({path.stat().st_size / 1e3:,.0f} kB).")

@@ -42,8 +42,10 @@ def play(
     from gbdtbots.roster.names import HUMAN, load_player
     from gbdtbots.seeds import seeded
     from gbdtbots.store.atomic import write_file
+    from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.store.replays import SUFFIX, encode_replays
 
+    data = DataFolder(data_dir)
     save = save and save.expanduser()
     if save and not save.name.endswith(SUFFIX):
         raise UsageError(f"A replay file's name ends in {SUFFIX}. Write --save {save}{SUFFIX}")
@@ -53,7 +55,7 @@ def play(
     if limit == Limit() and HUMAN in map(str.lower, names):
         limit = Limit(move_time_ms=THINKING_MS)
     limit = limit.on_threads(threads)
-    players = [None if name.lower() == HUMAN else load_player(game, name, limit, data_dir) for name in names]
+    players = [None if name.lower() == HUMAN else load_player(game, name, limit, data) for name in names]
     seed = secrets.randbits(63) if seed is None else seed
 
     with ExitStack() as stack:
@@ -66,7 +68,7 @@ def play(
                     stack.callback(agent.close)
                 seats.append(Seat(player.name if player else HUMAN, agent))
         seats += seats[-1:] * (game.seats - len(seats))
-        adviser = Adviser(game, [seat.name for seat in seats], limit, data_dir)
+        adviser = Adviser(game, [seat.name for seat in seats], limit, data)
         terminal_game = TerminalGame(line, seats, adviser, seed, console(stderr=json))
         if None in players and (hint := level_hint([seat.name for seat in seats])):
             terminal_game.say(hint)
@@ -78,7 +80,7 @@ def play(
                 words += [f"--simulations={simulations}"] if simulations else []
                 words += [f"--move-time={move_time}"] if move_time else []
                 words += [f"--threads={threads}"] if threads else []
-                terminal_game.say(f"To go on later: {command_line(*words, data_dir=data_dir)}")
+                terminal_game.say(f"To go on later: {data.command(*words)}")
             if save and line.moves:
                 write_file(save, encode_replays([terminal_game.replay()]))
                 terminal_game.say(f"Saved. To step through it: {command_line('replay', env, str(save))}")

@@ -55,10 +55,9 @@ def _locate(
 ) -> tuple["Game | None", list[Path]]:
     """The rules, if the user named them, and the files to read."""
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.pipeline.generation import default_species
     from gbdtbots.play.arena.recorded import batch_files
+    from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.store.replays import SUFFIX
-    from gbdtbots.store.run import Run
 
     path = Path(within or source).expanduser()
     names_file = path.name.lower().endswith((".gz", ".jsonl")) or (
@@ -66,9 +65,7 @@ def _locate(
     )
     if not names_file:
         rules = load_game(source)
-        return rules, batch_files(
-            Run.open(rules, within or default_species(rules, data_dir), data_dir), batch
-        )
+        return rules, batch_files(DataFolder(data_dir).open_run(rules, within), batch)
     if batch is not None:
         raise UsageError("A replay file has no batches. Leave out --batch.")
     if not path.is_file():

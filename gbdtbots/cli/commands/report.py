@@ -25,11 +25,11 @@ def report(
 ) -> None:
     """Write one HTML file that shows how strong a run's bot is, what it looks at and how it plays."""
     from gbdtbots.loading.discovery import load_game
-    from gbdtbots.store.run import Run
+    from gbdtbots.store.data_folder import DataFolder
 
     if json and output == STANDARD_OUTPUT:
         raise UsageError("--json and --output - would share standard output. Give --output a file name.")
-    run = Run.open(load_game(env), species, data_dir)
+    run = DataFolder(data_dir).open_run(load_game(env), species)
     output = output or Path(f"{run.folder.name}.html")
     check_destination(output, "--output", ".html")
 

@@ -36,6 +36,7 @@ def serve(
         raise UsageError("serve needs the extra 'web'. Run: pip install 'gbdtbots[web]'") from None
     from gbdtbots.cli.terminal.board_text import printable
     from gbdtbots.play.players.agent import Limit
+    from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.web.catalog import Catalog
     from gbdtbots.web.routes import MAX_THINKING_MS
     from gbdtbots.web.thinking import warm_up
@@ -46,17 +47,18 @@ def serve(
         notes.print(printable(text), soft_wrap=True)
 
     threads = Limit(move_time_ms=MAX_THINKING_MS).on_threads(threads).threads
-    if data_dir and not data_dir.expanduser().is_dir():
-        raise UsageError(f"There is no folder {data_dir}. Check --data-dir.")
+    data = DataFolder(data_dir)
+    if data.given and not data.path.is_dir():
+        raise UsageError(f"There is no folder {data.given}. Check --data-dir.")
     with server.listen(host, port) as listener:
-        catalog = Catalog(envs or (), data_dir)
+        catalog = Catalog(envs or (), data)
         for sentence in catalog.left_out:
             note(sentence)
         first = next(iter(catalog.games.values()))
         note(f"Preparing {first.name}. The first start compiles the game and the search.")
         try:
             with notes.status("Preparing"):
-                warm_up(first, catalog.data_dir)
+                warm_up(first, data)
         except GbdtbotsError as error:
             note(str(error))  # the other bots and games may be sound
 

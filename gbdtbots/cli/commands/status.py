@@ -30,12 +30,12 @@ def status(
     """Show one row per generation: games, samples, losses, gate, Elo, baselines and time per stage."""
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.pipeline.history.rows import history_rows
+    from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.store.notices import notices
-    from gbdtbots.store.run import Run
 
     if json and as_csv:
         raise UsageError("Give --json or --csv, not both.")
-    run = Run.open(load_game(env), species, data_dir)
+    run = DataFolder(data_dir).open_run(load_game(env), species)
     rows = history_rows(run)
     if json:
         print_json(rows)

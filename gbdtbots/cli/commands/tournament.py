@@ -37,16 +37,18 @@ def tournament(
     from gbdtbots.play.arena.tournament import MAX_PLAYERS, play_tournament
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.names import load_player
+    from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.workers import Workers
 
+    data = DataFolder(data_dir)
     if len(players) > MAX_PLAYERS:
         raise UsageError(
             f"{len(players):,} players are too many for a round robin. Name up to {MAX_PLAYERS}."
         )
     game, limit = load_game(env), Limit(simulations, move_time)
-    entrants = [load_player(game, name, limit, data_dir) for name in players]
+    entrants = [load_player(game, name, limit, data) for name in players]
     with closing(Workers(workers, cluster)) as pool:
-        results = play_tournament(game, entrants, games, seed, data_dir, pool, ShownProgress())
+        results = play_tournament(game, entrants, games, seed, data, pool, ShownProgress())
     if json:
         pairs = [
             {"first": first, "second": second} | msgspec.to_builtins(result)

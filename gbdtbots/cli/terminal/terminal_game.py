@@ -4,7 +4,6 @@ import contextlib
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from rich.console import Console
@@ -24,6 +23,7 @@ from gbdtbots.roster.names import HUMAN, find_generation, split_level, with_leve
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed
 from gbdtbots.seeds import seeded
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.replays import Replay
 
 COMMANDS = {
@@ -58,14 +58,14 @@ class Adviser:
     game: Game
     seated: list[str]
     limit: Limit
-    data_dir: Path | None
+    data: DataFolder
 
     @cached_property
     def player(self) -> Player:
-        bots = analysts(opponents(self.game, self.data_dir))
+        bots = analysts(opponents(self.game, self.data))
         at_full_strength = (split_level(name)[0] for name in self.seated)
         name = next((name for name in at_full_strength if name in bots or names_packed(name)), bots[0])
-        return find_generation(self.game, name, self.data_dir).player(self.game, self.limit)
+        return find_generation(self.game, name, self.data).player(self.game, self.limit)
 
 
 def level_hint(seated: list[str]) -> str:

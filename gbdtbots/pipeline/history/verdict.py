@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
     """The arguments of the next command, without `--data-dir`."""
 
     def command(self, run: Run) -> str:
-        return command_line(*self.words, data_dir=run.data_dir)
+        return command_line(*self.words, *run.data_option)
 
 
 class _Gain(NamedTuple):

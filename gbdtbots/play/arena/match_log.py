@@ -11,15 +11,13 @@ from gbdtbots.play.arena.match import Match, game_number
 from gbdtbots.play.arena.scoring import outcomes_of, summarise
 from gbdtbots.progress import SILENT, Progress
 from gbdtbots.store.atomic import cannot_write, write_file
+from gbdtbots.store.data_folder import DataFolder, game_slug
 from gbdtbots.store.replays import SUFFIX, Replay, encode_replays
-from gbdtbots.store.run import data_folder, game_slug
-
-FOLDER = "matches"
 
 
 @contextmanager
 def kept_games(
-    match: Match, save: Path | None, data_dir: Path | str | None, progress: Progress = SILENT
+    match: Match, save: Path | None, data: DataFolder, progress: Progress = SILENT
 ) -> Iterator[Callable[[list[Replay]], None] | None]:
     """Yields `on_games` for the match. If it breaks off, its games go to `save` or to the data folder."""
     if save is None and match.repeatable:
@@ -32,14 +30,14 @@ def kept_games(
         yield finished.extend
     except GbdtbotsError as error:
         if finished:
-            error.args = (f"{error}\n{_rescue(match, finished, save, data_dir)}",)
+            error.args = (f"{error}\n{_rescue(match, finished, save, data)}",)
         raise
     except BaseException:
         if finished:
-            progress.note(_rescue(match, finished, save, data_dir))
+            progress.note(_rescue(match, finished, save, data))
         raise
     if save is not None:
-        progress.note(f"The games are saved in {_save(match, finished, save, data_dir)}")
+        progress.note(f"The games are saved in {_save(match, finished, save, data)}")
 
 
 def _check_free(path: Path) -> None:
@@ -56,7 +54,7 @@ def _check_free(path: Path) -> None:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Give --save another path.") from None
 
 
-def _rescue(match: Match, games: list[Replay], save: Path | None, data_dir: Path | str | None) -> str:
+def _rescue(match: Match, games: list[Replay], save: Path | None, data: DataFolder) -> str:
     numbered = groupby(games, game_number)
     result = summarise([outcomes_of(list(replays), number)[0] for number, replays in numbered])
     score = (
@@ -64,18 +62,18 @@ def _rescue(match: Match, games: list[Replay], save: Path | None, data_dir: Path
         f"{result.draws} draws and {result.losses} losses."
     )
     try:
-        return f"{score}\nThe finished games are kept in {_save(match, games, save, data_dir)}"
+        return f"{score}\nThe finished games are kept in {_save(match, games, save, data)}"
     except GbdtbotsError as error:
         return f"{score}\nThe finished games could not be saved: {error.__cause__}"
 
 
-def _save(match: Match, games: list[Replay], wanted: Path | None, data_dir: Path | str | None) -> Path:
+def _save(match: Match, games: list[Replay], wanted: Path | None, data: DataFolder) -> Path:
     """In `wanted` if that is still possible, and otherwise under a new name in the data folder."""
     content = encode_replays(sorted(games, key=game_number))
     if wanted is not None:
         with suppress(OSError, GbdtbotsError):
             return _write_new(wanted, content)
-    folder = data_folder(data_dir) / FOLDER
+    folder = data.matches
     stem = f"{game_slug(match.game)}_{time.strftime('%Y%m%d_%H%M%S')}"
     paths = (folder / f"{stem}_{number}{SUFFIX}" for number in count(1))
     try:

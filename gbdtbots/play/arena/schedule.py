@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.arena.match_log import kept_games
 from gbdtbots.progress import Progress
 from gbdtbots.settings.pace import pace_of
+from gbdtbots.store.data_folder import USUAL_DATA, DataFolder
 from gbdtbots.store.records import MatchResult
 from gbdtbots.workers import Workers
 
@@ -20,11 +20,11 @@ def play_matches(
     label: str,
     workers: Workers,
     progress: Progress,
-    data_dir: Path | str | None = None,
+    data: DataFolder = USUAL_DATA,
 ) -> Iterator[tuple[Key, MatchResult]]:
     """Each result as it comes in. It is the one that `Match.play` gives, however the work is shared.
 
-    If a match that cannot be repeated breaks off, its finished games are kept in `data_dir`.
+    If a match that cannot be repeated breaks off, its finished games are kept in `data`.
     """
     whole = [key for key, match in matches.items() if _goes_whole(match, len(matches))]
     if whole:
@@ -34,7 +34,7 @@ def play_matches(
                 advance(matches[key].games)
     for key, match in matches.items():
         if not _goes_whole(match, len(matches)):
-            with kept_games(match, None, data_dir, progress) as keep:
+            with kept_games(match, None, data, progress) as keep:
                 result = match.play(workers, progress, on_games=keep)
             yield key, result
 

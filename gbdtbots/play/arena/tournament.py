@@ -13,9 +13,9 @@ from gbdtbots.play.arena.ratings import Pairing, Rating, fit_ratings
 from gbdtbots.play.arena.schedule import play_matches
 from gbdtbots.play.players.agent import Player
 from gbdtbots.progress import Progress
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.manifests import DamagedFileError, Versioned, read_manifest, write_manifest
 from gbdtbots.store.records import MatchResult
-from gbdtbots.store.run import data_folder, game_slug
 from gbdtbots.workers import Workers
 
 MAX_PLAYERS = 200
@@ -67,12 +67,12 @@ def play_tournament(
     players: Sequence[Player],
     games: int,
     seed: int,
-    data_dir: Path | str | None,
+    data: DataFolder,
     workers: Workers,
     progress: Progress,
 ) -> Results:
     """`games` for each pair. A player that is named twice takes part once."""
-    store = data_folder(data_dir) / "tournaments" / game_slug(game)
+    store = data.tournaments(game)
     matches = {
         (first.name, second.name): Match(game, first, second, games, seed)
         for first, second in combinations(_entrants(players, progress), 2)
@@ -82,7 +82,7 @@ def play_tournament(
         progress.note(f"Reusing {len(results)} of {len(matches)} pairings from {store}.")
     missing = {pair: match for pair, match in matches.items() if pair not in results}
     storing = True
-    for pair, result in play_matches(missing, "Tournament", workers, progress, data_dir):
+    for pair, result in play_matches(missing, "Tournament", workers, progress, data):
         results[pair] = result
         if storing and (path := _path(store, matches[pair])):
             try:

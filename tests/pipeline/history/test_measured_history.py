@@ -16,13 +16,13 @@ from gbdtbots.pipeline.history.opponents import games_against as planned_games
 from gbdtbots.pipeline.history.opponents import yardstick_terms
 from gbdtbots.pipeline.history.rows import history_rows
 from gbdtbots.play.arena.match import Match
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 BASELINES = "random", "rollout", "alphabeta"
 
 
 def opened():
-    return Run.open(load_game("tictactoe"), "gbdt")
+    return DataFolder().open_run(load_game("tictactoe"), "gbdt")
 
 
 def games_against(row, baseline):
@@ -119,7 +119,7 @@ def test_a_generation_that_no_longer_loads_does_not_stop_training(trained, train
 
 def test_the_default_number_of_games_shrinks_for_small_and_slow_runs_but_a_chosen_one_does_not():
     def games(env, overrides=None):
-        run = Run.configure(load_game(env), "gbdt", overrides=overrides)
+        run = DataFolder().configure_run(load_game(env), "gbdt", overrides=overrides)
         return [planned_games(run, baseline) for baseline in BASELINES]
 
     small = {"self_play.games": 16, "arena.games": 4}
@@ -237,5 +237,5 @@ def test_the_yardstick_gets_longer_odds_as_the_bot_outgrows_it(trained, score, o
     record = json.loads((path := trained / "history" / "baselines_000003.json").read_text())
     record["yardstick"]["odds"], record["yardstick"]["result"]["score"] = 16, score
     path.write_text(json.dumps(record))
-    run = Run.configure(load_game("tictactoe"), "gbdt", overrides={"search.simulations": 800})
+    run = DataFolder().configure_run(load_game("tictactoe"), "gbdt", overrides={"search.simulations": 800})
     assert yardstick_terms(run, 4).odds == pytest.approx(odds, rel=0.1)

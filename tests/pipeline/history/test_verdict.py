@@ -2,7 +2,7 @@ import pytest
 
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.pipeline.history.verdict import verdict_name
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 
 def rows(scores, games=40, skill=0.5, window=1000):
@@ -27,4 +27,4 @@ def rows(scores, games=40, skill=0.5, window=1000):
     ],
 )
 def test_the_verdict_follows_the_evidence_and_waits_for_enough(species, history, expected):
-    assert verdict_name(Run.configure(load_game("tictactoe"), species), history) == expected
+    assert verdict_name(DataFolder().configure_run(load_game("tictactoe"), species), history) == expected

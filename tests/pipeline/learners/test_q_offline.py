@@ -8,7 +8,7 @@ from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import legal_texts
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.roster.names import load_player
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.shards import shards_of
 
 GAME = load_game("connect_four")
@@ -72,6 +72,6 @@ def test_it_outplays_the_random_players_whose_records_it_learned_from(cli, learn
 def test_the_player_filter_learns_that_players_moves_alone(learn):
     games, positions = recorded_games(100, ["1234", "4567"])
     agent = learn(games, "--player=bob")
-    (shard,) = shards_of(Run.open(GAME, "gbdt_q").batch_folder(1))
+    (shard,) = shards_of(DataFolder().open_run(GAME, "gbdt_q").batch_folder(1))
     assert {*shard.read("value").meta["seat"], *shard.read("policy").meta["seat"]} == {1}
     assert share_played(agent, positions[GAME.movers(positions) == 1], "4567") > 0.98

@@ -14,8 +14,8 @@ from gbdtbots.play.players.agent import Limit, Turn
 from gbdtbots.play.players.random_moves import random_moves
 from gbdtbots.roster.names import load_player
 from gbdtbots.settings.schema import Settings
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.replays import decode_replays, read_replays, replay_files
-from gbdtbots.store.run import Run
 
 ECHO = SAMPLE_GAMES / "echo.py"
 BLUFF = EXAMPLES / "bluff.py"
@@ -145,7 +145,7 @@ def test_self_play_explores_less_and_less_against_the_weighted_mix(train):
     sets += ["self_weight=1", "champions_weight=2", "baselines_weight=5"]
     train("connect_four", 4, *(f"--set=q.{entry}" for entry in sets), games=400)
     game = load_game("connect_four")
-    run = Run.open(game, "gbdt_q")
+    run = DataFolder().open_run(game, "gbdt_q")
     assert [run.batch(batch).epsilon for batch in (1, 2, 3)] == pytest.approx([0.9, 0.5, 0.3])
 
     replays = replays_of(run, 3)
@@ -170,7 +170,7 @@ def test_the_batchs_record_alone_fixes_its_games_and_their_dice_replay_exactly(t
     train(BLUFF, 4)
     train(BLUFF, 5, "--set=q.epsilon=1", "--set=q.champions_weight=0", "--seed=9")
     game = load_game(str(BLUFF))
-    run = Run.open(game, "gbdt_q")
+    run = DataFolder().open_run(game, "gbdt_q")
     record = run.batch(3)
     play = learner_for(Settings.from_keys(record.settings, "")).self_play(run, record.generation, record)
     content, _ = play_chunk(play, record, 3, 2, 32)

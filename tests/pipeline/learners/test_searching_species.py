@@ -14,7 +14,7 @@ from gbdtbots.play.players.agent import Limit, Turn
 from gbdtbots.play.players.searching import BotPlayer
 from gbdtbots.roster.names import load_player
 from gbdtbots.settings.schema import SearchSettings, SelfPlaySettings
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 
 UNTUNED = "mnk:m=6,n=6,k=5"
 """A game without settings of its own. At Connect Four even `gbdt` randomises its playout cap."""
@@ -130,7 +130,7 @@ def test_a_branch_starts_at_its_parents_worst_estimate_and_is_learned_from_there
 
 def test_a_branch_falls_on_its_parents_side_of_the_validation_split(cli, data_dir):
     games = played(cli, data_dir, "gbdt_rve")
-    run = Run.open(load_game("connect_four"), "gbdt_rve")
+    run = DataFolder().open_run(load_game("connect_four"), "gbdt_rve")
     sides = select_rows(find_window(run, 1), "value", run.settings, run.seed)
     numbers = [np.unique(meta(data_dir, "value")["game"][side.parts[0].rows]) for side in sides]
     assert all(any(games[n]["parent"] for n in side) for side in numbers)

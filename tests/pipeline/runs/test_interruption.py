@@ -26,7 +26,7 @@ from gbdtbots.loading.discovery import load_game
 from gbdtbots.pipeline import loop, self_play
 from gbdtbots.progress import SILENT
 from gbdtbots.settings.species import read_overrides
-from gbdtbots.store.run import Run
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.workers import Workers
 
 
@@ -85,7 +85,7 @@ def restore(folder, files):
 def small_run(*options):
     """Without the command line, whose parsing would take most of these tests' time."""
     overrides = read_overrides(option.removeprefix("--set=") for option in (*SMALL[1:], *options))
-    return Run.configure(load_game("tictactoe"), "gbdt", overrides=overrides)
+    return DataFolder().configure_run(load_game("tictactoe"), "gbdt", overrides=overrides)
 
 
 def train(run, generation, force=False):

@@ -9,6 +9,7 @@ from gbdtbots.play.arena.match_log import kept_games
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.progress import Progress
 from gbdtbots.roster.names import load_player
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.replays import encode_replays, read_replays
 from gbdtbots.workers import Workers
 
@@ -48,7 +49,7 @@ def test_a_file_that_appears_during_the_match_is_not_replaced(tmp_path, data_dir
     match = random_match(4)
     for number in range(2):
         file = tmp_path / f"{number}.jsonl.gz"
-        with kept_games(match, file, None) as keep:
+        with kept_games(match, file, DataFolder()) as keep:
             match.play(Workers(1), on_games=keep)
             file.write_text("precious")
         assert file.read_text() == "precious"
@@ -60,7 +61,7 @@ def test_the_fault_and_the_score_are_told_even_if_nothing_can_be_written(tmp_pat
     match = random_match(4)
     with (
         pytest.raises(GbdtbotsError, match=r"(?s)the fault.*After 4 of 4 games.*could not be saved"),
-        kept_games(match, tmp_path / "games.jsonl.gz", None) as keep,
+        kept_games(match, tmp_path / "games.jsonl.gz", DataFolder()) as keep,
     ):
         match.play(Workers(1), on_games=keep)
         (tmp_path / "games.jsonl.gz").mkdir()
