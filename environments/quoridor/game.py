@@ -1,6 +1,7 @@
 """Quoridor's kernels behind the Game protocol."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.environments.quoridor.drawing import MARKS, board_shapes, board_text
 from gbdtbots.environments.quoridor.move_features import MOVE_COLUMNS, blank_table, write_move_features
@@ -59,9 +60,9 @@ class Quoridor(Game):
         arrived: Floats = (states["paths"] == 0).astype(np.float32)
         return arrived - arrived[:, ::-1]
 
-    def ending(self, state: States) -> str:
-        drawn = state["mover"][0] == OVER and state["paths"].all()
-        return f"drawn at the limit of {MAX_PLIES} plies" if drawn else ""
+    def stopped_at_limit(self, states: States) -> NDArray[np.bool_]:
+        stopped: NDArray[np.bool_] = (states["mover"] == OVER) & states["paths"].all(axis=1)
+        return stopped
 
     def position_features(self, states: States) -> Codes:
         codes = np.empty((len(POSITION_COLUMNS), len(states)), np.uint8)

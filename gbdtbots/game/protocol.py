@@ -56,8 +56,8 @@ class Solution(NamedTuple):
 class Game(ABC):
     """Arrays of states in, new arrays out. No method changes its arguments.
 
-    Only `movers`, `returns`, `solve`, `transform` and the display methods are asked about finished games,
-    and features only about states in which a seat is to move.
+    Only `movers`, `returns`, `stopped_at_limit`, `solve`, `transform` and the display methods are asked about
+    finished games, and features only about states in which a seat is to move.
     """
 
     name: str
@@ -87,6 +87,11 @@ class Game(ABC):
     _reload: tuple[Any, ...] = ()
     """Set by `load_game`: how a worker loads it, even on a machine that lacks the user's file."""
 
+    @property
+    def is_duel(self) -> bool:
+        """Whether there are two seats and one gains what the other loses, so that one number values both."""
+        return self.seats == 2 and self.zero_sum
+
     # Rules
 
     @abstractmethod
@@ -112,9 +117,13 @@ class Game(ABC):
         """[total]: how likely each outcome is, up to a factor per state."""
         return np.ones(len(outcomes.moves), np.float32)
 
+    def stopped_at_limit(self, states: States) -> NDArray[np.bool_]:
+        """[n]: whether `max_plies` has ended the game, where its rules would have gone on."""
+        return np.zeros(len(states), np.bool_)
+
     def ending(self, state: States) -> str:
         """Why a finished game ended, in a few words, where its result does not say."""
-        return ""
+        return f"drawn at the limit of {self.max_plies} plies" if self.stopped_at_limit(state)[0] else ""
 
     # Knowledge
 

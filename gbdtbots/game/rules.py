@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from gbdtbots.game.board import Board
 from gbdtbots.game.grid import Grid
+from gbdtbots.game.results import draw_result, loss_result
 
 
 class Rules(ABC):
@@ -52,17 +53,15 @@ class Rules(ABC):
         """End the game, won by `seat`."""
         if not 0 <= seat < self.seats:
             raise ValueError("win takes a seat, counted from 0. A piece's number is its seat + 1.")
-        worst, best = self.return_range
         for other in range(self.seats):
-            self._results[other] = -best / (self.seats - 1) if self.zero_sum and self.seats > 2 else worst
-        self._results[seat] = best
+            self._results[other] = loss_result(self)
+        self._results[seat] = self.return_range[1]
         self._over = 1
 
     def tie(self) -> None:
         """End the game in a draw."""
-        worst, best = self.return_range
         for seat in range(self.seats):
-            self._results[seat] = (worst + best) / 2 if self.seats == 2 else min(max(0, worst), best)
+            self._results[seat] = draw_result(self)
         self._over = 1
 
     def finish(self, results: Sequence[float]) -> None:

@@ -10,7 +10,7 @@ FOR_SEAT = Feature("for_seat", "Whose value is wanted, in seats after the mover"
 
 def valued_seats(game: Game) -> int:
     """How many values the search needs of a position. One, if the mover's tells all or nothing searches."""
-    return 1 if game.has_hidden_information or (game.seats == 2 and game.zero_sum) else game.seats
+    return 1 if game.has_hidden_information or game.is_duel else game.seats
 
 
 def value_columns(game: Game) -> tuple[Feature, ...]:

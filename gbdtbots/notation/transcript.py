@@ -3,8 +3,8 @@
 import re
 
 from gbdtbots.game.protocol import OVER, Game, States
+from gbdtbots.game.results import DRAW
 from gbdtbots.notation.words import (
-    DRAW,
     PASSES,
     RESIGNATIONS,
     SCORES,

@@ -5,9 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gbdtbots.game.protocol import Game
+from gbdtbots.game.results import DRAW
 
-DRAW = -1
-"""In place of the winner's seat."""
 SCORES = {"1-0": 0, "0-1": 1, "1/2-1/2": DRAW, "½-½": DRAW, "*": None}
 COLOURS = ("white", "black", "red", "yellow", "blue")
 PASSES = ("pass", "pa", "ps", "--")

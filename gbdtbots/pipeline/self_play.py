@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from gbdtbots.errors import UsageError
+from gbdtbots.game.results import is_draw
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.learners.learner import PlayGames
 from gbdtbots.progress import Progress
@@ -36,7 +37,7 @@ class Tally(NamedTuple):
         return cls(
             len(replays),
             sum(len(replay.moves) for replay in replays),
-            sum(len(replay.returns or []) > 1 and len(set(replay.returns or [])) == 1 for replay in replays),
+            sum(is_draw(replay.returns or []) for replay in replays),
             sum(replay.simulations for replay in replays),
         )
 

@@ -9,8 +9,8 @@ from typing import TextIO
 
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
-from gbdtbots.notation.words import DRAW, SCORES
-from gbdtbots.records.results import winner_of
+from gbdtbots.game.results import DRAW, winner_of
+from gbdtbots.notation.words import SCORES
 from gbdtbots.records.sources import DOCUMENT, DOCUMENT_LINES, Source
 from gbdtbots.records.tables import as_cell
 from gbdtbots.store.replays import Replay, read_replays, replay_files

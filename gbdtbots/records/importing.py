@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 import msgspec
 
 from gbdtbots.errors import UsageError, unknown
-from gbdtbots.notation.words import DRAW
+from gbdtbots.game.results import is_draw
 from gbdtbots.pipeline.generation import require_playable
 from gbdtbots.pipeline.loop import adopt_settings
 from gbdtbots.progress import Progress
@@ -21,7 +21,6 @@ from gbdtbots.records.job import Job
 from gbdtbots.records.reading import Reader
 from gbdtbots.records.record import Record, Rejection, WinnerColumn, grouped, same_name, tidy_name
 from gbdtbots.records.referee import Playout, play_out
-from gbdtbots.records.results import winner_of
 from gbdtbots.records.sources import require_sources
 from gbdtbots.records.trust import Trust
 from gbdtbots.records.verdicts import bad_move, game_key, make_replay, settle_result
@@ -198,7 +197,7 @@ class _Import:
             report.games += 1
             report.positions += len(replay.moves)
             report.without_result += replay.returns is None
-            report.draws += replay.returns is not None and winner_of(replay.returns) == DRAW
+            report.draws += is_draw(replay.returns or [])
             yield replay
         self._require_player()
 

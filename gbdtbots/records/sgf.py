@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 
 from gbdtbots.game import IllegalMoveError
+from gbdtbots.game.results import DRAW, returns_of
 from gbdtbots.notation.sgf import MainLine
-from gbdtbots.notation.words import DRAW
 from gbdtbots.records import sources
 from gbdtbots.records.customs import customs_of
 from gbdtbots.records.job import Job
 from gbdtbots.records.record import Place, Record, Rejection
-from gbdtbots.records.results import returns_of
 
 _MARKS = re.compile(r"\\.|[\[\]()]")
 _ROOT = re.compile(r"\s*\(\s*;\s*(?:FF|GM|AP|CA|SZ)\[")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gbdtbots.game import OVER, Game
+from gbdtbots.game.results import winner_of
 from gbdtbots.notation.words import COLOURS, PASSES, RESIGNATIONS, SWAPS, cells_of, known_names
 from gbdtbots.records.record import Record, Rejection
 from gbdtbots.records.referee import Playout
-from gbdtbots.records.results import winner_of
 
 FROM_ZERO = "If the records count from 0, add --from-zero."
 FEWEST = 3

@@ -3,10 +3,11 @@
 import xxhash
 
 from gbdtbots.game import CHANCE, Game
+from gbdtbots.game.results import returns_of, winner_of
 from gbdtbots.notation.lines import why_not
 from gbdtbots.records.record import LONGEST_NAME, Record, Rejection, same_name, tidy_name
 from gbdtbots.records.referee import Playout
-from gbdtbots.records.results import agree, describe, returns_of, winner_of
+from gbdtbots.records.results import agree, describe
 from gbdtbots.records.trust import FROM_ZERO, counts_from_zero
 from gbdtbots.store.replays import Replay
 
@@ -31,7 +32,7 @@ def bad_move(game: Game, record: Record, playout: Playout, explain: bool) -> Rej
 
 def settle_result(game: Game, record: Record, playout: Playout) -> Rejection | None:
     """Give a game of legal moves the result that its last words name, and check all that it states."""
-    last_word = returns_of(game, playout.last_word)
+    last_word = None if playout.last_word is None else returns_of(game, playout.last_word)
     if last_word and record.returns and not agree(last_word, record.returns):
         one, other = describe(winner_of(record.returns)), describe(winner_of(last_word))
         record.doubt = f"The record says {one}, but its last words say {other}. Mend one of them."

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import permutations
 
-from gbdtbots.notation.words import COLOURS, DRAW, SCORES, colour_of, winner_by_score
+from gbdtbots.game.results import DRAW, returns_of, winner_of
+from gbdtbots.notation.words import COLOURS, SCORES, colour_of, winner_by_score
 from gbdtbots.records.customs import customs_of
 from gbdtbots.records.job import Job
 from gbdtbots.records.record import Record, WinnerColumn, same_name
-from gbdtbots.records.results import returns_of, winner_of
 
 SEAT_HEADING, WINNER = "winnerseat", "winner"
 WINNER_HEADINGS = (SEAT_HEADING, WINNER, "result", "outcome")

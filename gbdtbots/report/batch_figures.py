@@ -7,6 +7,7 @@ import numpy as np
 from markupsafe import Markup
 from scipy.stats import binomtest
 
+from gbdtbots.game.results import DRAW
 from gbdtbots.report.batches import OPENING_LENGTHS, BatchSample
 from gbdtbots.report.board_svg import seat_colour
 from gbdtbots.report.canvas import BLUE, GREY, canvas, count_along, legend_above, percent_up
@@ -51,12 +52,12 @@ def result_figure(samples: Sequence[BatchSample], seats: int) -> Markup | None:
     batches = [sample.batch for sample in decided]
     with canvas("Results by batch") as drawing:
         axes = drawing.axes
-        for seat in [*range(seats), None]:
-            colour = GREY if seat is None else seat_colour(seat)
+        for seat in [*range(seats), DRAW]:
+            colour = GREY if seat == DRAW else seat_colour(seat)
             tallies = [(sample.winners[seat], sample.winners.total()) for sample in decided]
             intervals = [binomtest(*tally).proportion_ci(method="wilson") for tally in tallies]
             axes.vlines(batches, *zip(*intervals, strict=True), color=colour, alpha=0.2, linewidth=5)
-            label = "draw" if seat is None else f"player {seat + 1}"
+            label = "draw" if seat == DRAW else f"player {seat + 1}"
             axes.plot(batches, [won / games for won, games in tallies], marker="o", color=colour, label=label)
         percent_up(axes, "share of games won")
         count_along(axes, "batch")

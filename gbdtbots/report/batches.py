@@ -10,6 +10,7 @@ import numpy as np
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import Game
+from gbdtbots.game.results import winner_of
 from gbdtbots.store.replays import Replay, read_replays, replay_files
 from gbdtbots.store.run import Run
 
@@ -28,7 +29,7 @@ class BatchSample:
     batch: int
     lengths: list[int]
     """In moves, those of chance left out."""
-    winners: Counter[int | None]
+    winners: Counter[int]
     """Games from the real start that have a result, by the seat that did best; None is a draw."""
     openings: list[tuple[str, ...]]
     unforced: bool
@@ -106,7 +107,7 @@ def _sample(batch: int, replays: list[Replay]) -> BatchSample:
     return BatchSample(
         batch,
         [len(chosen_moves(replay)) for replay in replays],
-        Counter(winner(replay.returns) for replay in replays if replay.returns and not replay.opening),
+        Counter(winner_of(replay.returns) for replay in replays if replay.returns and not replay.opening),
         [chosen_moves(replay)[: max(OPENING_LENGTHS)] for replay in opened],
         unforced=not any(replay.opening for replay in opened),
     )
@@ -122,12 +123,6 @@ def chosen_moves(replay: Replay) -> tuple[str, ...]:
     return tuple(move for move, seat in zip(replay.moves, replay.seats, strict=True) if seat >= 0)
 
 
-def winner(returns: list[float]) -> int | None:
-    """The one seat with the highest return."""
-    best = max(returns)
-    return returns.index(best) if returns.count(best) == 1 else None
-
-
 def common_openings(replays: list[Replay]) -> list[Opening]:
     opened = _free_to_open(replays)
     groups: dict[tuple[str, ...], list[Replay]] = {}
@@ -135,7 +130,7 @@ def common_openings(replays: list[Replay]) -> list[Opening]:
         groups.setdefault(chosen_moves(replay)[:LISTED_LENGTH], []).append(replay)
     openings = []
     for moves, games in sorted(groups.items(), key=lambda group: -len(group[1]))[:OPENINGS_LISTED]:
-        wins = [winner(game.returns) == 0 for game in games if game.returns]
+        wins = [winner_of(game.returns) == 0 for game in games if game.returns]
         openings.append(
             Opening(moves, len(games), len(games) / len(opened), sum(wins) / len(wins) if wins else None)
         )

@@ -46,7 +46,7 @@ def explained_position(game: Game, folder: GenerationFolder, replay: Replay) -> 
     found, names = Explainer(game, folder).value(state), [f"player {seat + 1}" for seat in range(game.seats)]
 
     def gainer(contribution: float) -> int | None:
-        return mover if contribution > 0 else 1 - mover if game.seats == 2 and game.zero_sum else None
+        return mover if contribution > 0 else 1 - mover if game.is_duel else None
 
     def cell(place: Place, contribution: float, strength: float) -> Markup:
         return mark_svg(replace(_cell_at(board, place), seat=gainer(contribution), text=""), strength)

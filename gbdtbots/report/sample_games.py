@@ -7,8 +7,9 @@ import numpy as np
 from markupsafe import Markup
 
 from gbdtbots.game import Game, Shape
+from gbdtbots.game.results import DRAW, winner_of
 from gbdtbots.pipeline.samples.positions import walk
-from gbdtbots.report.batches import Games, length, winner
+from gbdtbots.report.batches import Games, length
 from gbdtbots.report.board_svg import board_svg, seat_colour, shape_svg
 from gbdtbots.report.canvas import GREY, canvas
 from gbdtbots.store.replays import Replay
@@ -35,17 +36,13 @@ def sample_games(game: Game, games: Games) -> list[SampleGame]:
     """Raises UnplayableError if the rules have changed."""
     unforced = [replay for replay in games.newest if not replay.opening] or games.newest
     picks = {"Typical length": sorted(unforced, key=length)[len(unforced) // 2]}
-    if _has_one_value(game) and _comeback(turned := max(unforced, key=_comeback)) > 0:
+    if game.is_duel and _comeback(turned := max(unforced, key=_comeback)) > 0:
         picks["Biggest comeback"] = turned
     picks |= dict(zip(("Shortest", "Longest"), games.extremes, strict=True))
     titles: dict[tuple[str, ...], list[str]] = {}
     for title, replay in picks.items():
         titles.setdefault(tuple(replay.moves), []).append(title)
     return [_lay_out(game, ", ".join(names).capitalize(), picks[names[0]]) for names in titles.values()]
-
-
-def _has_one_value(game: Game) -> bool:
-    return game.seats == 2 and game.zero_sum
 
 
 def _first_seat_values(replay: Replay) -> dict[int, float]:
@@ -55,8 +52,8 @@ def _first_seat_values(replay: Replay) -> dict[int, float]:
 
 def _comeback(replay: Replay) -> float:
     """How far behind the winner was once thought to be."""
-    seat = winner(replay.returns) if replay.returns else None
-    if seat is None:
+    seat = winner_of(replay.returns) if replay.returns else DRAW
+    if seat == DRAW:
         return 0.0
     return max((value if seat else -value for value in _first_seat_values(replay).values()), default=0.0)
 
@@ -83,7 +80,7 @@ def _lay_out(game: Game, title: str, replay: Replay) -> SampleGame:
         board_svg(board, f"Board: {title}") if board else None,
         list(map(shape_svg, numbers)),
         frames,
-        _graph(replay, title, len(frames) - 1) if _has_one_value(game) else None,
+        _graph(replay, title, len(frames) - 1) if game.is_duel else None,
     )
 
 
@@ -106,8 +103,8 @@ def _result(replay: Replay) -> str:
         return f"No result{ending}"
     if len(replay.returns) != 2:
         return f"Returns {', '.join(f'{result:+g}' for result in replay.returns)}{ending}"
-    seat = winner(replay.returns)
-    return ("Draw" if seat is None else f"Player {seat + 1} won") + ending
+    seat = winner_of(replay.returns)
+    return ("Draw" if seat == DRAW else f"Player {seat + 1} won") + ending
 
 
 def _graph(replay: Replay, title: str, last: int) -> Markup | None:

@@ -29,7 +29,7 @@ class Evaluator(Protocol):
 
 def is_plain_duel(game: Game) -> bool:
     """Two seats, a sum of zero and no chance. One number then values a position, and it can be proven."""
-    return game.seats == 2 and game.zero_sum and not game.has_chance
+    return game.is_duel and not game.has_chance
 
 
 def require_searchable(game: Game, who: str) -> None:

@@ -145,7 +145,7 @@ class ReferenceSearch:
 
     @property
     def _is_plain_duel(self) -> bool:
-        return self.game.seats == 2 and self.game.zero_sum and not self.game.has_chance
+        return self.game.is_duel and not self.game.has_chance
 
     def run(self, state: States, simulations: int, stop: Callable[[], bool] = lambda: False) -> Node:
         """The tree after up to `simulations` visits below `state`; a proven root needs fewer."""

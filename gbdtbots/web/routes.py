@@ -100,7 +100,7 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
             "name": rules.name,
             "seats": seat_names(rules),
             "marks": rules.marks,
-            "duel": rules.seats == 2 and rules.zero_sum,
+            "duel": rules.is_duel,
             "hidden": rules.has_hidden_information,
             "players": players,
             "levels": [level.title for level in LEVELS.values()],

@@ -4,8 +4,9 @@ from typing import Any
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import OVER, Board, Game, Target
+from gbdtbots.game.results import winners
 from gbdtbots.notation.lines import legal_texts
-from gbdtbots.play.arena.line import Line, result_text, winners
+from gbdtbots.play.arena.line import Line, result_text
 
 COLOURS = ("Blue", "Orange", "Green", "Purple", "Yellow", "Red")
 """The seats' colours in style.css."""
@@ -50,7 +51,7 @@ def result_view(game: Game, returns: list[float] | None, ending: str) -> dict[st
     values = [2 * (result - low) / (high - low) - 1 for result in returns or ()]
     return {
         "text": result_text(game, returns, seat_names(game), ending),
-        "winners": winners(game, returns) if returns else [],
+        "winners": winners(returns[: game.seats]) if returns else [],
         "value": values[0] if values else None,
         "seat_values": values,
     }

@@ -119,7 +119,7 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
     effort = counted(found.simulations, "simulation") if found.simulations else "no search"
     certainty = "proven" if found.proven else effort
     print(f"\nBest move {found.best_move}, value {found.value:+z.2f} for the mover ({certainty})")
-    if game.seats > 1 and not (game.seats == 2 and game.zero_sum):
+    if game.seats > 1 and not game.is_duel:
         values = ("unknown" if value is None else f"{value:+z.2f}" for value in found.seat_values)
         print(f"Values by seat: {', '.join(values)}")
     print(f"Principal variation: {' '.join(found.principal_variation)}\n")

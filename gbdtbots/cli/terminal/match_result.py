@@ -30,7 +30,7 @@ def print_result(game: "Game", first: str, second: str, result: "MatchResult") -
 
 
 def _score_says_all(game: "Game") -> bool:
-    between_two = game.seats == 2 and game.zero_sum and tuple(game.return_range) == (-1, 1)
+    between_two = game.is_duel and tuple(game.return_range) == (-1, 1)
     return between_two and not (game.has_chance or game.has_hidden_information)
 
 

@@ -12,6 +12,7 @@ from rich.text import Text
 from gbdtbots.cli.terminal.board_text import board_text, move_text, printable, seat_names, seat_style
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
+from gbdtbots.game.results import returns_of
 from gbdtbots.notation.lines import legal_texts, single_move
 from gbdtbots.play.arena.line import Line, result_text
 from gbdtbots.play.engines import names_engine
@@ -145,8 +146,8 @@ class TerminalGame:
         returns, ending = line.returns(), game.ending(line.state) if line.mover == OVER else ""
         if self._resigned is not None:
             ending = f"{self._names[self._resigned]} resigned"
-            if game.seats == 2 and game.zero_sum:
-                returns = [float(game.return_range[seat != self._resigned]) for seat in range(2)]
+            if game.is_duel:
+                returns = returns_of(game, 1 - self._resigned)
         return Replay(
             id=f"play-{self._seed}",
             game=game.name,

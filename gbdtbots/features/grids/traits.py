@@ -9,6 +9,7 @@ import numpy as np
 from gbdtbots.features.grids.board import NOWHERE, UNKNOWN, GridBoard, one_each
 from gbdtbots.features.grids.lattice import IDENTITY, Cells, Turn, images_of
 from gbdtbots.game import CHANCE, OVER, Codes, Game, Grid, MoveLists, Moves, States
+from gbdtbots.game.results import winners
 
 GAMES = 24
 MOST_PLIES = 8000
@@ -68,7 +69,8 @@ def find_traits(board: GridBoard, walks: list[Walk]) -> Traits:
 
     proposed = list(images_of(board.grid).items())[1:]
     followed = {turn: _follow_all(board, walks[:FOLLOWED_GAMES], image) for turn, image in proposed}
-    wins = [(seat, board.cells(walk.states[-1:])[0]) for walk in walks for seat in _winner(game, walk)]
+    ends = [(winners(game.returns(walk.states[-1:])[0].tolist()), walk.states[-1:]) for walk in walks]
+    wins = [(seats[0], board.cells(end)[0]) for seats, end in ends if len(seats) == 1]
     axes = [
         np.flatnonzero(_joined(board, wins, seat, images_of(board.grid)[IDENTITY])).tolist()
         for seat in range(game.seats)
@@ -187,12 +189,6 @@ def _same_lists(lists: MoveLists, others: MoveLists) -> bool:
     """In any order."""
     first, second = [np.sort(each.owners().astype(np.int64) * 2**32 + each.moves) for each in (lists, others)]
     return np.array_equal(first, second)
-
-
-def _winner(game: Game, walk: Walk) -> list[int]:
-    returns = game.returns(walk.states[-1:])[0]
-    best = np.flatnonzero(returns == returns.max()).tolist()
-    return best if len(best) == 1 < game.seats else []
 
 
 def _views(board: GridBoard, cells: Codes, wins: list[tuple[int, Codes]]) -> list[Turn]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbdtbots.game import Floats, Game, Position, Rules
+from gbdtbots.game import Game, Position, Rules
 from gbdtbots.loading.adapters.faults import MisuseError
 
 MARKS = "XOABCDEFGHIJKLMNPQRSTUVWYZ"
@@ -25,10 +25,3 @@ def read_settings(game: Game, rules: Rules | type[Position]) -> None:
     game.return_range = low, high
     game.zero_sum = rules.zero_sum and rules.seats > 1
     game.max_plies = rules.max_plies
-
-
-def drawn(game: Game) -> Floats:
-    """[seats]: the returns of a game that was stopped at `max_plies`."""
-    low, high = game.return_range
-    level = (low + high) / 2 if game.zero_sum and game.seats == 2 else min(max(0, low), high)
-    return np.full(game.seats, level, np.float32)

@@ -92,7 +92,7 @@ def value_labels(game: Game, replays: list[Replay], positions: Positions, settin
     luck = _by_seat(game, replays, [replay.luck for replay in replays], 0)
     rows = np.flatnonzero(positions.seats >= 0)
     estimates[rows, positions.seats[rows]] = own[rows]
-    if game.seats == 2 and game.zero_sum:
+    if game.is_duel:
         results[:, 1], estimates[rows, 1 - positions.seats[rows]] = -results[:, 0], -own[rows]
     labels = _mix(positions.offsets, estimates, luck, results, settings.td_lambda, settings.outcome_weight)
     seats = (positions.seats[:, None] + np.arange(valued_seats(game))) % game.seats

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import OVER, Game, MoveLists, Moves, Seats, States, kernel
+from gbdtbots.game.results import stored_limit_result
 from gbdtbots.store.replays import Replay
 
 Rows = NDArray[np.int64]
@@ -66,17 +67,24 @@ def walk(game: Game, replays: list[Replay]) -> Positions:
 
 def _require_results(game: Game, replays: list[Replay], lines: Rows, finals: States) -> None:
     """Only an imported game may have a result before its end, as after a resignation."""
-    over = game.movers(finals) == OVER
-    for line, is_over, returns in zip(lines.tolist(), over, game.returns(finals).tolist(), strict=True):
+    over, stopped = game.movers(finals) == OVER, game.stopped_at_limit(finals)
+    ends = zip(lines.tolist(), over, stopped, game.returns(finals).tolist(), strict=True)
+    for line, is_over, is_stopped, returns in ends:
         replay, fault = replays[line], ""
         if replay.returns is None or (replay.returns == returns and is_over):
             continue
+        if is_stopped and _are_same(replay.returns, [stored_limit_result(game)] * game.seats):
+            continue
         if not is_over:
             fault = "no longer ends the game" * (replay.generation is not None)
-        elif len(returns) != len(replay.returns) or not np.allclose(returns, replay.returns, atol=1e-4):
+        elif not _are_same(returns, replay.returns):
             fault = f"now ends the game with the result {returns}, and {replay.returns} is stored"
         if fault:
             raise UnplayableError(line, len(replay.moves) - 1, f"'{replay.moves[-1]}' {fault}")
+
+
+def _are_same(returns: list[float], others: list[float]) -> bool:
+    return len(returns) == len(others) and np.allclose(returns, others, atol=1e-4)
 
 
 @kernel

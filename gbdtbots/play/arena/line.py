@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from gbdtbots.game import CHANCE, OVER, Game
+from gbdtbots.game.results import winners
 from gbdtbots.notation.lines import Variation, legal_texts
 from gbdtbots.play.players.agent import Turn
 from gbdtbots.play.players.random_moves import random_moves
@@ -88,17 +89,11 @@ class Line(Variation):
         return self.game.returns(self.state)[0].tolist() if self.mover == OVER else None
 
 
-def winners(game: Game, returns: list[float]) -> list[int]:
-    """The seats with the best result. Nobody wins where all are level, or where there is one seat."""
-    best = [seat for seat, result in enumerate(returns[: game.seats]) if result == max(returns)]
-    return best if len(best) < game.seats else []
-
-
 def result_text(game: Game, returns: list[float] | None, names: list[str], ending: str = "") -> str:
     """A sentence such as `X wins.`, with the scores wherever they say more than who won."""
     if returns is None:
         verdict = "No result"
-    elif best := winners(game, returns):
+    elif best := winners(returns[: game.seats]):
         verdict = f"{' and '.join(names[seat] for seat in best)} win{'s' * (len(best) == 1)}"
     else:
         verdict = "Draw" if game.seats > 1 else "Game over"

@@ -5,8 +5,9 @@ from functools import partial
 
 from gbdtbots.errors import ResignedError, UsageError
 from gbdtbots.game import OVER
+from gbdtbots.game.results import winner_of
 from gbdtbots.notation.lines import legal_texts, match_move
-from gbdtbots.play.arena.line import Line, winners
+from gbdtbots.play.arena.line import Line
 from gbdtbots.play.engines.clock import share_of_clock
 from gbdtbots.play.engines.dialects import COLOURS, GTP, PASS, RESIGN, Commands, find_dialect
 from gbdtbots.play.players.agent import Go
@@ -86,7 +87,7 @@ class GtpGame:
     def _move_for(self, seat: int) -> str:
         line = self._line
         if self._plays_on and (returns := line.returns()):
-            return RESIGN if winners(self._game, returns) == [1 - seat] else PASS
+            return RESIGN if winner_of(returns) == 1 - seat else PASS
         self._give_turn(seat)
         go = Go(move_time_ms=self._move_times_ms.get(seat, self._first_move_time_ms))
         try:

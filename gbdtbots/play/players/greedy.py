@@ -65,7 +65,7 @@ class GreedyAgent(Agent):
             MoveAnalysis(text, 0, float(text == texts[0]), value)
             for text, value in zip(texts, ranked, strict=True)
         ]
-        rival = -ranked[0] if self.game.seats == 2 and self.game.zero_sum else None
+        rival = -ranked[0] if self.game.is_duel else None
         mover = self.game.movers(state)[0]
         seat_values = [ranked[0] if seat == mover else rival for seat in range(self.game.seats)]
         return Analysis(texts[0], ranked[0], False, 0, texts[:1], moves, seat_values)

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 import pyspiel
+from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.features.groups import Batch
 from gbdtbots.game.protocol import OVER, Floats, MoveLists, Moves, Seats, States
+from gbdtbots.game.results import draw_result
 from gbdtbots.loading.adapters.objects import Adapter, as_move_lists, as_states, one_word
 from gbdtbots.loading.adapters.openspiel.board import find_board
 from gbdtbots.loading.adapters.openspiel.features import (
@@ -21,7 +23,7 @@ from gbdtbots.loading.adapters.openspiel.features import (
     current_players,
 )
 from gbdtbots.loading.adapters.openspiel.names import first_line, open_game, read_name, refusal
-from gbdtbots.loading.adapters.settings import drawn, set_seats
+from gbdtbots.loading.adapters.settings import set_seats
 
 LONGEST_GAME = 5000
 MOST_LEGAL_MOVES = 5000
@@ -84,7 +86,7 @@ class OpenSpielGame(Adapter):
         low, high = self._game.min_utility(), self._game.max_utility()
         total = self._game.utility_sum()
         self.zero_sum = total is not None and (self.seats == 2 or (self.seats > 2 and total == 0))
-        if self.zero_sum and self.seats == 2:
+        if self.is_duel:
             low, high = min(low, total - high), max(high, total - low)
         if not -np.inf < low < high < np.inf:
             raise refusal(self.name, f"its returns, from {low} to {high}, have no usable range")
@@ -95,7 +97,7 @@ class OpenSpielGame(Adapter):
             raise refusal(self.name, "it has chance events that it does not declare")
         self._text(state[0], int(move[0]))
         child, (low, high) = self.apply(state, move), self.return_range
-        if self.ending(child):
+        if self.stopped_at_limit(child)[0]:
             raise refusal(self.name, f"random games last longer than {self.max_plies} plies")
         if child[0].is_terminal() and not all(low - 1e-6 <= won <= high + 1e-6 for won in child[0].returns()):
             raise refusal(self.name, f"it gives returns outside its own range of {low} to {high}")
@@ -133,7 +135,7 @@ class OpenSpielGame(Adapter):
         for index in np.flatnonzero(self.movers(states) == OVER):
             state = states[index]
             returns[index] = (
-                np.clip(state.returns(), *self.return_range) if state.is_terminal() else drawn(self)
+                np.clip(state.returns(), *self.return_range) if state.is_terminal() else draw_result(self)
             )
         return returns
 
@@ -142,9 +144,9 @@ class OpenSpielGame(Adapter):
         pairs = zip(outcomes.owners().tolist(), outcomes.moves.tolist(), strict=True)
         return np.array([weights[owner].get(move, 0) for owner, move in pairs], np.float32)
 
-    def ending(self, state: States) -> str:
-        stopped = self._mover(state[0]) == OVER and not state[0].is_terminal()
-        return f"drawn at the limit of {self.max_plies} plies" if stopped else ""
+    def stopped_at_limit(self, states: States) -> NDArray[np.bool_]:
+        stopped = [self._mover(state) == OVER and not state.is_terminal() for state in states.tolist()]
+        return np.array(stopped, np.bool_)
 
     # Knowledge
 

@@ -13,13 +13,13 @@ from gbdtbots.features.grids.traits import find_traits, random_walks
 from gbdtbots.features.groups import Batch
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import MoveLists, Moves, States
+from gbdtbots.game.results import stored_limit_result
 from gbdtbots.loading.adapters.faults import MisuseError
 from gbdtbots.loading.adapters.position.board import PositionBoard
 from gbdtbots.loading.adapters.position.node import Node, Trail
 from gbdtbots.loading.adapters.position.rows import Identities, Reader, unpack, with_positions
 from gbdtbots.loading.adapters.position.rules import PlainRules
 from gbdtbots.loading.adapters.probing import SEQUEL_NAMES, pick
-from gbdtbots.loading.adapters.settings import drawn
 
 # These choose the positions from which features get their bins and versions: stored models depend on them.
 PROBE_GAMES = 200
@@ -41,7 +41,8 @@ class PlainGame(PlainRules):
             and not (self.has_chance or self.has_hidden_information)
         )
         self._has_move_features = rules.move_features is not Position.move_features
-        self._sequels = [_pack_sequel(again, drawn(self)[0]) for again in (False, True)]
+        level = np.float32(stored_limit_result(self))
+        self._sequels = [_pack_sequel(again, level) for again in (False, True)]
         probes, _ = self._probe(PROBE_GAMES, PROBE_PLIES)
         if not len(probes):
             raise self._failure(MisuseError("No seat ever gets to move. Check outcome and mover."), None)

@@ -14,12 +14,13 @@ from gbdtbots.game import Grid
 from gbdtbots.game.board import Board
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import CHANCE, OVER, Floats, MoveLists, Moves, Seats, Solution, States
+from gbdtbots.game.results import DRAW, returns_of
 from gbdtbots.kernels.compiling import kernel
 from gbdtbots.loading.adapters.faults import GameError, MisuseError, explain
 from gbdtbots.loading.adapters.objects import Adapter, as_states, one_word
 from gbdtbots.loading.adapters.position.node import Node, Trail, Transformed, retrace
 from gbdtbots.loading.adapters.position.rows import holds_nan
-from gbdtbots.loading.adapters.settings import drawn, read_settings
+from gbdtbots.loading.adapters.settings import read_settings
 
 Answer = TypeVar("Answer")
 
@@ -131,7 +132,7 @@ class PlainRules(Adapter):
         return returns
 
     def _result(self, node: Node) -> Any:
-        return drawn(self) if node.outcome is None else self._checked_outcome(node.outcome)
+        return returns_of(self, DRAW) if node.outcome is None else self._checked_outcome(node.outcome)
 
     def _checked_outcome(self, outcome: Any) -> Sequence[float]:
         low, high = self.return_range
@@ -154,9 +155,8 @@ class PlainRules(Adapter):
         numbers = iter(moves.moves.tolist())
         return self.each(states[moves.owners()].tolist(), lambda node: ask(node, node.legal()[next(numbers)]))
 
-    def ending(self, state: States) -> str:
-        stopped = state[0].mover == OVER and state[0].outcome is None
-        return f"drawn at the limit of {self.max_plies} plies" if stopped else ""
+    def stopped_at_limit(self, states: States) -> NDArray[np.bool_]:
+        return np.array([node.mover == OVER and node.outcome is None for node in states.tolist()], np.bool_)
 
     # Knowledge
 
@@ -225,7 +225,7 @@ class PlainRules(Adapter):
 
     def draw(self, state: States) -> Board | None:
         board = self.each(state, lambda node: node.position.draw())[0]
-        if board and self.ending(state):
+        if board and self.stopped_at_limit(state)[0]:
             return Board(board.width, board.height, board.shapes, (), board.captions)
         return board or super().draw(state)
 

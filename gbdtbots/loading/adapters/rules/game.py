@@ -10,6 +10,7 @@ from gbdtbots.features.binning import Numbers, binned_group
 from gbdtbots.features.grids.traits import Walk, decisions, find_traits, random_walks
 from gbdtbots.features.groups import Batch, Description, Group, Patterns
 from gbdtbots.game import CHANCE, OVER, Rules, Seats, Solution, States
+from gbdtbots.game.results import stored_limit_result
 from gbdtbots.loading.adapters.faults import MisuseError
 from gbdtbots.loading.adapters.rules import loops
 from gbdtbots.loading.adapters.rules.board import RulesBoard
@@ -59,8 +60,7 @@ class RulesGame(BatchedRules):
             self.compiled
             and sudden
             and self._mean_moves <= FEW_MOVES
-            and self.seats == 2
-            and self.zero_sum
+            and self.is_duel
             and not self.has_chance
         )
 
@@ -190,7 +190,9 @@ class RulesGame(BatchedRules):
             children, seats, counts = batch.once(self._children)
             movers, results = self.movers(children), np.zeros(len(children))
             if len(over := np.flatnonzero(movers == OVER)):
-                results[over] = self.returns(children.take(over))[np.arange(len(over)), seats[over]]
+                finished = children.take(over)
+                results[over] = self.returns(finished)[np.arange(len(over)), seats[over]]
+                results[over[self.stopped_at_limit(finished)]] = np.float32(stored_limit_result(self))
             now = self._own_numbers(children, seats)
             before = self._own_numbers(batch.states, self.movers(batch.states)).repeat(counts, axis=0)
             if not board:

@@ -12,17 +12,19 @@ from typing import Any
 
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.features.grids import drawing
 from gbdtbots.features.grids.game import GridGame
 from gbdtbots.game import OVER, PASS, Board, Floats, Grid, MoveLists, Moves, Rules, Seats, States
+from gbdtbots.game.results import draw_result
 from gbdtbots.loading.adapters.faults import GameError, MisuseError, explain
 from gbdtbots.loading.adapters.objects import one_word
 from gbdtbots.loading.adapters.rules import loops
 from gbdtbots.loading.adapters.rules.compiling import CompiledLoops
 from gbdtbots.loading.adapters.rules.layout import OVER_FLAG, RESULTS, TURN, Layout, twin
-from gbdtbots.loading.adapters.settings import drawn, read_settings
+from gbdtbots.loading.adapters.settings import read_settings
 
 USUAL_MOVES = 64
 PLIES_TRIED = 20
@@ -151,7 +153,7 @@ class BatchedRules(GridGame):
                 f"The outcome {returns[strange][0].tolist()} is outside return_range {low, high}. Widen it."
             )
             raise self.failure(MisuseError(advice))
-        returns[~ended & (numbers[:, TURN] == OVER)] = drawn(self)
+        returns[~ended & (numbers[:, TURN] == OVER)] = draw_result(self)
         return returns
 
     def chance_weights(self, states: States, outcomes: MoveLists) -> Floats:
@@ -159,9 +161,10 @@ class BatchedRules(GridGame):
         self.run(loops.weigh_moves, states, *map(np.ascontiguousarray, outcomes), weights)
         return weights
 
-    def ending(self, state: States) -> str:
-        stopped = self.movers(state)[0] == OVER and not self.numbers(state)[0, OVER_FLAG]
-        return f"drawn at the limit of {self.max_plies} plies" if stopped else ""
+    def stopped_at_limit(self, states: States) -> NDArray[np.bool_]:
+        numbers = self.numbers(states)
+        stopped: NDArray[np.bool_] = (numbers[:, TURN] == OVER) & (numbers[:, OVER_FLAG] == 0)
+        return stopped
 
     # Notation and display
 
