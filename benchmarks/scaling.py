@@ -47,9 +47,9 @@ class Job(NamedTuple):
 
     def run(self) -> Any:
         from gbdtbots.loading.discovery import load_game
-        from gbdtbots.store.run import Run
+        from gbdtbots.store.data_folder import DataFolder
 
-        return Run.configure(load_game(self.game), "gbdt", self.folder, 0, self.overrides)
+        return DataFolder(self.folder).configure_run(load_game(self.game), "gbdt", 0, self.overrides)
 
     def train(self, generation: int, workers: int | None = 1, overlap: bool = False) -> None:
         from gbdtbots.pipeline import loop

@@ -21,6 +21,7 @@ from gbdtbots.play.arena.games import Table, play_games
 from gbdtbots.play.arena.openings import random_openings
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.progress import SILENT
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
 
@@ -118,13 +119,15 @@ def main() -> None:
     for name in arguments.games:
         train = [*COMMAND, "train", name, "gbdt", str(GENERATION), f"--data-dir={arguments.data_dir}"]
         subprocess.run(train, check=True, stdout=subprocess.DEVNULL)
-        trained = Run.open(load_game(name), "gbdt", arguments.data_dir)
+        trained = DataFolder(arguments.data_dir).open_run(load_game(name), "gbdt")
         with tempfile.TemporaryDirectory() as scratch:
             shutil.copytree(
                 trained.folder, Path(scratch, trained.folder.name), ignore=shutil.ignore_patterns("self_play")
             )
             chunk = trained.settings.self_play.chunk_games
-            run = Run.configure(trained.game, "gbdt", scratch, overrides={"self_play.games": chunk})
+            run = DataFolder(scratch).configure_run(
+                trained.game, "gbdt", overrides={"self_play.games": chunk}
+            )
             one_core(run)
             two_cores(run, Path(scratch), trained.settings.self_play.games)
 

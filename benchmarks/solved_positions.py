@@ -9,6 +9,7 @@ from gbdtbots.notation.lines import follow
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.play.players.analysis import analyze
 from gbdtbots.roster.names import load_player
+from gbdtbots.store.data_folder import DataFolder
 
 
 def main() -> None:
@@ -21,7 +22,7 @@ def main() -> None:
     parser.add_argument("--data-dir", type=Path)
     arguments = parser.parse_args()
     game = load_game(arguments.game)
-    player = load_player(game, arguments.player, Limit(arguments.simulations), arguments.data_dir)
+    player = load_player(game, arguments.player, Limit(arguments.simulations), DataFolder(arguments.data_dir))
     print(f"Mistakes by {player.name} at {arguments.simulations} simulations")
     for path in sorted(arguments.folder.glob(f"{arguments.sets}.tsv")):
         rows = list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))

@@ -24,6 +24,7 @@ from gbdtbots.progress import SILENT
 from gbdtbots.seeds import derive_seed
 from gbdtbots.settings.schema import SearchSettings
 from gbdtbots.settings.species import read_overrides
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.workers import Workers
 
@@ -74,7 +75,7 @@ def rate(
         for one, other in combinations(players, 2)
         if (one.seconds == other.seconds and one.species != other.species) or one[:2] == other[:2]
     }
-    played = play_matches(matches, "", Workers(arguments.workers), SILENT, arguments.data_dir)
+    played = play_matches(matches, "", Workers(arguments.workers), SILENT, DataFolder(arguments.data_dir))
     return {
         name: rating.elo
         for name, rating in fit_ratings(Pairing(*pair, result) for pair, result in played).items()
@@ -98,7 +99,7 @@ def main() -> None:
         read_overrides(["arena.baseline_games=0", "arena.rating_games=0", *arguments.set]),
     )
     runs = [
-        Run.configure(game, species, arguments.data_dir / f"seed_{seed}", seed, overrides)
+        DataFolder(arguments.data_dir / f"seed_{seed}").configure_run(game, species, seed, overrides)
         for species in arguments.species
         for seed in range(arguments.seeds)
     ]

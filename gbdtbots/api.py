@@ -15,7 +15,7 @@ import numpy as np
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game, MoveLists, Position, Rules
 from gbdtbots.loading.diagrams import Diagram
-from gbdtbots.loading.discovery import game_from_class, load_game
+from gbdtbots.loading.discovery import game_from_class, is_built_in, load_game
 from gbdtbots.loading.given import Where, read_given
 from gbdtbots.loading.signature import rules_signature
 from gbdtbots.models.inputs import Inputs
@@ -312,9 +312,10 @@ def _player(game: Game, player: Entrant, limit: Limit, data: DataFolder) -> Play
         return FunctionPlayer(getattr(player, "__name__", type(player).__name__), player)
     if not isinstance(player, Bot):
         return load_player(game, str(player), limit, data)
-    if player.environment != game.name and rules_signature(player._game) != rules_signature(game):
+    is_same = player.environment == game.name and is_built_in(player._game) == is_built_in(game)
+    if not is_same and rules_signature(player._game) != rules_signature(game):
         raise UsageError(
-            f"{player.name} plays {player.environment}, not {game.name}. Name that game instead."
+            f"{player.name} plays {player._game.source}, not {game.source}. Name that game instead."
         )
     return player_of(game, player._generation, player._level, limit)
 

@@ -26,8 +26,8 @@ from gbdtbots.loading.bundle import Bundle, imported_names
 ENVIRONMENTS = "gbdtbots.environments"
 ENTRY_POINTS = "gbdtbots.games"
 OPENSPIEL = "openspiel"
-RESERVED = "connect_four", "mnk", "quoridor", "tictactoe", OPENSPIEL
-"""No user's game has these names. One that has another built-in game's name came first, and keeps it."""
+PREFIXED_CLASSES = "connect_four", "mnk", "quoridor", "tictactoe", OPENSPIEL
+"""A class with such a name is the game `my_NAME`. Stored runs and their replays go by that, so it stays."""
 
 
 def game_names() -> list[str]:
@@ -50,7 +50,6 @@ def game_template(name: str, compiled: bool = False) -> str:
     """The source of a small working game, to be saved as `name`.py and edited."""
     if not re.fullmatch(r"[A-Za-z][\w-]{0,63}", name, re.ASCII):
         raise UsageError(f"Cannot name a game '{name}'. Use letters, digits and underscores, as in my_game.")
-    _refuse_taken(name)
     source = (
         resources.files(__package__)
         .joinpath("rules_template.py" if compiled else "template.py")
@@ -79,7 +78,7 @@ def game_from_class(rules: type) -> Game:
     if not _is_subclass(rules, (Position, Rules, Game)):
         raise UsageError(f"{rules.__name__} is no game. Derive it from gbdtbots.game.Rules or Position.")
     name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", rules.__name__).lower()
-    name = f"my_{name}" if name in RESERVED else name
+    name = f"my_{name}" if name in PREFIXED_CLASSES else name
     try:
         game, _ = _create(rules, name, "", rules.__module__)
     except GbdtbotsError:
@@ -109,14 +108,21 @@ def rules_text(game: Game) -> str:
 
 
 def is_built_in(game: Game) -> bool:
-    """A user's game may have a built-in game's name."""
-    return _defining_class(game).__module__.startswith(f"{ENVIRONMENTS}.")
+    """Its name does not tell, since a user's file may have any. A file that makes one is the user's game."""
+    return _defining_class(game).__module__.startswith(f"{ENVIRONMENTS}.") and game.source in ("", game.name)
 
 
-def shares_its_name(game: Game) -> bool:
-    """Whether both a built-in game and a user's may go by it."""
-    family = game.name.partition(":")[0]
-    return family in _folders() and family not in RESERVED
+def is_namesake(game: Game, built_in: bool | None) -> bool:
+    """Whether something stored under the game's name is of the other game of that name.
+
+    `built_in` is what it says of its game, or None if it does not say.
+    """
+    return built_in not in (None, is_built_in(game)) and game.name.partition(":")[0] in _folders()
+
+
+def title_of(name: str, built_in: bool) -> str:
+    """The game's name in a message that must tell namesakes apart."""
+    return f"the built-in game {name}" if built_in else f"your own game {name}"
 
 
 def _defining_class(game: Game) -> type:
@@ -149,14 +155,6 @@ def _installed() -> dict[str, EntryPoint]:
     return {entry.name.lower(): entry for entry in entry_points(group=ENTRY_POINTS)}
 
 
-def _refuse_taken(name: str) -> None:
-    if name.lower() in RESERVED:
-        raise UsageError(
-            f"'{name}' is the name of a built-in game, and the two would share their runs. "
-            f"Choose another, such as my_{name}.py."
-        )
-
-
 def _load_openspiel(text: str) -> Game:
     try:
         from gbdtbots.loading.adapters.openspiel.game import load_openspiel
@@ -176,7 +174,6 @@ def _read_file(text: str) -> Bundle:
             raise UsageError(
                 f"There is no game file {path}. Check the path, or write one with: gbdtbots new {path.stem}"
             )
-        _refuse_taken(path.stem)
         return Bundle.read(path)
     except OSError as error:
         raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from None
@@ -203,7 +200,7 @@ def _load_bundle(bundle: Bundle, parameters: str) -> Game:
 @cache
 def _load_named(typed: str, parameters: str) -> Game:
     family = typed.lower()
-    if family in _folders() and (family in RESERVED or family not in _installed()):
+    if family in _folders():
         package = f"{ENVIRONMENTS}.{family}"
         game, _ = _create(import_module(package), family, parameters, package)
         game.fingerprint = _folder_fingerprint(family)

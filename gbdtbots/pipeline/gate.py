@@ -1,7 +1,6 @@
 """Stage four: the candidate must beat the champion."""
 
 import time
-from contextlib import suppress
 
 from gbdtbots.models.bot import first_that_loads
 from gbdtbots.pipeline.generation import generation_of
@@ -10,7 +9,6 @@ from gbdtbots.play.arena.match import Match
 from gbdtbots.play.arena.ratings import as_rated
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.progress import Progress
-from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.records import GateRecord, GenerationPlan, MatchResult
 from gbdtbots.store.run import Run
 from gbdtbots.workers import Workers
@@ -29,16 +27,8 @@ def passes(result: MatchResult, threshold: float) -> bool:
 
 
 def gates_against(run: Run, generation: int) -> list[int]:
-    """The later generations that met it, each marked with the models that it met, ahead of a refit."""
-    later = []
-    for other in run.generations():
-        if (record := run.gate(other)) and record.opponent == generation:
-            later.append(other)
-            if record.opponent_models is None:
-                with suppress(DamagedFileError):
-                    record.opponent_models = run.model_checksums(generation)
-                    run.save_gate(other, record)
-    return later
+    """The later generations whose gate it kept."""
+    return [other for other in run.generations() if (met := run.gate(other)) and met.opponent == generation]
 
 
 def gate(

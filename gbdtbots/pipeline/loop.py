@@ -45,6 +45,7 @@ from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.disk import folder_bytes, make_room
 from gbdtbots.store.notices import notices
+from gbdtbots.store.older import name_opponent_models
 from gbdtbots.store.records import BatchRecord, GenerationPlan
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import shards_of
@@ -75,6 +76,8 @@ def train(run: Run, request: TrainRequest, workers: Workers, progress: Progress)
             build_samples(run, window.batches, workers, progress, generation=due[0])
         trained = []
         later = gates_against(run, request.target(run)) if request.force else []
+        for generation in later:
+            name_opponent_models(run, generation)
         for generation, sizes in trainer.agenda(due):
             try:
                 trainer.advance(generation, sizes)

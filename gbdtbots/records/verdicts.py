@@ -4,6 +4,7 @@ import xxhash
 
 from gbdtbots.game import CHANCE, Game
 from gbdtbots.game.results import returns_of, winner_of
+from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.notation.lines import why_not
 from gbdtbots.records.record import LONGEST_NAME, Record, Rejection, same_name, tidy_name
 from gbdtbots.records.referee import Playout
@@ -69,6 +70,7 @@ def make_replay(game: Game, record: Record, playout: Playout, player: str | None
     return Replay(
         id=f"import-{record.id[:LONGEST_NAME] or game_key(record.moves)[:8].hex()}",
         game=game.name,
+        built_in=is_built_in(game),
         players=players,
         parent=record.parent and f"import-{record.parent[:LONGEST_NAME]}",
         opening=min(max(record.opening, 0), len(record.moves)),

@@ -11,6 +11,7 @@ from typing import Any
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.features.groups import has_grid_features
 from gbdtbots.game import Game
+from gbdtbots.loading.discovery import OPENSPIEL, is_built_in
 from gbdtbots.settings.pace import pace_of
 from gbdtbots.settings.schema import Settings, dotted
 
@@ -30,7 +31,9 @@ class Species:
         values: dict[str, Any] = {}
         for path, content in self.files:
             general = {key: content[key] for key in content.keys() - {"description", "extends", *TABLES}}
-            per_game = content.get("games", {})
+            # What a built-in species has tuned for a game is not meant for a user's game of that name.
+            is_tuned = is_built_in(game) or game.name.startswith(f"{OPENSPIEL}:")
+            per_game = content.get("games", {}) if is_tuned or path.parent != species_folder() else {}
             tables = [general, content.get("grid", {}) if has_grid_features(game) else {}]
             tables += [content.get("chance", {}) if game.has_chance else {}]
             tables += [content.get("solitaire", {}) if is_solitaire(game) else {}]

@@ -3,16 +3,19 @@
 import os
 import re
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.game import Game
-from gbdtbots.loading.discovery import is_built_in, shares_its_name
+from gbdtbots.loading.discovery import is_namesake, title_of
 from gbdtbots.settings.schema import Settings
 from gbdtbots.settings.species import is_species_file, load_species, species_name, species_names
+from gbdtbots.store.older import is_of_built_in_game
 from gbdtbots.store.records import RunRecord
+from gbdtbots.store.replays import SUFFIX, read_replays
 from gbdtbots.store.run import RECORD, Run, read_run_record
 from gbdtbots.suggestions import command_line
 
@@ -108,7 +111,7 @@ class DataFolder:
         if not folder.exists():
             self._refuse_inside_a_run()
         record = read_run_record(folder)
-        if record and (mismatch := _mismatch(record, game)):
+        if mismatch := _mismatch(folder, record, game):
             raise UsageError(f"{folder} holds a run of {mismatch}")
         return Run(game, name, folder, species_source=species, data_option=self.option), record
 
@@ -132,20 +135,28 @@ def _holds_run(folder: Path, game: Game, species: str) -> bool:
         record = read_run_record(folder)
     except GbdtbotsError:
         return True  # whoever opens the run reports the damage
-    return not _mismatch(record, game) if record else species in species_names()
+    return bool(record or species in species_names()) and not _mismatch(folder, record, game)
 
 
-def _mismatch(record: RunRecord, game: Game) -> str:
+def _mismatch(folder: Path, record: RunRecord | None, game: Game) -> str:
     """Whose run it is and what to do about that, or nothing if it is the game's."""
-    if record.game != game.name:
+    if record and record.game != game.name:
         return f"{record.game}, not {game.name}. Choose another --data-dir."
-    if shares_its_name(game) and record.built_in != is_built_in(game):
-        kinds = "your own game", "the built-in game"
+    built_in = is_of_built_in_game(record) if record else _built_in_by_replays(folder)
+    if is_namesake(game, built_in):
         return (
-            f"{kinds[record.built_in]} called {game.name}, and this is {kinds[not record.built_in]}. "
+            f"{title_of(game.name, bool(built_in))}, and this is {title_of(game.name, not built_in)}. "
             "Name that game instead, or choose another --data-dir."
         )
     return ""
+
+
+def _built_in_by_replays(folder: Path) -> bool | None:
+    """What a run that has lost its record still says of its game."""
+    with suppress(GbdtbotsError):  # whoever needs that file reports the damage
+        if path := min(folder.glob(f"self_play/*/replays_*{SUFFIX}"), default=None):
+            return read_replays(path)[0].built_in
+    return None
 
 
 def _recovered(run: Run, batch: int, seed: int | None, given: dict[str, Any]) -> Run:

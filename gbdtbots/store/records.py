@@ -17,8 +17,8 @@ class RunRecord(Versioned, kw_only=True):
     """All settings as they last stood."""
     from_own_file: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies defaults)
     """What the user's own species file last said."""
-    built_in: bool = False
-    """Whether the game is the built-in one of its name. A user's own may have had that name first."""
+    built_in: bool | None = None
+    """Whether the game is built in, and not a user's of that name. Read it with `is_of_built_in_game`."""
     newest_batch: int = 0
     """The highest number that a batch has had, so that a deleted batch's is not given out again."""
 

@@ -21,6 +21,8 @@ MAX_UNPACKED_BYTES = 1 << 30
 class Replay(Versioned, kw_only=True):
     id: str
     game: str
+    built_in: bool | None = None
+    """Whether the game is built in, and not a user's of that name. None is unknown."""
     players: list[str]
     """By seat."""
     generation: int | None = None

@@ -9,7 +9,7 @@ from typing import Any
 
 from gbdtbots.errors import GbdtbotsError, UsageError, unknown
 from gbdtbots.game import Game
-from gbdtbots.loading.discovery import game_names, load_game, shares_its_name
+from gbdtbots.loading.discovery import game_names, is_namesake, load_game
 from gbdtbots.play.arena.recorded import (
     Summary,
     batch_files,
@@ -22,6 +22,7 @@ from gbdtbots.roster.names import pretrained_folder, split_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed, unpack
 from gbdtbots.store.data_folder import USUAL_DATA, DataFolder
+from gbdtbots.store.older import is_of_built_in_game
 from gbdtbots.store.run import Run, read_run_record
 from gbdtbots.suggestions import command_line
 
@@ -66,7 +67,7 @@ class Catalog:
                 continue
             is_new = record and record.game not in self.games
             if record and is_new and (game := self._load(record.game, str(folder), advice)):
-                if shares_its_name(game) and not record.built_in:
+                if is_namesake(game, is_of_built_in_game(record)):
                     self.left_out.append(f"Left out {folder}: it is not of the built-in game.{advice}")
                 else:
                     self.games.setdefault(game.name, game)

@@ -36,13 +36,11 @@ def test_a_file_may_create_a_game_from_parameters(tmp_path):
     [
         ("qouridor", "Did you mean 'quoridor'"),
         ("missing.py", "no game file"),
-        ("quoridor.py", "name of a built-in game"),
         ("empty.py", "defines no game"),
     ],
 )
 def test_a_wrong_name_is_explained(tmp_path, monkeypatch, name, message):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "quoridor.py").touch()
     (tmp_path / "empty.py").touch()
     with pytest.raises(UsageError, match=message):
         load_game(name)

@@ -13,6 +13,7 @@ from gbdtbots.cli.terminal.board_text import board_text, move_text, printable, s
 from gbdtbots.errors import UsageError
 from gbdtbots.game import CHANCE, OVER, Game
 from gbdtbots.game.results import returns_of
+from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.notation.lines import legal_texts, single_move
 from gbdtbots.play.arena.line import Line, result_text
 from gbdtbots.play.engines import names_engine
@@ -151,6 +152,7 @@ class TerminalGame:
         return Replay(
             id=f"play-{self._seed}",
             game=game.name,
+            built_in=is_built_in(game),
             players=[seat.name for seat in self._seats],
             opening=min(self._opening, len(line.moves)),
             returns=returns,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError, ResignedError
 from gbdtbots.game import CHANCE, OVER, Floats, Game, States
+from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.play.players.agent import Agent, Choices, Player, Tables, Turn
 from gbdtbots.play.players.random_moves import outcomes_at
 from gbdtbots.search.chance import prospects
@@ -67,6 +68,7 @@ def _blank_replay(game: Game, players: Sequence[Player], table: Table) -> Replay
     return Replay(
         id=table.id,
         game=game.name,
+        built_in=is_built_in(game),
         players=[players[index].name for index in table.seating],
         parent=table.parent,
         opening=len(table.opening),

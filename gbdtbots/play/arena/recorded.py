@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gbdtbots.errors import GbdtbotsError, IllegalMoveError, UsageError
 from gbdtbots.game import Game
-from gbdtbots.loading.discovery import OPENSPIEL, game_names, load_game
+from gbdtbots.loading.discovery import OPENSPIEL, game_names, is_namesake, load_game, title_of
 from gbdtbots.play.arena.line import Line
 from gbdtbots.store.replays import Replay, read_replays, replay_files
 from gbdtbots.store.run import Run
@@ -96,6 +96,11 @@ def find_replay(files: Iterable[Path], which: str) -> Replay:
 def line_of(game: Game, replay: Replay) -> Line:
     if replay.game != game.name:
         raise UsageError(f"That is a game of {replay.game!r}, not of {game.name}. Name its own game.")
+    if is_namesake(game, replay.built_in):
+        raise UsageError(
+            f"That is a game of {title_of(game.name, bool(replay.built_in))}, not of "
+            f"{title_of(game.name, not replay.built_in)}. Name its own game before the file."
+        )
     try:
         return Line(game, replay.moves)
     except IllegalMoveError as error:
