@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from gbdtbots.loading.adapters.rules.advice import RefusalError, cannot_compile,
 from gbdtbots.loading.adapters.rules.layout import Layout
 from gbdtbots.loading.adapters.rules.lowering import Collecting
 from gbdtbots.loading.adapters.rules.namespace import Namespace
+from gbdtbots.loading.adapters.rules.signals import MOST_ROUNDS, EndlessLoopError, InterpreterNeededError
 from gbdtbots.loading.adapters.rules.syntax import Translated, statements, within
 from gbdtbots.loading.adapters.rules.translation import POSITION, Body, translate
 
@@ -18,6 +20,7 @@ from gbdtbots.loading.adapters.rules.translation import POSITION, Body, translat
 class CompiledLoops:
     def __init__(self, layout: Layout, loops: Sequence[Callable[..., Any]]) -> None:
         self._layout, self._namespace = layout, Namespace(layout)
+        self._reported: set[str] = set()
         rules = type(layout.start)
         self._namespace.replacements = {
             Layout.load: lambda body, arguments: body.call(Layout.unpack, layout, *arguments[1:]),
@@ -46,6 +49,22 @@ class CompiledLoops:
         ]
         _, file, line = min(places, default=(0, next(iter(sources)), 1))
         return cannot_compile(file, sources[file], line, for_numba(text))
+
+    def explain_loop(self, error: EndlessLoopError) -> GameError:
+        return GameError(
+            f"The game's code is stuck. This loop went round {MOST_ROUNDS:,} times without ending.\n"
+            f"{self._namespace.sites[error.args[0]].place}\nMake sure that it ends in every position."
+        )
+
+    def report_slowness(self, error: Exception) -> None:
+        """Says, once for each cause, why the interpreter had to take over a batch."""
+        cause = error.args[0] if isinstance(error, InterpreterNeededError) else f"It met {error!r}."
+        if isinstance(cause, int):
+            site = self._namespace.sites[cause]
+            cause = f"{site.advice}\n{site.place}"
+        if cause not in self._reported:
+            self._reported.add(cause)
+            print(f"Some moves run in the interpreter, which is far slower. {cause}", file=sys.stderr)
 
     def _decode(self, body: Body, arguments: list[ast.expr]) -> ast.expr:
         layout = self._layout

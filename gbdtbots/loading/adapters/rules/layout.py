@@ -13,6 +13,7 @@ import numpy as np
 
 from gbdtbots.game import EMPTY, Codes, Grid, Moves, Rules, States
 from gbdtbots.loading.adapters.faults import MisuseError
+from gbdtbots.loading.adapters.rules.blame import FieldError
 from gbdtbots.loading.adapters.rules.changes import assigned_in_play, is_same, unchanged_in_a_game
 from gbdtbots.loading.adapters.rules.loops import MOST_LEGAL_MOVES, Words
 
@@ -93,6 +94,21 @@ def _ends_in_tuples(value: Any) -> bool:
 
 def _with_tuples(items: list[Any]) -> Any:
     return list(map(_with_tuples, items)) if isinstance(items[0], list) else tuple(items)
+
+
+def _claim_lists(name: str, value: Any, owners: dict[int, str]) -> None:
+    """A state holds only numbers, so it would forget that two places hold the same list."""
+    if isinstance(value, list):
+        if id(value) in owners:
+            raise FieldError(
+                name,
+                f"self.{name} holds a list that self.{owners[id(value)]} holds too, so a change to one would "
+                "change both. Copy it with list(...), and write [[0] * 3 for _ in range(3)] for rows.",
+            )
+        owners[id(value)] = name
+    if isinstance(value, list | tuple) and isinstance(value[0], list | tuple):
+        for row in value:
+            _claim_lists(name, row, owners)
 
 
 class Layout:
@@ -225,18 +241,25 @@ class Layout:
 
     def store(self, position: Rules, words: Words, state: Words, cells: Codes) -> None:
         record = words.view(self.record)
+        owners: dict[int, str] = {}
         for name, value in vars(position).items():
             if name not in self.fields:
                 fixed = self._tables.get(name, vars(self.start).get(name))
                 if name not in vars(self.start) or not is_same(fixed, value):
-                    raise MisuseError(not_a_field(name))
+                    raise FieldError(name, not_a_field(name))
             elif name != "_results" and _shape(name, value) != self.record[name].shape:
-                raise MisuseError(
+                raise FieldError(
+                    name,
                     f"self.{name} became {value!r:.40}. It must stay a whole number, "
-                    "or a list of them that is as long as it was at the start."
+                    "or a list of them that is as long as it was at the start.",
                 )
             else:
-                record[name] = value
+                _claim_lists(name, value, owners)
+                try:
+                    record[name] = value
+                except OverflowError:
+                    advice = f"self.{name} became {value!r:.40}. Keep it from -2**63 to 2**63 - 1."
+                    raise FieldError(name, advice) from None
         self.pack(words, state, cells)
 
     def position_of(self, state: States) -> Rules:

@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
@@ -16,6 +16,14 @@ from gbdtbots.loading.adapters.rules import runtime, syntax
 from gbdtbots.loading.adapters.rules.layout import Layout
 
 
+class Site(NamedTuple):
+    """A line at which compiled code may give up."""
+
+    place: str
+    """The file, the line's number and its text."""
+    advice: str
+
+
 class Namespace:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -23,6 +31,7 @@ class Namespace:
         """The text of each file that a function came from."""
         self.replacements: dict[Any, Callable[[Any, list[ast.expr]], ast.expr]] = {}
         """For a function, what takes the place of a call with these arguments."""
+        self.sites: list[Site] = []
         self._constants: dict[str, Any] = {}
         self._functions: list[tuple[str, ast.FunctionDef]] = []
         self.names: dict[Any, str] = {}

@@ -1,6 +1,6 @@
 """The rules of a `Rules` class, over batches."""
 
-import dis
+import ast
 import inspect
 import re
 import sys
@@ -19,11 +19,14 @@ from gbdtbots.features.grids import drawing
 from gbdtbots.features.grids.game import GridGame
 from gbdtbots.game import OVER, PASS, Board, Floats, Grid, MoveLists, Moves, Rules, Seats, States
 from gbdtbots.game.results import draw_result
-from gbdtbots.loading.adapters.faults import GameError, MisuseError, explain
+from gbdtbots.loading.adapters.faults import GameError, MisuseError, explain, source_of
 from gbdtbots.loading.adapters.objects import one_word
 from gbdtbots.loading.adapters.rules import loops
+from gbdtbots.loading.adapters.rules.blame import FieldError, last_change
 from gbdtbots.loading.adapters.rules.compiling import CompiledLoops
 from gbdtbots.loading.adapters.rules.layout import OVER_FLAG, RESULTS, TURN, Layout, twin
+from gbdtbots.loading.adapters.rules.signals import EndlessLoopError
+from gbdtbots.loading.adapters.rules.syntax import parsed
 from gbdtbots.loading.adapters.settings import read_settings
 
 USUAL_MOVES = 64
@@ -89,18 +92,26 @@ class BatchedRules(GridGame):
                 return self._loops.functions[loop](position, memory, words, words.view(np.uint8), *arguments)
             except (NumbaError, UnsupportedBytecodeError) as error:
                 raise self._loops.explain(error) from error
+            except EndlessLoopError as error:
+                raise self._loops.explain_loop(error) from None
             except Exception as error:
-                # Compiled code names no line. The interpreter meets the same fault, and does.
-                self.run(loop, states, *arguments, interpret=True)
-                raise self.failure(error) from error
+                # The interpreter gives Python's result, or meets the same fault and names its line.
+                result = self.run(loop, states, *arguments, interpret=True)
+                self._loops.report_slowness(error)
+                return result
         position = twin(layout.start)
+        interpreted = partial(loop, layout, position, memory, words, words.view(np.uint8), *arguments)
         try:
-            return loop(layout, position, memory, words, words.view(np.uint8), *arguments)
+            return interpreted()
         except Exception as error:
             fields = ", ".join(f"{name}={getattr(position, name)}" for name in layout.shown_fields)
-            advice = "\nFor a whole number, divide with //." * bool(FRACTION.search(str(error)))
-            told = f"{self.failure(error)}{advice}\nThe position was then: {fields[:2000]}"
-            raise GameError(told) from error
+            told = [str(self.failure(error))]
+            if isinstance(error, FieldError):
+                told.append(last_change(interpreted, position, error.field, self._package))
+            if FRACTION.search(str(error)):
+                told.append("For a whole number, divide with //.")
+            told.append(f"The position was then: {fields[:2000]}")
+            raise GameError("\n".join(filter(None, told))) from error
 
     def _ask(self, state: States, question: Callable[[Rules], Any]) -> Any:
         try:
@@ -229,9 +240,14 @@ class BatchedRules(GridGame):
 
 
 def _uses_self(method: Any) -> bool:
-    name = next(iter(inspect.signature(method).parameters))
+    """Whether its source names its first parameter, or `super`. True where there is no source to read."""
+    if method is Rules.notation:
+        return False
+    if not inspect.isfunction(method) or not method.__code__.co_argcount:
+        return True
     code = method.__code__
-    loaded = (step.argval for step in dis.get_instructions(code) if step.opname.startswith("LOAD_FAST"))
-    return name in code.co_cellvars or any(
-        name in (found if isinstance(found, tuple) else (found,)) for found in loaded
+    definition = parsed(source_of(method.__globals__, code.co_filename)).functions.get(code.co_firstlineno)
+    return definition is None or any(
+        isinstance(node, ast.Name) and node.id in (code.co_varnames[0], "super")
+        for node in ast.walk(definition)
     )

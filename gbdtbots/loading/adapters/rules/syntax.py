@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 
 @dataclass(eq=False)
@@ -25,6 +26,22 @@ class Translated(ast.expr):
 
     name: str = ""
     _fields = ()
+
+
+class Parsed(NamedTuple):
+    tree: ast.Module
+    functions: dict[int, ast.FunctionDef]
+    """By their first line, which is that of the first decorator."""
+
+
+@lru_cache(maxsize=32)
+def parsed(source: str) -> Parsed:
+    tree = ast.parse(source)
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    first_lines = {
+        min([each.lineno, *(node.lineno for node in each.decorator_list)]): each for each in functions
+    }
+    return Parsed(tree, first_lines)
 
 
 def is_comprehension(node: ast.AST | None) -> bool:

@@ -12,7 +12,6 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
-from functools import lru_cache
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
@@ -46,21 +45,11 @@ def translate(
         namespace.names[key] = name = namespace.new_name(function.__name__)
         file, line = function.__code__.co_filename, function.__code__.co_firstlineno
         source = namespace.sources.setdefault(file, source_of(function.__globals__, file))
-        tree, definitions = _parsed(source)
+        tree, definitions = syntax.parsed(source)
         if line not in definitions:
             raise advice.cannot_compile(file, source, line, "Write it with `def`, in a file or a notebook.")
         Body(namespace, function, tree, known).translate_whole(deepcopy(definitions[line]), name, rewrite)
     return namespace.names[key]
-
-
-@lru_cache(maxsize=32)
-def _parsed(source: str) -> tuple[ast.Module, dict[int, ast.FunctionDef]]:
-    """With its functions, by their first line."""
-    tree = ast.parse(source)
-    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
-    return tree, {
-        min([found.lineno, *(node.lineno for node in found.decorator_list)]): found for found in functions
-    }
 
 
 class _Inner(NamedTuple):

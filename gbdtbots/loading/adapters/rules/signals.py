@@ -1,0 +1,12 @@
+"""What compiled rules raise where the interpreter would raise nothing."""
+
+MOST_ROUNDS = 1_000_000
+"""Of one loop, in one call. Compiled code cannot be interrupted, so it has to give up by itself."""
+
+
+class InterpreterNeededError(Exception):
+    """Compiled code cannot be sure of Python's result. The argument is why, or the number of a `Site`."""
+
+
+class EndlessLoopError(Exception):
+    """A loop went round `MOST_ROUNDS` times. The argument is the number of its `Site`."""
