@@ -10,8 +10,7 @@ from typing import NamedTuple
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game import CHANCE, Game, States
 from gbdtbots.notation.lines import read_line
-from gbdtbots.notation.sgf import SGF_START
-from gbdtbots.notation.words import bare_text
+from gbdtbots.notation.tree import bare_text
 from gbdtbots.records.number_columns import number_columns
 
 MAX_LINE = 100_000
@@ -45,7 +44,7 @@ def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[ListedPositio
         where = f"{name}, line {number}"
         if len(line.rstrip("\n")) > MAX_LINE:
             raise UsageError(f"{where} is over {MAX_LINE:,} characters. Give one position a line.")
-        text = line if SGF_START.match(line) else bare_text(line)
+        text = bare_text(line)
         if _has_other_columns(game, text) or number_columns(game, text):
             raise UsageError(
                 f"{where} has several columns, and a score or a name there could be taken for a move. "

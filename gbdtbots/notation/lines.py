@@ -7,9 +7,10 @@ import numpy as np
 
 from gbdtbots.errors import IllegalMoveError
 from gbdtbots.game.protocol import OVER, Game, States
-from gbdtbots.notation.sgf import SGF_START, MainLine
+from gbdtbots.notation.sgf import MainLine
 from gbdtbots.notation.transcript import NO_MOVE, Transcript
-from gbdtbots.notation.words import bare_text, without_marks
+from gbdtbots.notation.tree import SGF_START, read_tree
+from gbdtbots.notation.words import without_marks
 
 MOVES_LISTED = 12
 LONGEST_QUOTE = 40
@@ -63,7 +64,9 @@ def read_move(game: Game, state: States, text: str) -> int:
 def split_line(game: Game, text: str) -> list[str]:
     """The words of a line, or of SGF's main line, without tags, comments, variations and move numbers."""
     if not SGF_START.match(text):
-        return game.split_moves(bare_text(text))
+        if (tree := read_tree(text)).fault:
+            raise BadLineError(tree.fault)
+        return game.split_moves(tree.main_line())
     try:
         return MainLine.of(game, text).words()
     except IllegalMoveError as error:

@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 from gbdtbots.errors import IllegalMoveError
 from gbdtbots.game.protocol import Game
+from gbdtbots.notation.tree import SGF_VALUE, Tree, read_tree
 from gbdtbots.notation.words import Cells, cells_of, wrong_size
 
-SGF_START = re.compile(r"\s*\(\s*;")
-_TOKEN = re.compile(r"([A-Za-z]++)|\[((?:[^\\\]]|\\.)*+)\]?|(\))", re.DOTALL)
+CUT_SHORT = "The SGF record is cut short: its last ) is missing."
+_PROPERTY = re.compile(rf"([A-Za-z]++)|{SGF_VALUE}", re.DOTALL)
 
 
 class MainLine(NamedTuple):
@@ -26,18 +27,14 @@ class MainLine(NamedTuple):
     def of(cls, game: Game, text: str) -> Self:
         properties: dict[str, str] = {}
         colours, values, name = [], [], ""
-        for token in _TOKEN.finditer(text):
-            if token[3]:  # the first variation of each fork is the main line, so it ends at the first )
-                break
-            if token[1]:
-                name = token[1].upper() if len(token[1]) == 1 else re.sub("[a-z]", "", token[1])
+        for word, value in _PROPERTY.findall(_first_game(read_tree(text, is_sgf=True))):
+            if word:
+                name = word.upper() if len(word) == 1 else re.sub("[a-z]", "", word)
             elif name in ("B", "W"):
                 colours.append(name)
-                values.append(token[2].strip())
+                values.append(value.strip())
             else:
-                properties.setdefault(name, re.sub(r"\\(.)", r"\1", token[2]).strip())
-        else:
-            raise IllegalMoveError("The SGF record is cut short: its last ) is missing.")
+                properties.setdefault(name, re.sub(r"\\(.)", r"\1", value).strip())
         if any(properties.get(name) for name in ("AB", "AW", "AE")):
             raise IllegalMoveError("The SGF record sets up stones. Only games from the usual start are read.")
         if fault := wrong_size(game, properties.get("SZ", "")):
@@ -50,6 +47,15 @@ class MainLine(NamedTuple):
         if all(one != other for one, other in pairwise(self.colours)):
             return self.moves.copy()
         return [word for pair in zip(self.colours, self.moves, strict=True) for word in pair]
+
+
+def _first_game(tree: Tree) -> str:
+    """The nodes of its main line, which takes the first variation at each fork."""
+    if not tree.variations:
+        raise IllegalMoveError(tree.fault or CUT_SHORT)
+    while tree.variations:
+        tree = tree.variations[0]
+    return tree.text[: tree.end]  # Every other variation stands after that leaf.
 
 
 def _cell(value: str, cells: Cells | None) -> str:

@@ -20,6 +20,7 @@ from gbdtbots.notation.words import (
 PREAMBLE = ("position", "startpos", "moves", "moves:")
 WINS = ("wins", "won")
 NO_MOVE = -1
+LONGEST_LAYERED_WORD = 100
 
 
 class Transcript:
@@ -80,7 +81,7 @@ class Transcript:
         return names[0] if len(names) == 1 else None
 
     def _is_move(self, state: States, word: str) -> bool:
-        """Legal or not."""
+        """Whether the game has a move of this name, legal here or not."""
         return bool(self.game.find_moves(state, [word.lower()])[0] >= 0)
 
     def _may_move(self, colour: str, state: States, name: str) -> bool:
@@ -110,7 +111,9 @@ class Transcript:
             return [found[1], *self.game.split_moves(found[2] or found[3])]
         # A line of nothing but ? or (…) is no way to name the start.
         if (plain := without_marks(word)) != word and (plain or ply or after):
-            return self.game.split_moves(plain)
+            # Taking off layer after layer of {{{…}}} would cost the square of a word's length.
+            is_layered = len(word) > LONGEST_LAYERED_WORD and without_marks(plain) != plain
+            return [word] if is_layered else self.game.split_moves(plain)
         return unglued(word, self.game.move_names or tuple(legal))
 
     def _take_ending(self, state: States, legal: dict[str, int], ply: int, colour: str) -> bool:
@@ -169,6 +172,6 @@ class Transcript:
 
 
 def _forced_pass(legal: dict[str, int]) -> str:
-    """Its name, where passing is the only move."""
+    """The name of the pass where that is the only move, and else nothing."""
     name = next(iter(legal), "")
     return name if len(legal) == 1 and loose_name(name) == PASSES[0] else ""

@@ -1,4 +1,4 @@
-"""A line of moves cut into words, and what a word may stand for. Nothing here needs a position."""
+"""What a word in a line of moves may stand for. Nothing here needs a position."""
 
 import re
 from functools import lru_cache
@@ -6,22 +6,13 @@ from typing import NamedTuple
 
 from gbdtbots.game.protocol import Game
 from gbdtbots.game.results import DRAW
+from gbdtbots.notation.tree import PLAIN_SIGNS
 
 SCORES = {"1-0": 0, "0-1": 1, "1/2-1/2": DRAW, "½-½": DRAW, "*": None}
 COLOURS = ("white", "black", "red", "yellow", "blue")
 PASSES = ("pass", "pa", "ps", "--")
 RESIGNATIONS = ("resign", "resigns", "resigned", "forfeit", "forfeits")
 SWAPS = ("swap", "swap-pieces", "swap-sides")
-TAG = re.compile(r'\[\s*(\w+)\s+"(.{0,255}?)"\s*\]')
-"""PGN's [Name "value"]."""
-SETUP_TAG = "fen"
-
-_COMMENT = re.compile(r"\{[^{}]*\}|(?<![^\s,;])#.*")
-_GAP = re.compile(r"[\s,;]")
-_PAIR = re.compile(r"(?<=[(\[])\s*(\d+)\s*,\s*(\d+)\s*(?=[)\]])")
-_QUOTED = re.compile(r"(?<![^\s,;])'([^\s,;']*)'(?![^\s,;])")
-_CLOCK = re.compile(r"\[%[^\[\]]*\]")
-_DASHES = str.maketrans({"–": "-", "—": "-", "−": "-", "…": "...", '"': " ", "“": " ", "”": " "})
 
 
 class Cells(NamedTuple):
@@ -63,58 +54,15 @@ def wrong_size(game: Game, size: str) -> str:
     )
 
 
-def bare_text(text: str) -> str:
-    """Without tags, comments and variations. A move holds no space or comma, so brackets that do are none."""
-    if text.isalnum():
-        return text
-    text = without_remarks(text).strip()
-    if _is_list(text):
-        text = text[1:-1]
-    text = _QUOTED.sub(r"\1", _CLOCK.sub(" ", text).translate(_DASHES))
-    # The 0. of a half would pass for a move number, and a pair of coordinates for a variation.
-    text = _PAIR.sub(r"\1_\2", re.sub(r"(?<![^\s,;-])0\.50*(?![^\s,;-])", "½", text))
-    return _without_variations(text) if "(" in text else text
-
-
-def without_remarks(text: str) -> str:
-    """Without tags and comments. A tag that sets up a position stays, so that the line is refused."""
-    text = TAG.sub(lambda tag: tag[0] if tag[1].lower() == SETUP_TAG else " ", text)
-    return _COMMENT.sub(lambda found: " " if _is_aside(found[0]) else found[0], text)
-
-
-def _is_list(text: str) -> bool:
-    """As Python or JSON prints one."""
-    if text[:1] + text[-1:] not in ("[]", "()") or not re.search(r"[\s,;'\"]|^..$", text):
-        return False
-    return text.find(text[0], 1) < text.find(text[-1])
-
-
-def _is_aside(text: str) -> bool:
-    return text.startswith("#") or bool(_GAP.search(text))
-
-
-def _without_variations(text: str) -> str:
-    kept, depth, opened, start = [], 0, 0, 0
-    for bracket in re.finditer(r"[()]", text):
-        if bracket[0] == "(":
-            opened, depth = opened if depth else bracket.start(), depth + 1
-        elif depth:
-            depth -= 1
-            if not depth and opened and _GAP.search(text, opened, bracket.start()):
-                kept.append(text[start:opened])
-                start = bracket.end()
-    return " ".join([*kept, text[start:]])
-
-
 def without_marks(word: str) -> str:
     """Without ?! marks, $1 glyphs and one-word asides, which may leave nothing."""
     word = re.sub(r"\{[^{}]*\}|\((?![\d_]{3,}\))[^()]*\)|\$\d+", "", word)
-    return word.rstrip("!?‼⁇⁉⁈").strip(".")
+    return word.rstrip("!?‼⁇⁉⁈.").lstrip(".")
 
 
 def loose(word: str) -> str:
     """The same for `b4xc5+`, `B4-C5` and `b4c5*`."""
-    word = re.sub(r"(?:^[-+]|(?<=\d)[-+x:])(?=[a-z]\d)|^[bw]_", "", word.lower().translate(_DASHES))
+    word = re.sub(r"(?:^[-+]|(?<=\d)[-+x:])(?=[a-z]\d)|^[bw]_", "", word.lower().translate(PLAIN_SIGNS))
     word = re.sub(r"(?<=[a-z]\d)[*+#]+$|^[(\[](?=\d+_\d+.$)", "", word)
     return re.sub(r"(?<=\d)[x:](?=\d)", "-", re.sub(r"^(\d+_\d+)[)\]]$", r"\1", word))
 
@@ -127,7 +75,7 @@ def colour_of(word: str) -> str:
     """`b`, `B:` and `Black` are all black. Empty for any other word."""
     word = word.lower().rstrip(":")
     return {"b": "black", "w": "white", "r": "red", "y": "yellow"}.get(
-        word, word * (word in (*COLOURS, *"xo"))
+        word, word if word in (*COLOURS, *"xo") else ""
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from gbdtbots.errors import GbdtbotsError
-from gbdtbots.notation.lines import split_line
+from gbdtbots.notation.lines import BadLineError, split_line
 from gbdtbots.records.alpha_zero_boosted import Halves
 from gbdtbots.records.headers import Header
 from gbdtbots.records.job import Job
@@ -70,7 +70,10 @@ class Documents:
         """Rather than the moves of one game."""
         first = msgspec.json.decode(items[0]) if items else []
         if isinstance(first, str):
-            return len(split_line(self._game, first)) > 1
+            try:
+                return len(split_line(self._game, first)) > 1
+            except BadLineError:  # Only a whole game can be refused without a position.
+                return True
         return isinstance(first, list) or (
             isinstance(first, dict) and not any(key in first for key in MOVE_KEYS)
         )
@@ -136,11 +139,11 @@ class Documents:
                 move = next((move[key] for key in MOVE_KEYS if key in move), move)
             # A number in a list is one move, even in a game whose digits need no spaces.
             text = str(move)
-            words += (
-                [text]
-                if text.isdecimal() or isinstance(move, list | dict)
-                else split_line(self._game, text) or [text]
-            )
+            is_whole = text.isdecimal() or isinstance(move, list | dict)
+            try:
+                words += [text] if is_whole else split_line(self._game, text) or [text]
+            except BadLineError as error:
+                return Rejection(*place, str(error))
         return Record(place, self._job.respell(words))
 
     def _from_replay(self, place: Place, replay: Replay) -> Record:

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 from gbdtbots.game import Game
-from gbdtbots.notation.words import bare_text, known_names, loose_name, unglued, without_marks
+from gbdtbots.notation.tree import bare_text
+from gbdtbots.notation.words import known_names, loose_name, unglued, without_marks
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d+)?|½)")
 _SCORE = re.compile(r"[-+].*|\d{1,2}(?:\.\d+)?|½")

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from gbdtbots.notation.sgf import SGF_START
-from gbdtbots.notation.words import TAG
+from gbdtbots.notation.tree import SGF_START, TAG
 from gbdtbots.records import sources
 from gbdtbots.records.documents import Documents, is_json
 from gbdtbots.records.job import Job

@@ -5,52 +5,42 @@ from collections.abc import Iterator
 
 from gbdtbots.game import IllegalMoveError
 from gbdtbots.game.results import DRAW, returns_of
-from gbdtbots.notation.sgf import MainLine
+from gbdtbots.notation.sgf import CUT_SHORT, MainLine
+from gbdtbots.notation.tree import SGF, Scanner
 from gbdtbots.records import sources
 from gbdtbots.records.customs import customs_of
 from gbdtbots.records.job import Job
 from gbdtbots.records.record import Place, Record, Rejection
 
-_MARKS = re.compile(r"\\.|[\[\]()]")
+OUTSIDE = "This line stands outside every game's ( and ). Mend or remove it."
 _ROOT = re.compile(r"\s*\(\s*;\s*(?:FF|GM|AP|CA|SZ)\[")
 OTHER = {"B": "W", "W": "B"}
 
 
 def read_sgf(job: Job, file: str, lines: sources.Lines) -> Iterator[Record | Rejection]:
     held: list[str] = []
-    first = depth = size = 0
-    in_value = False
+    scanner, first, size = Scanner(SGF), 0, 0
     for number, line in lines:
         if line is None or size > sources.LONGEST_RECORD:
             raise sources.UnreadableError(sources.TOO_LONG)
-        if depth and _ROOT.match(line):
-            yield _cut_short(Place(file, first))
-            depth, in_value = 0, False
-        start = 0
-        if not depth and "(" not in line and re.match(r"[^\w#]*\w", line):
-            yield Rejection(file, number, "This line stands outside every game's ( and ). Mend or remove it.")
-        for mark in _MARKS.finditer(line):
-            if in_value:
-                in_value = mark[0] != "]"
-            elif mark[0] == "[":
-                in_value = depth > 0
-            elif mark[0] == "(":
-                if not depth:
-                    held, first, size, start = [], number, 0, mark.start()
-                depth += 1
-            elif mark[0] == ")" and depth:
-                depth -= 1
-                if not depth and "[" in (text := "".join([*held, line[start : mark.end()]])):
+        if held and _ROOT.match(line):
+            yield Rejection(file, first, CUT_SHORT)
+            held = []
+        if not held:
+            scanner = Scanner(SGF)
+            if "(" not in line and re.match(r"[^\w#]*\w", line):
+                yield Rejection(file, number, OUTSIDE)
+        for piece, _ in scanner.pieces(line):
+            if scanner.depth:
+                first = first if held else number
+                held.append(piece)
+            elif held:
+                if "[" in (text := "".join([*held, piece])):
                     yield sgf_record(job, Place(file, first), text)
-        if depth:
-            held.append(line[start:])
-        size = size + len(line) if depth else 0
-    if depth:
-        yield _cut_short(Place(file, first))
-
-
-def _cut_short(place: Place) -> Rejection:
-    return Rejection(*place, "The SGF record is cut short: its last ) is missing.")
+                held, size = [], 0
+        size = size + len(line) if held else 0
+    if held:
+        yield Rejection(file, first, CUT_SHORT)
 
 
 def sgf_record(job: Job, place: Place, text: str) -> Record | Rejection:

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from gbdtbots.game import Game, IllegalMoveError
 from gbdtbots.notation.lines import read_line
+from gbdtbots.notation.tree import LONGEST_TEXT, TOO_LONG
 from gbdtbots.records.headers import MOVES, Header, is_familiar, mentions_moves
 from gbdtbots.records.job import Job
 from gbdtbots.records.record import Place, Record, Rejection
 from gbdtbots.records.sources import Lines, UnreadableError
-from gbdtbots.records.text import LONGEST_TEXT, TOO_LONG, read_moves
+from gbdtbots.records.text import read_moves
 
 SEPARATORS = "\t,;|"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -135,7 +136,7 @@ def _split(lines: Lines, separator: str) -> Iterator[tuple[int, list[str] | str]
             taken.clear()
             again += reversed(rest)
             if line is None or len(line) > LONGEST_TEXT:
-                yield number, TOO_LONG
+                yield number, TOO_LONG.format(LONGEST_TEXT)
             elif line.count('"') % 2:
                 yield number, 'A quote (") is opened and not closed. Close it or remove it.'
             else:

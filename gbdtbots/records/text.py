@@ -5,17 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gbdtbots.game import Game
-from gbdtbots.notation.sgf import SGF_START
-from gbdtbots.notation.words import SCORES, bare_text
+from gbdtbots.notation.tree import LONGEST_TEXT, SGF_START, bare_text, read_tree
+from gbdtbots.notation.words import SCORES
 from gbdtbots.records import sources
 from gbdtbots.records.job import Job
 from gbdtbots.records.number_columns import are_scores, count_moves, number_columns, split_columns
 from gbdtbots.records.record import Place, Record, Rejection
 from gbdtbots.records.sgf import sgf_record
 
-LONGEST_TEXT = 1 << 17
-"""Characters of one game's moves. It is also the limit of Python's csv module for a cell."""
-TOO_LONG = f"The moves are longer than the limit of {LONGEST_TEXT:,} characters. Put one game on each line."
 AS_A_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{1,3}(\.\d{3})+|\d\d+\.0+")
 """4.45E+20, 4.453 or 4453.0, whose first digits would pass for a move number."""
 SCORES_IGNORED = (
@@ -43,11 +40,11 @@ def read_text(job: Job, file: str, lines: sources.Lines, head: Sequence[str]) ->
 
 def read_moves(job: Job, place: Place, text: str, alone: bool = False) -> Record | Rejection:
     """With `alone`, the format leaves no room for other columns."""
-    if len(text) > LONGEST_TEXT:
-        return Rejection(*place, TOO_LONG)
     if SGF_START.match(text):
         return sgf_record(job, place, text)
-    text = bare_text(text).strip()
+    if (tree := read_tree(text)).fault:
+        return Rejection(*place, tree.fault)
+    text = tree.main_line().strip()
     if AS_A_NUMBER.fullmatch(text):
         return Rejection(
             *place,

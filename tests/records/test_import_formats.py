@@ -213,3 +213,24 @@ def test_a_users_own_othello_does_not_take_the_built_in_games_colours(bring, sto
     first_move = next(iter(legal_texts(game := load_game(str(own)), game.start(1))))
     bring(table.format(first_move), "--data-dir", tmp_path / "data" / "own", name="a.csv", env=own)
     assert [replay.players for replay in stored()] == [["Bo", "Ada"], ["Ada", "Bo"]]
+
+
+DEEP = "h8 " + "(h9 " * 10_001 + ")" * 10_001
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", f"{DEEP}\na1 b2\n"),
+        ("a.csv", f"moves\n{DEEP}\na1 b2\n"),
+        ("a.pgn", f'[Event "a"]\n1. {DEEP}\n[Event "b"]\n1. a1 b2\n'),
+        ("a.sgf", "(;B[h8]" * 10_001 + ")" * 10_001 + "\n(;B[a1];W[b2])"),
+        ("a.json", json.dumps([DEEP, "a1 b2"])),
+        ("a.json", json.dumps([[DEEP], ["a1", "b2"]])),
+    ],
+    ids=["text", "table", "PGN", "SGF", "JSON", "JSON lists"],
+)
+def test_a_game_past_the_limit_of_nesting_spoils_only_itself(bring, stored, name, text):
+    (rejected,) = bring(text, name=name, env=GOMOKU)["rejected"]
+    assert "nested deeper than the limit" in rejected["reason"]
+    assert [replay.moves for replay in stored()] == [["a1", "b2"]]
