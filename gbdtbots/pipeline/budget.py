@@ -14,6 +14,10 @@ class OutOfBudgetError(Exception):
     """The message is a clause that says which budget ran out, and how to go on."""
 
 
+class TimeIsSpentError(Exception):
+    """Training for a time has come to its planned end."""
+
+
 class TimeBudget(Progress):
     """Passes progress on, and stops the work that reports it once the time is up."""
 
@@ -22,7 +26,9 @@ class TimeBudget(Progress):
         self._minutes = math.inf if minutes is None else minutes
         self._deadline = time.monotonic() + 60 * self._minutes
         self._progress = progress
-        self._last_generation = 0.0
+        self._generation_start = self._last_generation = 0.0
+        self.clocked: dict[int, float] = {}
+        """The seconds that each generation of this command took, measuring aside."""
         self._planned = planned
         self._grace = max(30, 0.03 * 60 * self._minutes) if planned else 0
 
@@ -41,9 +47,13 @@ class TimeBudget(Progress):
         """Begins only if there is time for one that takes as long as the last."""
         if self._last_generation and not self._planned:
             self._require(self._last_generation)
-        started = time.monotonic()
+        self._generation_start = time.monotonic()
         yield
-        self._last_generation = time.monotonic() - started
+        self._last_generation = time.monotonic() - self._generation_start
+
+    def clock(self, generation: int) -> None:
+        """Note how long the generation under way has taken so far."""
+        self.clocked[generation] = time.monotonic() - self._generation_start
 
     def note(self, text: str) -> None:
         self._progress.note(text)

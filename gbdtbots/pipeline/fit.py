@@ -16,8 +16,8 @@ from gbdtbots.models.fitting import FitJob
 from gbdtbots.models.inputs import columns_of, description_of
 from gbdtbots.models.memory import fit_bytes, spare_bytes
 from gbdtbots.models.stacking import fit_stack
+from gbdtbots.pipeline.checks import newer_batch_hint
 from gbdtbots.pipeline.learners import learner_for
-from gbdtbots.pipeline.request import newer_batch_hint
 from gbdtbots.pipeline.samples.selection import Examples
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.progress import Progress

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from gbdtbots.pipeline.learners.learner import Learner
+from gbdtbots.settings.pace import Pace
 from gbdtbots.settings.schema import Settings
 
 BATCH_GROWTH = 0.2
@@ -53,8 +55,8 @@ class Situation:
     """With the user's own values."""
     fixed: Mapping[str, Any]
     """The user's own values alone. The rule works around them."""
-    compiled: bool
-    searches: bool
+    pace: Pace
+    learner: Learner
     workers: int
     seconds_left: float
     games_played: int = 0
@@ -107,8 +109,7 @@ def _finish(now: Situation, games: int) -> float:
 
 
 def _smallest_batch(now: Situation) -> int:
-    """With fewer games side by side, a worker's batches of positions are too small to be fast."""
-    return now.workers * (128 if now.compiled else 16)
+    return now.workers * now.pace.fewest_games_a_worker
 
 
 def _balanced_seconds(timing: Timing) -> float:
@@ -135,10 +136,9 @@ def _sizes(now: Situation, games: int, finish: float = 1, last: bool = False) ->
         sizes |= {"window.max_games": window_games, "window.growth": 1.0}
     sizes["window.positions_per_batch"] = max(1_000_000, int(2 * games * now.game_length))
     sizes |= _forests(now, window_games, finish)
-    if now.searches:
+    if now.learner.searches:
         sizes |= _search(now, sizes["policy.max_positions"] / finish / (window_games * now.game_length))
-    else:
-        sizes["q.epsilon_half_life"] = 3 * now.species.q.epsilon_half_life
+    sizes |= now.learner.timed_settings()
     sizes |= _gate(now, games, _move_cost(now, sizes))
     if now.measuring_share > MEASURING_SHARE and not last:
         sizes["arena.baseline_games"] = 0
@@ -148,7 +148,7 @@ def _sizes(now: Situation, games: int, finish: float = 1, last: bool = False) ->
 def _batch(now: Situation, games: int) -> dict[str, Any]:
     """Equal chunks, the same number for each worker."""
     games = now.fixed.get("self_play.games", games)
-    largest = max(now.species.self_play.chunk_games, 256 if now.compiled else 1)
+    largest = max(now.species.self_play.chunk_games, now.pace.timed_chunk_games)
     chunks = now.workers * math.ceil(games / (now.workers * largest))
     chunk = math.ceil(games / chunks)
     if "self_play.chunk_games" in now.fixed:
@@ -206,16 +206,16 @@ def _forests(now: Situation, window_games: int, finish: float) -> dict[str, Any]
 def _gate(now: Situation, games: int, move_cost: float) -> dict[str, Any]:
     """Most candidates are better, so the gate is cheap and stops only those that look clearly worse."""
     simulations = now.fixed.get("arena.simulations", max(8, now.species.search.simulations // 4))
-    cost = (simulations or now.species.search.simulations) if now.searches else 1
-    games = int(_within(GATE_SHARE * games * move_cost / cost, 16 if now.compiled else 8, 1024))
+    cost = (simulations or now.species.search.simulations) if now.learner.searches else 1
+    games = int(_within(GATE_SHARE * games * move_cost / cost, now.pace.fewest_gate_games, 1024))
     games = now.fixed.get("arena.games", games // 2 * 2)
     sizes = {"arena.games": games, "arena.threshold": round(0.5 - 0.5 / math.sqrt(games), 3)}
-    return sizes | ({"arena.simulations": simulations} if now.searches else {})
+    return sizes | ({"arena.simulations": simulations} if now.learner.searches else {})
 
 
 def _move_cost(now: Situation, sizes: Mapping[str, Any]) -> float:
     """The mean simulations of a move in self-play."""
-    if not now.searches:
+    if not now.learner.searches:
         return 1
     keys = now.species.keys() | dict(sizes) | dict(now.fixed)
     full = keys["self_play.full_search_share"]

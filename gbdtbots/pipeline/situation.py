@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from gbdtbots.models.memory import fit_bytes, spare_bytes
-from gbdtbots.pipeline.history.opponents import searches
 from gbdtbots.pipeline.history.rows import Row, work_rows
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.schedule import Situation, Timing
+from gbdtbots.settings.pace import pace_of
 from gbdtbots.settings.schema import Settings
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import shards_of
@@ -42,8 +43,8 @@ def situation_of(run: Run, workers: int, seconds_left: float, clocked: Mapping[i
     return Situation(
         species=run.settings,
         fixed={key: keys[key] for key in run.chosen if key in keys},
-        compiled=run.game.compiled,
-        searches=searches(run),
+        pace=pace_of(run.game),
+        learner=learner_for(run.settings),
         workers=workers,
         seconds_left=seconds_left,
         games_played=sum(record.games for record in played.values()),

@@ -16,11 +16,10 @@ from gbdtbots.roster.names import (
     player_names,
     player_of,
 )
+from gbdtbots.settings.pace import pace_of
 from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.run import UNTRAINED
 
-SIMULATIONS = 600
-"""For compiled rules. In the interpreter, a bot's own default holds."""
 RUNGS = (2, 4)
 """The levels between random play and the bot."""
 
@@ -43,7 +42,9 @@ def judges_of(game: Game, name: str | None, limit: Limit, data: DataFolder) -> J
         return Judges(load_player(game, name, limit, data), baselines, ladder)
     generation, level = find_bot(game, name, data)
     ladder += [player_of(game, generation, rung, limit) for rung in RUNGS if level is None or rung < level]
-    player = player_of(game, generation, level, limit.or_simulations(SIMULATIONS) if game.compiled else limit)
+    if simulations := pace_of(game).balance_simulations:
+        limit = limit.or_simulations(simulations)
+    player = player_of(game, generation, level, limit)
     if level is None:  # a level varies by itself
         player = VaryingPlayer(player.name, player)
     return Judges(player, baselines, ladder, untrained=generation.folder is None)

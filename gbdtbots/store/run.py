@@ -55,9 +55,13 @@ class Run:
 
     def under(self, plan: GenerationPlan | None) -> "Run":
         """The run with the settings that a plan decided, except where the user has set one."""
-        if plan is None or not plan.settings:
+        return self.sized(plan.settings) if plan else self
+
+    def sized(self, sizes: dict[str, Any]) -> "Run":
+        """As `under`, for settings that no plan holds yet."""
+        if not sizes:
             return self
-        decided = {key: value for key, value in plan.settings.items() if key not in self.chosen}
+        decided = {key: value for key, value in sizes.items() if key not in self.chosen}
         origin = f"in a plan in {self.folder / 'history'}"
         return replace(self, settings=Settings.from_keys(self.settings.keys() | decided, origin))
 

@@ -16,6 +16,7 @@ from gbdtbots.play.players.agent import Go
 from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.progress import COMPILING
 from gbdtbots.roster.opponents import analysts
+from gbdtbots.settings.pace import pace_of
 from gbdtbots.web import thinking
 from gbdtbots.web.catalog import Catalog
 from gbdtbots.web.movetext import read_typed
@@ -141,7 +142,7 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
     async def review(query: ReviewQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
             line = follow(query, query.player)
-            go = Go(thinking.review_simulations(line.game), MAX_THINKING_MS, stop=stop)
+            go = Go(pace_of(line.game).review_simulations, MAX_THINKING_MS, stop=stop)
             return thinking.study(line, query.player, data, go, query.played)
 
         return await turns.take(request, catalog.game(query.game), work)

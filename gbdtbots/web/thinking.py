@@ -23,7 +23,6 @@ from gbdtbots.web.reasons import Reasons
 from gbdtbots.web.views import target_of
 
 CANDIDATES = 5
-REVIEW_SIMULATIONS = 3000
 WARM_UP_MS = 20
 WARM_UP_PLIES = 100
 THINKERS_KEPT = 4
@@ -87,11 +86,6 @@ def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = 
         "played": next((row(rank, move) for rank, move in ranked if move.move == played), None),
         "differences": reasons.differences(best, played) if reasons and played else [],
     }
-
-
-def review_simulations(game: Game) -> int:
-    """A count and not a time, so that every move gets the same effort however busy the machine is."""
-    return REVIEW_SIMULATIONS if game.compiled else REVIEW_SIMULATIONS // 10
 
 
 def warm_up(game: Game, data: DataFolder) -> None:

@@ -52,7 +52,7 @@ def test_a_file_outranks_its_base_and_a_games_table_the_rest(tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text(
         'extends = "gbdt_q"\nq.steps = 2\nq.discount = 0.5\narena.games = 7\n'
-        "[interpreted]\nq.steps = 3\nq.discount = 0.25\n[games.Relay]\nq.steps = 5\n"
+        "[interpreted]\nq.steps = 3\nq.discount = 0.25\n[games.Scored_Relay]\nq.steps = 5\n"
     )
     species = load_species(str(path))
     compiled = species.settings(load_game("tictactoe"))

@@ -47,8 +47,8 @@ def import_games(
     json: options.Json = False,
 ) -> None:
     """Turn outside game records into a batch. Each is replayed under the rules, and bad ones are listed."""
+    from gbdtbots.pipeline.checks import MIN_GAMES
     from gbdtbots.pipeline.learners import learner_for
-    from gbdtbots.pipeline.request import MIN_GAMES
     from gbdtbots.records.importing import import_records
     from gbdtbots.records.record import printable
 

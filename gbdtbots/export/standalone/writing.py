@@ -28,6 +28,7 @@ from gbdtbots.loading.bundle import imported_names
 from gbdtbots.models.bot import Models
 from gbdtbots.notation.lines import follow
 from gbdtbots.pipeline.generation import Generation
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.play.players.random_moves import random_moves
 from gbdtbots.roster.packed import models_to_pack, write_bot
@@ -79,7 +80,8 @@ def standalone_text(game: Game, generation: Generation, level: int | None) -> st
     )
     held_back = LEVELS[level] if level else None
     simulations = held_back.simulations if held_back else settings.search.simulations
-    bot = PlainBot(game, evaluator, None if settings.q.enabled else search, simulations, held_back)
+    searches = learner_for(settings, models).searches
+    bot = PlainBot(game, evaluator, search if searches else None, simulations, held_back)
 
     freezer = Freezer(game.rules_class, _remake(game))
     try:

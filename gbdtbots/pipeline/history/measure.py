@@ -16,6 +16,7 @@ from gbdtbots.pipeline.history.measurements import (
     save_measurements,
 )
 from gbdtbots.pipeline.history.tensorboard import write_events
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.arena.schedule import play_matches
 from gbdtbots.play.players.agent import Limit, Player
@@ -67,7 +68,8 @@ def _measure(
             games = opponents.games_against(run, baseline.name, generation)
             matches[baseline.name] = match(player(generation), baseline, games)
     terms = None
-    has_yardstick = any(baseline.name == "rollout" for baseline in baselines) and opponents.searches(run)
+    searches = learner_for(run.settings).searches
+    has_yardstick = searches and any(baseline.name == "rollout" for baseline in baselines)
     if generation != UNTRAINED and has_yardstick and not record.yardstick:
         terms = opponents.yardstick_terms(run, generation)
         rollout = BASELINES["rollout"](run.game, Limit(terms.rollout_simulations))

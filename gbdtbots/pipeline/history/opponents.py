@@ -8,9 +8,9 @@ from typing import NamedTuple
 from gbdtbots.errors import UsageError
 from gbdtbots.models.bot import Models
 from gbdtbots.models.inputs import StaleModelError
+from gbdtbots.pipeline.agenda import recorded_head
 from gbdtbots.pipeline.history.measurements import Yardstick, read_measurements
 from gbdtbots.pipeline.learners import learner_for
-from gbdtbots.pipeline.request import recorded_head
 from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.seeds import seeded
@@ -21,8 +21,8 @@ from gbdtbots.store.run import UNTRAINED, Run
 
 RATING_SHARE, YARDSTICK_SHARE, BASELINES_SHARE = 0.04, 0.025, 0.025
 """Of what a generation's self-play and gate cost."""
-CHEAP_RATING_COST, CHEAP_RATING_GAMES = 1600, 48
-"""In a compiled game this much is too little to save, unless the run has a time to keep."""
+CHEAP_RATING_GAMES = 48
+"""The most games that are played merely because they are cheap."""
 FEWEST_SHARED_GAMES = 32
 """Fewer go to one opponent. A match's games are played side by side, so each game of a short one is dear."""
 YARDSTICK_GAMES = 8
@@ -41,11 +41,6 @@ class YardstickTerms(NamedTuple):
 def measuring_limit(run: Run) -> Limit:
     """The same for every generation, whatever `--minutes` decided for its self-play and its gate."""
     return Limit(run.settings.arena.simulations or None)
-
-
-def searches(run: Run) -> bool:
-    learner = learner_for(run.settings)
-    return learner.move_cost(Limit(2)) > learner.move_cost(Limit(1))
 
 
 def baselines_of(run: Run) -> list[Player]:
@@ -77,8 +72,9 @@ def rating_games(run: Run, generation: int) -> dict[int, int]:
     games: float = run.settings.arena.rating_games
     if not _is_chosen(run, "rating_games"):
         affordable = RATING_SHARE * _generation_cost(run, generation) / _move_cost(run)
-        if run.game.compiled and not ((plan := run.plan(generation)) and plan.settings):
-            affordable = max(affordable, min(CHEAP_RATING_COST / _move_cost(run), CHEAP_RATING_GAMES))
+        if not ((plan := run.plan(generation)) and plan.settings):  # the run has no time to keep
+            cheap = pace_of(run.game).cheap_rating_cost / _move_cost(run)
+            affordable = max(affordable, min(cheap, CHEAP_RATING_GAMES))
         # Games are played side by side, so fewer than these would take hardly less time.
         games = min(games, max(affordable, pace_of(run.game).match_chunk_games // 2))
     earlier = [other for other in reversed(run.generations()) if other < generation]
@@ -151,7 +147,7 @@ def _generation_cost(run: Run, generation: int) -> float:
     settings = run.under(run.plan(max(generation, UNTRAINED + 1))).settings
     learner, self_play = learner_for(settings), settings.self_play
     playing: float = learner.move_cost(Limit())
-    if searches(run):
+    if learner.searches:
         playing *= (
             self_play.full_search_share + (1 - self_play.full_search_share) * self_play.fast_search_size
         )

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from gbdtbots.pipeline.agenda import recorded_head
 from gbdtbots.pipeline.history.measurements import MeasurementRecord, read_measurements
 from gbdtbots.pipeline.history.verdict import POOLED_GENERATIONS, verdict_name
-from gbdtbots.pipeline.request import recorded_head
 from gbdtbots.play.arena.ratings import Pairing, as_rated, fit_ratings
 from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.store.records import GateRecord, MatchResult

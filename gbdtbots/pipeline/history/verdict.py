@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from gbdtbots.pipeline.history.opponents import searches
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.store.run import Run
 from gbdtbots.suggestions import command_line
 
@@ -55,12 +55,12 @@ class _Gain(NamedTuple):
 
 def verdict_name(run: Run, rows: Sequence[Row]) -> Name | None:
     """As it stood after the last of these rows, which must be gated."""
-    gain = _gain(rows)
+    gain, searches = _gain(rows), learner_for(run.settings).searches
     # Without a search, moves are chosen by the other model, which may learn where luck hides the value.
-    if _value_is_a_guess(rows) and (searches(run) or (gain.is_absent and gain.games >= POOLED_GAMES)):
+    if _value_is_a_guess(rows) and (searches or (gain.is_absent and gain.games >= POOLED_GAMES)):
         return "not_learning"
     if gain.is_clear:
-        return None if _lacks_skill(rows[-1]) and searches(run) else "improving"
+        return None if _lacks_skill(rows[-1]) and searches else "improving"
     return "levelled_off" if gain.is_absent else None
 
 

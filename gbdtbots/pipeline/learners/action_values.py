@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from gbdtbots.store.run import UNTRAINED, Run
 
 
 class ActionValueLearner(Learner):
+    searches = False
     lesson_without_result = "nothing to a species without search"
 
     def plan_batch(self, run: Run, batch: int, record: BatchRecord) -> None:
@@ -33,6 +35,9 @@ class ActionValueLearner(Learner):
             q.epsilon - q.final_epsilon
         )
         record.earlier_champions = earlier_champions(run, record.generation)
+
+    def timed_settings(self) -> dict[str, Any]:
+        return {"q.epsilon_half_life": 3 * self.settings.q.epsilon_half_life}
 
     def player(self, name: str, bot: Models, limit: Limit) -> Player:
         return GreedyPlayer(name, bot)

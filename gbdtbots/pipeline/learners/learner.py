@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,6 +25,8 @@ PlayGames = Callable[[list[str], np.random.Generator], list[Replay]]
 @dataclass(frozen=True)
 class Learner(ABC):
     settings: Settings
+    searches: ClassVar[bool]
+    """Whether its players think in simulations, guided by the value model."""
     lesson_without_result: ClassVar[str]
     """What an imported game that has no result teaches."""
 
@@ -33,6 +35,10 @@ class Learner(ABC):
 
     def plan_batch(self, run: Run, batch: int, record: BatchRecord) -> None:  # noqa: B027
         """Add to a new batch's record what else decides its games."""
+
+    def timed_settings(self) -> dict[str, Any]:
+        """Its own settings that `train --minutes` changes, since that makes many small generations."""
+        return {}
 
     @abstractmethod
     def player(self, name: str, bot: Models, limit: Limit) -> Player: ...

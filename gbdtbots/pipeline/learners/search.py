@@ -25,6 +25,7 @@ from gbdtbots.store.run import Run
 
 
 class SearchLearner(Learner):
+    searches = True
     lesson_without_result = "the policy only"
 
     def require_playable(self, game: Game, who: str) -> None:

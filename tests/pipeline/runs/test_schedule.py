@@ -5,14 +5,19 @@ import pytest
 from pipeline.runs.run_support import TRAIN, differences, info, record, results
 
 from gbdtbots.pipeline import budget
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.schedule import Situation, Timing, decide
+from gbdtbots.settings.pace import COMPILED, INTERPRETED
 from gbdtbots.settings.schema import Settings
 
 
 def imagined_run(minutes, seconds_a_game, workers, compiled, fixed=None, compiling=0):
     """The rule on a machine whose costs are simple sums. Returns each generation's keys, and the time."""
     species = Settings.from_keys(fixed or {}, "in the test")
-    now = Situation(species, fixed or {}, compiled, True, workers, 60 * minutes, measuring_share=0.1)
+    pace = COMPILED if compiled else INTERPRETED
+    now = Situation(
+        species, fixed or {}, pace, learner_for(species), workers, 60 * minutes, measuring_share=0.1
+    )
     generations = []
     while (decision := decide(now)).fits:
         generations.append(keys := species.keys() | decision.settings)
