@@ -33,6 +33,11 @@ class Terminated(SystemExit):
     """By SIGTERM. It unwinds like Ctrl-C, so that workers and engines are stopped."""
 
 
+def how_to_install(extra: str) -> str:
+    """The advice for a missing extra. It names a path, because the project is not on PyPI."""
+    return f"In the folder of gbdtbots' source, run: pip install -e '.[{extra}]'"
+
+
 def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> UsageError:
     """The error for a name that is not among `known`, with the nearest one when it looks like a typo."""
     choices = sorted(known)

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from gbdtbots.errors import GbdtbotsError, UsageError, unknown
+from gbdtbots.errors import GbdtbotsError, UsageError, how_to_install, unknown
 from gbdtbots.features.groups import DescribedGame
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import Game
@@ -161,7 +161,7 @@ def _load_openspiel(text: str) -> Game:
     except ModuleNotFoundError as error:
         if error.name != "pyspiel":
             raise
-        raise UsageError("OpenSpiel is not installed. Run: pip install 'gbdtbots[openspiel]'") from None
+        raise UsageError(f"OpenSpiel is not installed. {how_to_install('openspiel')}") from None
     game = load_openspiel(text)
     game._reload = load_game, (game.source,)
     return game

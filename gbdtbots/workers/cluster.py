@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.errors import GbdtbotsError, UsageError, how_to_install
 from gbdtbots.version import __version__
 from gbdtbots.workers.pool import Pool, run_packed
 
@@ -26,7 +26,7 @@ RESULT_BUDGET = 1 << 30
 FIRST_WAVE = 64
 """Tasks that go out before the size of their results is known."""
 
-_SAME_INSTALL = "Install the same gbdtbots[cluster] on the scheduler and every worker, and restart them."
+_SAME_INSTALL = "Install the same gbdtbots, with its extra 'cluster', on every machine, and restart Dask."
 
 
 @cache
@@ -48,7 +48,7 @@ class ClusterPool(Pool):
         try:
             import distributed
         except ModuleNotFoundError:
-            raise UsageError("--cluster needs Dask. Run: pip install 'gbdtbots[cluster]'") from None
+            raise UsageError(f"--cluster needs Dask. {how_to_install('cluster')}") from None
         self._address = address
         try:
             self._client = distributed.Client(address.lower(), timeout=CONNECT_SECONDS, set_as_default=False)

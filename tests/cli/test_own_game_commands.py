@@ -133,7 +133,7 @@ def test_a_plain_class_in_an_environments_folder_is_a_game(cli, tiny, tmp_path, 
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     monkeypatch.delitem(sys.modules, "gbdtbots.loading.adapters.openspiel.game", raising=False)
-    assert "gbdtbots[openspiel]" in cli("check", "openspiel:othello", status=2).err
+    assert "pip install -e '.[openspiel]'" in cli("check", "openspiel:othello", status=2).err
 
 
 def test_a_game_that_the_species_cannot_play_is_refused_before_any_write(cli, data_dir, tmp_path):

@@ -310,7 +310,7 @@ def test_without_the_extra_serve_says_what_to_install(cli, monkeypatch):
     monkeypatch.delitem(sys.modules, "gbdtbots.web.server")
     monkeypatch.delattr("gbdtbots.web.server")
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    assert "pip install 'gbdtbots[web]'" in cli("serve", status=2).err
+    assert "pip install -e '.[web]'" in cli("serve", status=2).err
 
 
 def test_the_command_serves_a_users_game_on_loopback_until_ctrl_c(bluff):

@@ -2,6 +2,7 @@
 
 from gbdtbots.cli import options
 from gbdtbots.cli.terminal.output import print_json
+from gbdtbots.errors import how_to_install
 
 
 def list_all(data_dir: options.DataDir = None, json: options.Json = False) -> None:
@@ -23,7 +24,7 @@ def list_all(data_dir: options.DataDir = None, json: options.Json = False) -> No
     if json:
         print_json({"games": games, "species": species, "pretrained": list(pretrained), "runs": runs})
         return
-    extra = "" if find_spec("pyspiel") else " Needs: pip install 'gbdtbots[openspiel]'"
+    extra = "" if find_spec("pyspiel") else f" Not installed. {how_to_install('openspiel')}"
     games["openspiel:NAME"] = f"A game of OpenSpiel, such as openspiel:othello.{extra}"
     games["FILE.py"] = "Your own game. Start one with: gbdtbots new NAME"
     sections = {

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from gbdtbots.cli import options
 from gbdtbots.cli.terminal.output import console
-from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.errors import GbdtbotsError, UsageError, how_to_install
 
 WEB_PACKAGES = ("fastapi", "starlette", "uvicorn")
 
@@ -33,7 +33,7 @@ def serve(
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in WEB_PACKAGES:
             raise
-        raise UsageError("serve needs the extra 'web'. Run: pip install 'gbdtbots[web]'") from None
+        raise UsageError(f"serve needs the extra 'web'. {how_to_install('web')}") from None
     from gbdtbots.cli.terminal.board_text import printable
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.store.data_folder import DataFolder
