@@ -9,6 +9,8 @@ NO_DICT = "Use a list that is indexed by number in place of a dict."
 NO_GLOBAL = "Keep all that changes in the position: set it in start, as self.NAME."
 NO_KEY = "Write a loop that keeps the best so far, or sort pairs of (key, item)."
 NO_RANDOM = "Rules draw no random numbers. Set self.turn = CHANCE, and list the outcomes as moves."
+NO_NUMPY = "Use lists in place of NumPy. An array becomes one with .tolist(), at the top of the file."
+KEEPS_LENGTH = "A list of the position keeps its length. Give it room in start, and keep a count."
 COPY_STAYS = (
     "A copy of the position stays in the function that made it. Write trial = copy(self) there, "
     "once for each name, and neither return it nor put it in a list."
@@ -58,4 +60,6 @@ def for_numba(message: str) -> str:
 def cannot_compile(file: str, source: str, line: int, advice: str, is_mistake: bool = False) -> GameError:
     text = "".join(source.split("\n")[line - 1 : line]).strip()
     way_out = " To run the game without compiling, far more slowly, set compiled = False in its class."
-    return GameError(f"Cannot compile {file}, line {line}\n    {text}\n{advice}{way_out * (not is_mistake)}")
+    return GameError(
+        f"Cannot compile {file}, line {line}\n    {text}\n{advice}{'' if is_mistake else way_out}"
+    )

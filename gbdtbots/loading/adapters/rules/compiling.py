@@ -11,10 +11,12 @@ from gbdtbots.loading.adapters.faults import GameError
 from gbdtbots.loading.adapters.rules.advice import RefusalError, cannot_compile, for_numba
 from gbdtbots.loading.adapters.rules.layout import Layout
 from gbdtbots.loading.adapters.rules.lowering import Collecting
+from gbdtbots.loading.adapters.rules.meaning import keep_pythons_meaning
+from gbdtbots.loading.adapters.rules.names import POSITION
 from gbdtbots.loading.adapters.rules.namespace import Namespace
 from gbdtbots.loading.adapters.rules.signals import MOST_ROUNDS, EndlessLoopError, InterpreterNeededError
 from gbdtbots.loading.adapters.rules.syntax import Translated, statements, within
-from gbdtbots.loading.adapters.rules.translation import POSITION, Body, translate
+from gbdtbots.loading.adapters.rules.translation import Body, translate
 
 
 class CompiledLoops:
@@ -35,6 +37,7 @@ class CompiledLoops:
         }
         known = {"layout": layout, "position": POSITION}
         names = [translate(self._namespace, loop, known) for loop in loops]
+        keep_pythons_meaning(self._namespace)
         self.functions = dict(zip(loops, self._namespace.finish(names), strict=True))
 
     def explain(self, error: Exception) -> GameError:

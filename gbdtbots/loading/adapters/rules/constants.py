@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from gbdtbots.loading.adapters.rules.advice import RefusalError
+from gbdtbots.loading.adapters.rules.arithmetic import HIGHEST, LOWEST, TOO_LARGE
 from gbdtbots.loading.adapters.rules.runtime import Ragged
 
 LONGEST_TUPLE = 32
@@ -34,6 +36,8 @@ def frozen(items: Any) -> Any:
     items = sorted(items) if isinstance(items, set | frozenset | EnumMeta) else items
     table = np.array(items, object)
     if all(isinstance(item, int | float | np.number) for item in table.flat):
+        if any(isinstance(item, int) and not LOWEST <= item <= HIGHEST for item in table.flat):
+            raise RefusalError(TOO_LARGE)
         numbers = table.astype(
             np.float64 if any(isinstance(item, float) for item in table.flat) else np.int64
         )

@@ -7,7 +7,7 @@ from collections import deque
 from enum import EnumMeta
 from typing import Any
 
-from gbdtbots.loading.adapters.rules import runtime
+from gbdtbots.loading.adapters.rules import lists, runtime
 from gbdtbots.loading.adapters.rules.advice import NO_DICT, NO_KEY, RefusalError
 from gbdtbots.loading.adapters.rules.syntax import Known, as_loops, expression, is_comprehension, statements
 
@@ -20,7 +20,7 @@ _WORDS: dict[tuple[Any, int], str] = {
     (frozenset, 1): "SET(A)",
     (reversed, 1): "LIST(A)[::-1]",
     (copy.copy, 1): "COPY(A)",
-    (copy.deepcopy, 1): "COPY(A)",
+    (copy.deepcopy, 1): "DEEP_COPY(A)",
     (filter, 2): "[a__ for a__ in B if A(a__)]",
     (map, 2): "[A(a__) for a__ in B]",
     (itertools.chain, 2): "LIST(A) + LIST(B)",
@@ -29,7 +29,9 @@ _WORDS: dict[tuple[Any, int], str] = {
     (itertools.product, 3): "[(a__, b__, c__) for a__ in A for b__ in B for c__ in C]",
 }
 """By the function and the number of its arguments, which are A, B and C."""
-_NAMES = {"LIST": list, "SET": set, "ZIP": zip, "COPY": runtime.copy_of}
+_NAMES = {"LIST": list, "SET": set, "ZIP": zip, "COPY": lists.shallow_copy, "DEEP_COPY": lists.deep_copy}
+LAZY = iter, reversed, filter, map, itertools.chain, itertools.pairwise
+"""In Python, these read their items only as they are asked for them."""
 
 _METHODS = {
     ("popleft", 0): "OWNER.pop(0)",
@@ -57,7 +59,9 @@ def reworded(function: Any, call: ast.Call) -> ast.expr | None:
         raise RefusalError(NO_KEY)
     if function in (min, max) and "default" in named:
         return _filled("BEST(LIST(A) or [B])", call, [*given, named["default"]], BEST=Known(function))
-    if function in (all, any, next) and given and not is_comprehension(given[0]):
+    if function is sum and (len(given) == 2 or "start" in named):
+        return _filled("SUM(A) + B", call, [*given, *named.values()], SUM=Known(sum))
+    if function in (all, any, next, sum) and given and not is_comprehension(given[0]):
         call.args[0] = _filled("(a__ for a__ in A)", call, given)
         return call
     if function is itertools.product and isinstance(times := named.pop("repeat", None), ast.Constant):

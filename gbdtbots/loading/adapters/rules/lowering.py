@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from gbdtbots.loading.adapters.rules.advice import RefusalError
-from gbdtbots.loading.adapters.rules.runtime import present
+from gbdtbots.loading.adapters.rules.lists import present
 from gbdtbots.loading.adapters.rules.syntax import (
     Known,
     as_loops,
@@ -43,12 +43,6 @@ def _is_empty_list(node: ast.AST | None) -> bool:
 
 def _is_empty_set(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "set" and not node.args
-
-
-def _makes_list(node: ast.AST) -> bool:
-    if isinstance(node, ast.BinOp):
-        return _makes_list(node.left) or _makes_list(node.right)
-    return isinstance(node, ast.List | ast.ListComp)
 
 
 class Collecting(ast.NodeTransformer, ABC):
@@ -203,12 +197,14 @@ class _Lowering(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         sides = [node.left, *node.comparators]
-        if len(sides) == 2 and isinstance(node.ops[0], ast.Eq | ast.NotEq) and any(map(_makes_list, sides)):
-            if any(map(_is_empty_list, sides)):
-                sides = [expression("LEN(SIDE)", node, LEN=Known(len), SIDE=side) for side in sides]
-            else:
-                sides = [side if _makes_list(side) else _as_list(side) for side in sides]
-            node.left, *node.comparators = sides
+        if (
+            len(sides) == 2
+            and isinstance(node.ops[0], ast.Eq | ast.NotEq)
+            and any(map(_is_empty_list, sides))
+        ):
+            node.left, *node.comparators = (
+                expression("LEN(SIDE)", node, LEN=Known(len), SIDE=side) for side in sides
+            )
         return self.generic_visit(node)
 
     def visit_List(self, node: ast.List) -> Any:
@@ -277,7 +273,9 @@ def _tested(test: ast.expr) -> list[ast.stmt]:
     if isinstance(test, ast.BoolOp):
         steps = _tested(test.values[0])
         for value in test.values[1:]:
-            branch: Any = statements(f"if {'not' * isinstance(test.op, ast.Or)} holds__: pass", test)[0]
+            branch: Any = statements(
+                "if not holds__: pass" if isinstance(test.op, ast.Or) else "if holds__: pass", test
+            )[0]
             branch.body = _tested(value)
             steps.append(branch)
         return steps

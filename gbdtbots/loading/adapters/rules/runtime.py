@@ -1,13 +1,14 @@
-"""What translated rules call in place of the parts of Python that Numba lacks, or does otherwise."""
+"""What translated rules call in place of the parts of Python that Numba lacks."""
 
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from gbdtbots.loading.adapters.rules.lists import equal
 
 
 class Ragged(NamedTuple):
@@ -18,8 +19,14 @@ class Ragged(NamedTuple):
     """An array, or another such table."""
 
 
+def _from_start(index: int, count: int) -> int:
+    if not -count <= index < count:
+        raise IndexError
+    return index + count if index < 0 else index
+
+
 def row_of(table: Ragged, index: int) -> Any:
-    index += (len(table.starts) - 1) * (index < 0)
+    index = _from_start(index, len(table.starts) - 1)
     return table.items[table.starts[index] : table.starts[index + 1]]
 
 
@@ -29,55 +36,22 @@ def rows_of(table: Ragged) -> Any:
 
 def rows_in(table: Ragged, index: int) -> Any:
     """Of a table of tables."""
-    index += (len(table.starts) - 1) * (index < 0)
+    index = _from_start(index, len(table.starts) - 1)
     return [row_of(table.items, row) for row in range(table.starts[index], table.starts[index + 1])]
 
 
 def count_in(items: Any, wanted: Any) -> int:
     count = 0
     for item in items:
-        count += item == wanted
+        count += equal(item, wanted)
     return count
 
 
 def index_in(items: Any, wanted: Any) -> int:
     for index, item in enumerate(items):
-        if item == wanted:
+        if equal(item, wanted):
             return index
     raise ValueError("not in list")
-
-
-def assign(field: Any, items: Any) -> None:
-    if len(items) != len(field):
-        raise ValueError("a list of the position must keep its length")
-    for index, item in enumerate(items):
-        field[index] = item
-
-
-def as_list(items: Any) -> Any:
-    """The position's lists are arrays once compiled, whose slices would be views and whose `+` would add."""
-    return items
-
-
-@overload(as_list, strict=False)  # type: ignore[untyped-decorator]
-def _as_list(items: Any) -> Any:
-    if isinstance(items, types.Array):
-        return (lambda items: list(items)) if items.ndim == 1 else (lambda items: items.copy())
-    return lambda items: items
-
-
-def copy_of(items: Any) -> Any:
-    """Of a list, of the lists in it, or of a set."""
-    return deepcopy(items)
-
-
-@overload(copy_of, strict=False)  # type: ignore[untyped-decorator]
-def _copy_of(items: Any) -> Any:
-    if isinstance(items, types.List) and isinstance(items.dtype, types.List):
-        return lambda items: [copy_of(row) for row in items]
-    if isinstance(items, types.UniTuple):
-        return lambda items: list(items)
-    return _as_list(items) if isinstance(items, types.Array) else lambda items: items.copy()
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -94,17 +68,6 @@ def copy_of_position(typing_context: Any, record: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def present(typing_context: Any, kind: Any) -> Any:
-    """A value that might have been None, and was found not to be. Only then can it be an index."""
-    plain = kind.type if isinstance(kind, types.Optional) else kind
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = context.cast(builder, arguments[0], kind, plain)
-        context.nrt.incref(builder, plain, value)
-        return value
-
-    return plain(kind), emit
-
-
-OVERLOADED = as_list, copy_of
-"""Numba has its own versions of these, so they are not translated."""
+def always(typing_context: Any) -> Any:
+    """True, unknown to Numba, which needs the code after a `raise` to work out a function's types."""
+    return types.boolean(), lambda *_: cgutils.true_bit

@@ -68,6 +68,12 @@ def stored_names(tree: ast.AST) -> list[str]:
     return names + [node.arg for node in nodes if isinstance(node, ast.arg)]
 
 
+def loaded_names(tree: ast.AST) -> set[str]:
+    return {
+        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+    }
+
+
 def assigned(assignment: Any) -> list[tuple[str, ast.expr]]:
     """Each target's name, if it has one, with its value. `a, b = 1, 2` gives two."""
     target, value = assignment.targets[0], assignment.value
