@@ -49,4 +49,5 @@ def _lost(run: Run) -> Iterator[str]:
 
 def _some(names: list[str]) -> str:
     more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    named = ", ".join(names[:MOST_NAMED])
+    return f"{named} and {more:,} more" if more > 0 else named

@@ -14,6 +14,7 @@ import pytest
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.play.arena.line import Line
 from gbdtbots.play.players.agent import Go
+from gbdtbots.settings.pace import COMPILED
 from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.web import thinking
 from gbdtbots.web.catalog import Catalog
@@ -162,7 +163,7 @@ def test_a_packed_bot_that_follows_its_game_is_the_first_opponent(cli, tmp_path)
         return asyncio.run(local.post(f"/internal/{route}", json={"game": "connect_four", **query}))
 
     assert post("move", player=f"{path}@3", moves="121212").json()["token"] == "1"
-    assert post("review", player=path).json()["simulations"] == thinking.REVIEW_SIMULATIONS
+    assert post("review", player=path).json()["simulations"] == COMPILED.review_simulations
     assert post("move", player=str(shutil.copy(path, tmp_path / "unnamed.gbdtbot"))).status_code == 400
     assert "Name the game before its bot" in cli("serve", path, "--port=0", status=2).err
     assert "whose rules are not those of" in cli("serve", "tictactoe", path, "--port=0", status=2).err
@@ -283,7 +284,7 @@ def test_a_bot_keeps_its_tree_from_one_request_to_the_next(tmp_path):
 
     def visits(moves, simulations):
         go = Go(simulations, report=lambda found, seconds: views.extend(found))
-        thinking.reply(Line(game, moves), "gbdt-1", tmp_path, go)
+        thinking.reply(Line(game, moves), "gbdt-1", DataFolder(tmp_path), go)
         return sum(move.visits for move in views[-1].moves)
 
     assert visits([], 3000) == 3000

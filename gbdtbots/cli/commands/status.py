@@ -112,11 +112,11 @@ def print_history(rows: list[Row], by_return: bool = False) -> None:
         for row in rows
     )
     print_table(["gen", "gate", "Elo (95%)", *baselines], strength)
-    print("* champion" + "; against a baseline, wins-draws-losses" * bool(baselines))
+    print("* champion; against a baseline, wins-draws-losses" if baselines else "* champion")
 
 
 def _label(row: Row) -> str:
-    return f"{row['generation']}{'*' * row['champion']}"
+    return f"{row['generation']}*" if row["champion"] else str(row["generation"])
 
 
 def _gate(row: Row, by_return: bool) -> str:

@@ -60,7 +60,7 @@ def tournament(
     _print_cross_table(results)
     played = games * len(results.pairings)
     distinct = sum(pairing.result.distinct_games for pairing in results.pairings)
-    repeats = f", {distinct:,} of them distinct" * (distinct < played)
+    repeats = f", {distinct:,} of them distinct" if distinct < played else ""
     print(f"\n{played:,} game{'s' * (played != 1)}{repeats}. Ratings average 0.")
 
 

@@ -85,7 +85,7 @@ def train(
         print_json(summary | {"verdict": verdict_of(run, rows).name, "generations": rows})
         return
     print_history(rows, by_return=run.game.seats == 1)
-    work = f"Trained {len(trained)} generation{'s' * (len(trained) > 1)} in {duration(seconds)}"
+    work = f"Trained {len(trained)} generation{'s' if len(trained) > 1 else ''} in {duration(seconds)}"
     if not trained:
         work = "Nothing to train" if generation in run.generations() else "No generation was finished"
     print(f"\n{work}. The champion is {run.player_name(champion)}, in {run.folder}.")

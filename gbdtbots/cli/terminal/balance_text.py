@@ -38,7 +38,7 @@ def _figures(balance: "Balance", untrained: bool) -> dict[str, str]:
         "Moves in a game": f"{balance.mean_game_length:.1f}",
         "Games (distinct)": f"{balance.games:,} ({balance.distinct_games:,})",
         "Skill, in Elo above random": f"{balance.skill_elo:z,.0f}",
-        "Player": balance.player + " (untrained)" * untrained,
+        "Player": f"{balance.player} (untrained)" if untrained else balance.player,
     }
     return figures | {f"  its score against {met.opponent}": f"{met.score:.0%}" for met in balance.strength}
 

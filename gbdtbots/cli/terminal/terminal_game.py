@@ -66,7 +66,8 @@ class Adviser:
     def player(self) -> Player:
         bots = analysts(opponents(self.game, self.data))
         at_full_strength = (split_level(name)[0] for name in self.seated)
-        name = next((name for name in at_full_strength if name in bots or names_packed(name)), bots[0])
+        best = bots[0] if bots else f"{self.data.default_species(self.game)}-best"
+        name = next((name for name in at_full_strength if name in bots or names_packed(name)), best)
         return find_generation(self.game, name, self.data).player(self.game, self.limit)
 
 
@@ -256,7 +257,7 @@ class TerminalGame:
         with self._shown.status("Thinking"):
             player = self._adviser.player
             found = next(analyze(self._game, player, [self._line.state]))
-        proven = ", proven" * found.proven
+        proven = ", proven" if found.proven else ""
         self.say(f"Hint from {player.name}: {found.best_move} (value {found.value:+.2f} for you{proven})")
         if len(found.principal_variation) > 1:
             self.say(f"  Expected play: {' '.join(found.principal_variation[:10])}")

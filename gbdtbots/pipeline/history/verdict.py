@@ -125,7 +125,7 @@ def _likely_cause(run: Run, row: Row) -> tuple[str, bool]:
     gains = run.generation(row["generation"]).info("value").importance_gain
     if row["window_games"] < 30 and any(gains.values()):
         return f"It learned from only {row['window_games']} games, which may be too few.", False
-    luck = ", or luck decides most games" * run.game.has_chance
+    luck = ", or luck decides most games" if run.game.has_chance else ""
     return f"Most likely the game's features do not show who is ahead{luck}.", True
 
 
