@@ -6,7 +6,8 @@ from gbdtbots.environments.connect_four import drawing, features, notation, rule
 from gbdtbots.environments.connect_four.bitboards import CELLS, COLUMNS, ROWS
 from gbdtbots.environments.connect_four.columns import MOVE_COLUMNS, POSITION_COLUMNS
 from gbdtbots.environments.connect_four.patterns import PATTERNS
-from gbdtbots.features.groups import Batch, DescribedGame, Description, Group
+from gbdtbots.features.batch import Batch
+from gbdtbots.features.groups import FeatureSet, Group, GroupedGame
 from gbdtbots.game import Board, Codes, Floats, MoveLists, Moves, Seats, Solution, States
 
 POSITION_TERMS = features.terms_of(POSITION_COLUMNS)
@@ -22,15 +23,15 @@ def _describe_moves(batch: Batch, codes: Codes) -> None:
     features.describe_moves(np.ascontiguousarray(batch.states), *batch.moves, MOVE_TERMS, codes)
 
 
-class ConnectFour(DescribedGame):
+class ConnectFour(GroupedGame):
     name = "connect_four"
     max_plies = CELLS
     symmetries = 2
     move_names = notation.MOVE_NAMES
     position_columns = tuple(column.feature for column in POSITION_COLUMNS)
     move_columns = tuple(column.feature for column in MOVE_COLUMNS)
-    of_positions = Description([Group(position_columns, _describe_positions)], PATTERNS)
-    of_moves = Description([Group(move_columns, _describe_moves)])
+    of_positions = FeatureSet([Group(position_columns, _describe_positions)], lambda: PATTERNS)
+    of_moves = FeatureSet([Group(move_columns, _describe_moves)])
     authored = frozenset(column.name for column in position_columns + move_columns)
 
     def start(self, count: int) -> States:

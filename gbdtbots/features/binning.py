@@ -1,24 +1,18 @@
 """From any numbers to `uint8` codes, with bins chosen from a sample."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.features.groups import Batch, Group, Source
-from gbdtbots.game.features import Feature
-from gbdtbots.game.protocol import Codes
-from gbdtbots.kernels.compiling import kernel
+from gbdtbots.features.steps import TOP_CODE
+from gbdtbots.game import Feature
 
 Numbers = NDArray[np.floating[Any]]
 
-TOP_CODE = 254  # LightGBM's default of 255 bins then keeps every code apart
 WIDEST_WHOLE_RANGE = 200  # the other codes are head-room
 SAMPLE_CUTS = 160
-BLOCK = 64
 
 
 def fit_feature(name: str, sample: Numbers) -> Feature:
@@ -40,39 +34,3 @@ def fit_feature(name: str, sample: Numbers) -> Feature:
     grid = np.linspace(low - reach, high + reach, TOP_CODE - SAMPLE_CUTS)
     cuts = {float(f"{cut:.10g}") for cut in (*between, *grid)}
     return Feature(name, version=version, bins=tuple(sorted(cuts)))
-
-
-def binned_group(
-    descriptions: Mapping[str, str],
-    numbers: Callable[[Batch], Numbers],
-    sample: Batch,
-    price: float = 0,
-    source: Source = "own",
-) -> Group:
-    """The columns for named `numbers` [rows, names], none of them NaN, with bins fitted to a sample."""
-    fitted = map(fit_feature, descriptions, numbers(sample).T)
-    columns = tuple(replace(column, description=descriptions[column.name]) for column in fitted)
-    offsets = np.array([column.offset for column in columns], np.float64)
-    starts = np.cumsum([0, *(len(column.bins) for column in columns)])
-    cuts = np.array([cut for column in columns for cut in column.bins], np.float64)
-    return Group(
-        columns, lambda batch, out: _encode(numbers(batch), offsets, starts, cuts, out), source, price
-    )
-
-
-@kernel
-def _encode(
-    numbers: Numbers, offsets: Numbers, starts: NDArray[np.int64], cuts: Numbers, codes: Codes
-) -> None:
-    # Blocks of rows keep the transposition within the cache.
-    for first in range(0, len(numbers), BLOCK):
-        last = min(first + BLOCK, len(numbers))
-        for column in range(len(offsets)):
-            if starts[column] == starts[column + 1]:
-                for row in range(first, last):
-                    code = np.ceil(numbers[row, column]) + offsets[column]
-                    codes[column, row] = min(max(code, 0.0), TOP_CODE)
-            else:
-                own_cuts = cuts[starts[column] : starts[column + 1]]
-                for row in range(first, last):
-                    codes[column, row] = np.searchsorted(own_cuts, numbers[row, column])

@@ -1,45 +1,28 @@
-"""Games whose features are worked out for them, in groups that a model may do without."""
+"""A game's features, in groups that a model may do without."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gbdtbots.game.features import Feature
-from gbdtbots.game.protocol import Codes, Game, MoveLists, States
+from gbdtbots.features.batch import Batch
+from gbdtbots.features.formulas import Formula, Program
+from gbdtbots.game import Codes, Feature, Game, MoveLists, States
 
-Source = Literal["own", "cells", "geometry"]
-
-
-@dataclass
-class Batch:
-    """What is to be described: positions or, if `moves` are given, those moves."""
-
-    states: States
-    moves: MoveLists | None = None
-    shared: dict[Any, Any] = field(default_factory=dict)
-
-    def once(self, work: Callable[["Batch"], Any]) -> Any:
-        """The result of work that several groups need."""
-        if work not in self.shared:
-            self.shared[work] = work(self)
-        return self.shared[work]
-
-
-def move_counts(batch: Batch) -> NDArray[np.int32]:
-    assert batch.moves is not None
-    return batch.moves.offsets[1:] - batch.moves.offsets[:-1]
+Origin = Literal["own", "cells", "geometry"]
+Fill = Callable[[Batch, Codes], None]
+"""Writes [columns, rows]."""
 
 
 class Group(NamedTuple):
-    """Columns that are computed together."""
+    """Columns that are kept or dropped together."""
 
     columns: tuple[Feature, ...]
-    fill: Callable[[Batch, Codes], None]
-    """Writes [columns, rows]."""
-    source: Source = "own"
+    fill: Fill | tuple[Formula, ...]
+    """A kernel that writes all the columns, or a formula for each."""
+    source: Origin = "own"
     price: float = 0.0
     """The share of what a model learns that the group must bring, to be worth its time in a search.
 
@@ -68,70 +51,90 @@ class Patterns(NamedTuple):
     """Each maps columns onto others without changing what is to be predicted."""
 
 
-class Description(NamedTuple):
+@dataclass
+class FeatureSet:
     """Of positions, or of moves."""
 
     groups: Sequence[Group]
-    patterns: Patterns | None = None
+    find_patterns: Callable[[], Patterns | None] = lambda: None
+    """Only a fit needs them, and they take a while to list."""
 
-    @property
+    @cached_property
+    def patterns(self) -> Patterns | None:
+        return self.find_patterns()
+
+    @cached_property
     def columns(self) -> tuple[Feature, ...]:
         return tuple(column for group in self.groups for column in group.columns)
 
-    def beside(self, own: "Description") -> "Description":
+    @cached_property
+    def read(self) -> "ColumnReader":
+        """Computes every column."""
+        return ColumnReader(self, {column.name for column in self.columns})
+
+    def beside(self, own: "FeatureSet") -> "FeatureSet":
         """After a game's own groups, whose columns keep their names where one of these is called the same."""
         taken = {column.name for column in own.columns}
 
         def named(name: str) -> str:
-            return named(f"{name}_") if name in taken else name
+            return unused_name(name, taken)
+
+        def patterns() -> Patterns | None:
+            return self.patterns and _renamed(self.patterns, named)
 
         groups = [
-            group._replace(
-                columns=tuple(replace(column, name=named(column.name)) for column in group.columns)
-            )
+            group._replace(columns=tuple(replace(each, name=named(each.name)) for each in group.columns))
             for group in self.groups
         ]
-        patterns = self.patterns and Patterns(
-            {named(name): codes for name, codes in self.patterns.digits.items()},
-            [
-                family._replace(
-                    shapes=[[tuple(map(named, placing)) for placing in shape] for shape in family.shapes]
-                )
-                for family in self.patterns.families
-            ],
-            [
-                {named(name): named(image) for name, image in symmetry.items()}
-                for symmetry in self.patterns.symmetries
-            ],
-        )
-        return Description([*own.groups, *groups], patterns)
+        return FeatureSet([*own.groups, *groups], patterns)
 
-    def groups_of(self, names: Collection[str]) -> list[bool]:
-        """Which groups hold one of these columns."""
-        return [any(column.name in names for column in group.columns) for group in self.groups]
 
-    def read(self, batch: Batch, wanted: Sequence[bool] | None = None, spare: int = 0) -> Codes:
-        """[columns + spare, rows]. Groups that are not `wanted`, and the spare columns, are left unset."""
-        rows = len(batch.states if batch.moves is None else batch.moves.moves)
-        codes = np.empty((sum(len(group.columns) for group in self.groups) + spare, rows), np.uint8)
-        start = 0
-        for number, group in enumerate(self.groups):
-            end = start + len(group.columns)
-            if rows and end > start and (wanted is None or wanted[number]):
-                group.fill(batch, codes[start:end])
-            start = end
+def unused_name(name: str, taken: Collection[str]) -> str:
+    return unused_name(f"{name}_", taken) if name in taken else name
+
+
+def _renamed(patterns: Patterns, named: Callable[[str], str]) -> Patterns:
+    return Patterns(
+        {named(name): codes for name, codes in patterns.digits.items()},
+        [
+            family._replace(shapes=[[tuple(map(named, each)) for each in shape] for shape in family.shapes])
+            for family in patterns.families
+        ],
+        [{named(name): named(image) for name, image in images.items()} for images in patterns.symmetries],
+    )
+
+
+class ColumnReader:
+    """Computes the `wanted` columns of a set, with all their formulas in one pass."""
+
+    def __init__(self, features: FeatureSet, wanted: Collection[str]) -> None:
+        self._fills: list[tuple[Fill, slice]] = []
+        formulas: list[tuple[int, Formula, Feature]] = []
+        self._width = 0
+        for group in features.groups:
+            rows = range(self._width, self._width + len(group.columns))
+            if isinstance(group.fill, tuple):
+                columns = zip(rows, group.fill, group.columns, strict=True)
+                formulas += [(row, formula, each) for row, formula, each in columns if each.name in wanted]
+            elif any(column.name in wanted for column in group.columns):
+                self._fills.append((group.fill, slice(rows.start, rows.stop)))
+            self._width = rows.stop
+        if formulas:
+            self._fills.append((Program(formulas).write_codes, slice(None)))
+
+    def __call__(self, batch: Batch, spare: int = 0) -> Codes:
+        """[columns + spare, rows]. Columns that are not wanted, and the spare ones, may be left unset."""
+        codes = np.empty((self._width + spare, batch.rows), np.uint8)
+        for fill, rows in self._fills if codes.size else ():
+            fill(batch, codes[rows])
         return codes
 
 
-class DescribedGame(Game):
-    of_positions: Description
-    of_moves: Description
+class GroupedGame(Game):
+    of_positions: FeatureSet
+    of_moves: FeatureSet
     authored: Collection[str] = ()
     """The columns that the game's author could change."""
-
-    def describe(self, of_positions: Description, of_moves: Description) -> None:
-        self.of_positions, self.of_moves = of_positions, of_moves
-        self.position_columns, self.move_columns = of_positions.columns, of_moves.columns
 
     def position_features(self, states: States) -> Codes:
         return self.of_positions.read(Batch(states))
@@ -141,5 +144,5 @@ class DescribedGame(Game):
 
 
 def has_grid_features(game: Game) -> bool:
-    groups = game.of_positions.groups if isinstance(game, DescribedGame) else ()
+    groups = game.of_positions.groups if isinstance(game, GroupedGame) else ()
     return any(group.source != "own" for group in groups)

@@ -3,6 +3,7 @@
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game.board import Board, Shape, Target
 from gbdtbots.game.features import Feature
+from gbdtbots.game.fields import Cards, Field
 from gbdtbots.game.grid import EMPTY, OFF_BOARD, PASS, Grid
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import (
@@ -27,8 +28,10 @@ __all__ = [
     "OVER",
     "PASS",
     "Board",
+    "Cards",
     "Codes",
     "Feature",
+    "Field",
     "Floats",
     "Game",
     "Grid",

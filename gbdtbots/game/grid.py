@@ -1,7 +1,9 @@
 """What a board is. Notation, pictures, symmetries and features all follow from it."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from numbers import Integral
 from string import ascii_lowercase
 from typing import Literal
 
@@ -43,6 +45,8 @@ class Grid:
     neutral: int = 0
     first_row: Literal["top", "bottom"] = "top"
     """Which row is called 1. It changes the cells' names, and not their numbers."""
+    regions: Sequence[Sequence[int]] = ()
+    """Parts of the board that count as wholes, each as a list of its cells."""
 
     def __post_init__(self) -> None:
         for name, least, most in (
@@ -60,6 +64,25 @@ class Grid:
                 raise UsageError(
                     f"A Grid cannot have {name}={value!r}. Write {' or '.join(map(repr, choices))}."
                 )
+        object.__setattr__(self, "regions", self._checked_regions())
+
+    def _checked_regions(self) -> tuple[tuple[int, ...], ...]:
+        try:
+            regions = tuple(map(tuple, self.regions))
+        except TypeError:
+            regions = ((),)
+        cells = [cell for region in regions for cell in region]
+        if not all(regions) or not all(
+            isinstance(cell, Integral) and 0 <= cell < self.size for cell in cells
+        ):
+            raise UsageError(
+                f"A Grid's regions are lists of cells from 0 to {self.size - 1}, as in [[0, 1], [2, 3]]."
+            )
+        if len(set(cells)) < len(cells):
+            raise UsageError(
+                f"Cell {max(cells, key=cells.count)} is in two regions of the Grid. Put it in one."
+            )
+        return tuple(tuple(map(int, region)) for region in regions)
 
     @property
     def size(self) -> int:

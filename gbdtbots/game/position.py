@@ -17,6 +17,7 @@ class Position(ABC):
     finished game.
 
     A class with `grid = Grid(rows, columns)` keeps its board in `cells`, and needs no `features`.
+    `fields = {"points": Field(per="seat"), ...}` says what its other attributes are.
     """
 
     seats: ClassVar[int] = 2
@@ -30,8 +31,11 @@ class Position(ABC):
     """Whether `mover` can be CHANCE."""
     has_hidden_information: ClassVar[bool] = False
     """Whether a position holds something that the mover may not see."""
-    symmetries: ClassVar[int] = 1
-    """How many ways the board maps onto itself, counting the way that changes nothing."""
+    symmetries: ClassVar[int | str | Sequence[str]] = 1
+    """How many ways `transform` maps the board onto itself, counting the way that changes nothing.
+
+    Or those of a `grid`, such as `["left_right"]`, `"all"` or `"none"`. Unless you say, they are tried out.
+    """
     look_ahead: ClassVar[bool] = True
     """Describe each move by the features of the position after it. Turn it off where that is too slow.
 

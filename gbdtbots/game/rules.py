@@ -18,6 +18,8 @@ class Rules(ABC):
 
     A move is a whole number, or a tuple of up to four, in the same form for all moves of the game.
     The parameters of `__init__`, if there is one, are the game's, as in `hex:size=7`.
+
+    `fields = {"points": Field(per="seat"), ...}` says what the position's numbers are.
     """
 
     grid: Grid | None = None
@@ -28,6 +30,11 @@ class Rules(ABC):
     """Whether one seat gains just what the others lose."""
     max_plies: int = 1000
     """A game that lasts this long is a draw."""
+    has_chance: bool | None = None
+    """Whether `self.turn` can be CHANCE. Unless you say, it can if the class's code mentions that."""
+    has_hidden_information: bool = False
+    symmetries: str | Sequence[str] | None = None
+    """Those of the grid, such as `["left_right"]`, `"all"` or `"none"`. Otherwise they are tried out."""
     compiled: bool = True
     """Set it to False to run the same code in the interpreter, for `print` and a debugger."""
 

@@ -9,8 +9,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gbdtbots.errors import GbdtbotsError, UsageError
-from gbdtbots.features.groups import DescribedGame
+from gbdtbots.features.adapted import board_of, description_of
+from gbdtbots.features.groups import GroupedGame
+from gbdtbots.game.description import Description
 from gbdtbots.game.protocol import CHANCE, OVER, Codes, Game, States
+from gbdtbots.loading.audit import RefutedError, audit_compiler, audit_symmetries
 from gbdtbots.loading.invariants import (
     STATE_CHECKS,
     InvariantError,
@@ -22,6 +25,7 @@ from gbdtbots.loading.invariants import (
     require_array,
     singly,
 )
+from gbdtbots.loading.probing.random_play import habit_games
 from gbdtbots.notation.lines import follow
 
 STATES_PER_GAME = 32
@@ -30,6 +34,9 @@ LAST_STATES = 8
 TIMED_BATCH = 256
 TIMED_SECONDS = 0.05
 NAMES_LISTED = 12
+HABIT_GAMES = 20
+"""For each game that is checked move by move, where the rules are compiled."""
+INTERPRETED_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,7 @@ class Speed:
 @dataclass(frozen=True)
 class CheckReport:
     game: str
+    description: Description
     games: int
     plies: int
     problems: tuple[Finding, ...]
@@ -81,10 +89,12 @@ def check_game(game: Game, games: int = 30, seed: int = 0) -> CheckReport:
         check_declarations(game)
     for _ in range(0 if checker.problems else games):
         checker.check_one_game()
+    description = description_of(game) if checker.problems else checker.check_rare_lines(games, seed)
     problems = tuple(checker.problems.values())
     sample = np.concatenate(checker.decisions) if checker.decisions and not problems else ()
     return CheckReport(
         game=game.name,
+        description=description,
         games=len(checker.lengths),
         plies=sum(checker.lengths),
         problems=problems,
@@ -209,6 +219,27 @@ class _Checker:
                     state = game.apply(state, np.array([moves[ply]], np.int32))
                     played.append(texts[ply])
 
+    def check_rare_lines(self, count: int, seed: int) -> Description:
+        """Many more games, by players with habits, get the tests that each batch of a run gets."""
+        game, games = self.game, None
+        count *= HABIT_GAMES if game.compiled else 1
+        with self.watching("legality", None):
+            games = habit_games(game, board_of(game), count, seed)
+        if games is None:
+            return description_of(game)
+        with self.watching("compiling", None):
+            rows = [
+                self.random.permutation(len(games.states)),
+                self.random.permutation(games.offsets[1:] - 1),
+            ]
+            audit_compiler(game, games, np.concatenate([each[:INTERPRETED_ROWS] for each in rows]))
+        with self.watching("symmetries", None):
+            try:
+                audit_symmetries(game, games)
+            except RefutedError as refuted:
+                return refuted.description
+        return description_of(game)
+
     def warnings(self) -> Iterator[Finding]:
         game = self.game
         positions, moves = _Spread(), _Spread()
@@ -221,7 +252,7 @@ class _Checker:
         ):
             constant = (columns[index].name for index in spread.constant())
             if names := [
-                name for name in constant if not isinstance(game, DescribedGame) or name in game.authored
+                name for name in constant if not isinstance(game, GroupedGame) or name in game.authored
             ]:
                 more = f" and {len(names) - NAMES_LISTED} more" if len(names) > NAMES_LISTED else ""
                 listed = ", ".join(names[:NAMES_LISTED]) + more

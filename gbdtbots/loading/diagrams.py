@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gbdtbots.errors import GbdtbotsError, UsageError
-from gbdtbots.features.grids import board_of
+from gbdtbots.features.adapted import board_of
 from gbdtbots.features.grids.board import GridBoard
 from gbdtbots.features.grids.drawing import cell_texts
 from gbdtbots.game import EMPTY, OVER, Codes, Game, States

@@ -15,12 +15,14 @@ from types import ModuleType
 from typing import Any
 
 from gbdtbots.errors import GbdtbotsError, UsageError, how_to_install, unknown
-from gbdtbots.features.groups import DescribedGame
+from gbdtbots.features.adapted import AdaptedGame
+from gbdtbots.features.groups import GroupedGame
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import Game
 from gbdtbots.game.rules import Rules
 from gbdtbots.kernels.cache import source_digest
 from gbdtbots.loading.adapters.faults import MisuseError, explain, guard, source_of
+from gbdtbots.loading.adapters.unused import refuse_unread
 from gbdtbots.loading.bundle import Bundle, imported_names
 
 ENVIRONMENTS = "gbdtbots.environments"
@@ -126,7 +128,7 @@ def title_of(name: str, built_in: bool) -> str:
 
 
 def _defining_class(game: Game) -> type:
-    return getattr(game, "rules_class", type(game)) if isinstance(game, DescribedGame) else type(game)
+    return getattr(game, "rules_class", type(game)) if isinstance(game, GroupedGame) else type(game)
 
 
 @cache
@@ -275,7 +277,11 @@ def _create(maker: Any, family: str, parameters: str, package: str) -> tuple[Gam
         from gbdtbots.loading.adapters.rules.game import RulesGame
 
         made = RulesGame(made, family + spelling, package)
-    if not isinstance(made, Game):
+    if isinstance(made, AdaptedGame):
+        made.probe()
+    elif isinstance(made, Game):
+        refuse_unread(type(made))
+    else:
         raise UsageError(
             f"create() of {family} must return a Game, or a Rules or Position class, not {made!r:.60}."
         )

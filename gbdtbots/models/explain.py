@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
-from gbdtbots.features.grids import board_of
-from gbdtbots.features.grids.locating import cells_of_columns
+from gbdtbots.features.adapted import board_of
+from gbdtbots.features.locating import cells_of_columns
 from gbdtbots.game import Codes, Game, MoveLists, States
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE
-from gbdtbots.models.inputs import Inputs, columns_of
+from gbdtbots.models.fitted import columns_of
+from gbdtbots.models.inputs import Inputs
 from gbdtbots.models.places import Pattern, Place, locate
 from gbdtbots.models.units import value_text
 from gbdtbots.store.generations import GenerationFolder, StoredModel
@@ -102,7 +103,7 @@ class Explainer:
         shares = {feature.name: 0.0 for feature in model.features} | {
             part.feature: part.contribution for part in parts
         }
-        cells = cells_of_columns(self._game, state, move)
+        cells = cells_of_columns(inputs.game, state, move)
         return Explanation(found.output, found.base, parts, *locate(inputs, codes, shares, board.grid, cells))
 
     @property

@@ -1,14 +1,19 @@
 """What a stored model is given to score: the game's features, found by name, and the sums of its tables."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from zipfile import BadZipFile
 
+import msgspec
 import numpy as np
 
 from gbdtbots.errors import GbdtbotsError
-from gbdtbots.features.groups import Batch, DescribedGame, Description
-from gbdtbots.game import Codes, Feature, Game, MoveLists, States
-from gbdtbots.models.seats import for_seats, value_columns, valued_seats
+from gbdtbots.features.batch import Batch
+from gbdtbots.features.groups import ColumnReader, FeatureSet, GroupedGame
+from gbdtbots.game import Codes, Game, MoveLists, States
+from gbdtbots.loading.witnesses import THE_RULES
+from gbdtbots.models.fitted import as_fitted, columns_of, game_features
+from gbdtbots.models.seats import for_seats, valued_seats
 from gbdtbots.models.tables.tables import Tables
 from gbdtbots.store.generations import StoredModel, TrainingInfo
 from gbdtbots.store.manifests import DamagedFileError
@@ -20,45 +25,34 @@ class StaleModelError(GbdtbotsError):
     """The model was fitted on features that the game no longer has."""
 
 
-def columns_of(game: Game, kind: ModelKind) -> tuple[Feature, ...]:
-    return value_columns(game) if kind == "value" else game.move_columns
-
-
-def description_of(game: Game, kind: ModelKind) -> Description | None:
-    if not isinstance(game, DescribedGame):
+def features_of(game: Game, kind: ModelKind) -> FeatureSet | None:
+    if not isinstance(game, GroupedGame):
         return None
     return game.of_positions if kind == "value" else game.of_moves
 
 
-def game_features(info: TrainingInfo) -> list[Feature]:
-    """Those that the model takes from the game: the booster's own, then its tables'."""
-    return [*info.features[info.table_sums :], *info.table_features]
-
-
 def stale_features(game: Game, info: TrainingInfo) -> list[str]:
-    """Those that the game has since changed or removed."""
-    present = {(feature.name, feature.meaning) for feature in columns_of(game, info.model)}
-    return list(
-        dict.fromkeys(old.name for old in game_features(info) if (old.name, old.meaning) not in present)
-    )
+    return as_fitted(game, info).stale
 
 
 class Inputs:
-    """Only the groups of features that the model reads are computed."""
+    """Only the features that the model reads are computed."""
 
     def __init__(self, game: Game, model: StoredModel, refit: str = "") -> None:
-        self.game, self.info = game, (info := model.info)
-        if stale := stale_features(game, info):
-            refit = refit or command_line(
-                "train",
-                game.source or game.name,
-                info.species,
-                str(info.generation),
-                "--force",
+        self.info = info = model.info
+        game, stale = as_fitted(game, info)
+        self.game = game
+        if stale:
+            env = game.source or game.name
+            refit = refit or command_line("train", env, info.species, str(info.generation), "--force")
+            why = (
+                "under rules that have since been changed"
+                if THE_RULES in stale
+                else f"on features that have since been changed or removed: {_some(stale)}"
             )
             raise StaleModelError(
-                f"{info.species}-{info.generation} was fitted on features that have since been changed or "
-                f"removed: {_some(stale)}. Restore them, or refit from the replays: {refit}"
+                f"{info.species}-{info.generation} was fitted {why}. "
+                f"Restore them, or refit from the replays: {refit}"
             )
         places = {feature.name: place for place, feature in enumerate(columns_of(game, info.model))}
         self._width = len(places)
@@ -69,17 +63,24 @@ class Inputs:
         """Where each of the booster's features is among those that `read` gives."""
         self.table_columns = np.array([places[feature.name] for feature in info.table_features], np.int32)
         self.tables = _tables(model) if info.table_sums else None
-        description = description_of(game, info.model)
-        self._wanted = description and description.groups_of(
-            {feature.name for feature in game_features(info)}
-        )
+
+    @cached_property
+    def _reader(self) -> ColumnReader | None:
+        features = features_of(self.game, self.info.model)
+        names = {feature.name for feature in game_features(self.info)}
+        return ColumnReader(features, names) if features else None
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker builds its own reader, and the witnesses have been heard."""
+        kept = {name: value for name, value in vars(self).items() if name != "_reader"}
+        return kept | {"info": msgspec.structs.replace(self.info, witnesses=None)}
 
     def read(self, states: States, moves: MoveLists | None = None, seats: int = 1) -> Codes:
         """[the game's columns + sums, rows]: for the policy's `moves`, or for `seats` of each position."""
         game, spare = self.game, self.info.table_sums
         by_seat = moves is None and valued_seats(game) > 1
-        if description := description_of(game, self.info.model):
-            codes = description.read(Batch(states, moves), self._wanted, 0 if by_seat else spare)
+        if self._reader:
+            codes = self._reader(Batch(states, moves), 0 if by_seat else spare)
         else:
             codes = game.position_features(states) if moves is None else game.move_features(states, moves)
         return self.from_shard(for_seats(game, codes, seats).T) if by_seat else self._with_sums(codes)

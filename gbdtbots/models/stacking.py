@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdtbots.features.groups import Description, Group
+from gbdtbots.features.groups import FeatureSet, Group, unused_name
 from gbdtbots.game import Codes, Feature
 from gbdtbots.models.fitting import Fit, FitJob, fit, loss_of
 from gbdtbots.models.forest import Forest
@@ -42,18 +42,16 @@ class Stack(NamedTuple):
 def fit_stack(
     job: FitJob,
     features: Sequence[Feature],
-    description: Description | None,
+    offered: FeatureSet | None,
     settings: FeatureSettings,
     device: dict[str, Any],
     threads: int,
     advance: Advance,
 ) -> Stack:
     """`features` are the columns of the job's rows."""
-    groups = list(description.groups) if description else []
+    groups = list(offered.groups) if offered else []
     patterns = (
-        description.patterns
-        if description and "tables" in settings.use and job.objective != "regression"
-        else None
+        offered.patterns if offered and "tables" in settings.use and job.objective != "regression" else None
     )
     if not patterns and not any(group.price or group.source != "own" for group in groups):
         return Stack(fit(job, device, threads, advance), list(features))
@@ -86,7 +84,7 @@ def fit_stack(
     )
     if patterns:
         training = training.last(max(TREE_ROWS, ROWS_PER_TREE * job.settings.trees))
-    names = [_unused(feature.name, by_name) for feature in sum_features]
+    names = [unused_name(feature.name, by_name) for feature in sum_features]
     by_name |= {name: replace(feature, name=name) for name, feature in zip(names, sum_features, strict=True)}
     job = replace(
         job,
@@ -102,10 +100,6 @@ def fit_stack(
     return Stack(
         fit(job, device, threads, advance), [by_name[name] for name in job.columns], tables, table_features
     )
-
-
-def _unused(name: str, taken: dict[str, Feature]) -> str:
-    return _unused(f"{name}_", taken) if name in taken else name
 
 
 def _without(columns: Sequence[str], groups: Sequence[Group]) -> list[str]:

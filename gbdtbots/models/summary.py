@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gbdtbots.features.grids import board_of
-from gbdtbots.features.grids.locating import picture
+from gbdtbots.features.adapted import board_of
+from gbdtbots.features.locating import picture
 from gbdtbots.game import Game
 from gbdtbots.models.dumps import Importance, importances, leaf_depths, read_trees, unused_features
 from gbdtbots.models.inputs import Inputs, stale_features

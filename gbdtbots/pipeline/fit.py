@@ -5,15 +5,19 @@ import time
 from collections import Counter
 from functools import partial
 from importlib.metadata import version
+from itertools import chain, zip_longest
 from typing import Any
 
 import lightgbm
 
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.features.adapted import description_of
+from gbdtbots.loading.witnesses import Testimony
 from gbdtbots.models.bot import Scorer
 from gbdtbots.models.devices import Device
+from gbdtbots.models.fitted import columns_of, game_features
 from gbdtbots.models.fitting import FitJob
-from gbdtbots.models.inputs import columns_of, description_of
+from gbdtbots.models.inputs import features_of
 from gbdtbots.models.memory import fit_bytes, spare_bytes
 from gbdtbots.models.stacking import fit_stack
 from gbdtbots.pipeline.checks import newer_batch_hint
@@ -22,6 +26,7 @@ from gbdtbots.pipeline.samples.selection import Examples
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
+from gbdtbots.settings.pace import pace_of
 from gbdtbots.store.generations import StoredModel, TrainingInfo
 from gbdtbots.store.manifests import DamagedFileError, checksum
 from gbdtbots.store.run import Run
@@ -40,12 +45,27 @@ def fit_generation(
     models: dict[ModelKind, StoredModel] = {}
     dumps: dict[ModelKind, Any] = {}
     _require_memory(run, window, "value", _value_rows(run, window))  # choosing the rows takes memory too
+    testimony = Testimony(run.game, _witness_games(run, window))
     for kind in MODEL_KINDS:
         value = models.get("value")
         models[kind], dumps[kind] = _fit_model(
             run, generation, kind, window, value, device, threads, progress
         )
+        info = models[kind].info
+        info.witnesses = testimony.witnesses({each.name for each in game_features(info)}, kind == "policy")
     run.generation(generation).write(models, dumps)
+
+
+def _witness_games(run: Run, window: Window) -> list[str]:
+    """The rarest game of each shard, then the next rarest of each, and so on. The newest shards go first."""
+    manifests = filter(None, (piece.shard.manifest() for piece in reversed(window.slices)))
+    ranked = chain.from_iterable(zip_longest(*(manifest.witnesses for manifest in manifests)))
+    games, room = [], pace_of(run.game).witness_plies
+    for moves in filter(None, dict.fromkeys(ranked)):
+        games.append(moves)
+        if (room := room - moves.count(" ") - 1) <= 0:
+            break
+    return games
 
 
 def _value_rows(run: Run, window: Window) -> int:
@@ -111,7 +131,7 @@ def _fit_model(
     )
     label = f"Generation {generation}: {kind} model on {len(training.labels):,} rows"
     with progress.task(label, job.settings.trees, "trees") as advance:
-        stack = partial(fit_stack, job, features, description_of(run.game, kind), run.settings.features)
+        stack = partial(fit_stack, job, features, features_of(run.game, kind), run.settings.features)
         (fitted, features, tables, table_features), device_name = device.fit(
             len(training.labels) * len(features), lambda where: stack(where, threads, advance), progress.note
         )
@@ -142,6 +162,7 @@ def _fit_model(
         seconds=time.perf_counter() - started,
         libraries={"gbdtbots": __version__, "python": platform.python_version()}
         | {name: version(name) for name in ("lightgbm", "numpy", "numba")},
+        description=description_of(run.game),
         table_sums=tables.sum_count if tables else 0,
         table_features=list(table_features),
         tables_checksum=checksum(packed) if tables else "",

@@ -79,7 +79,7 @@ def update_samples(run: Run, force: bool, workers: Workers, progress: Progress) 
         for shard in shards:
             count_games(shard)
         adopt_settings(run, progress)
-        return build_samples(run, run.batches(), workers, progress, force), len(shards)
+        return build_samples(run, run.batches(), workers, progress, force).shards, len(shards)
 
 
 def adopt_settings(run: Run, progress: Progress) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Codes, Feature
-from gbdtbots.models.inputs import columns_of
+from gbdtbots.models.fitted import columns_of
 from gbdtbots.models.units import typical_value
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.samples.building import count_games, shard_recipe
@@ -76,6 +76,6 @@ def _bring_up_to_date(run: Run, batches: Sequence[int]) -> None:
         recipe = shard_recipe(run.game, labellers[batch])
         return all(shard.fault(recipe) is None for shard in shards_of(run.batch_folder(batch)))
 
-    if doubtful := [batch for batch in batches if not is_current(batch)]:
+    if not all(map(is_current, batches)):
         with run.writing():
-            build_samples(run, doubtful, Workers(1), SILENT)
+            build_samples(run, batches, Workers(1), SILENT)

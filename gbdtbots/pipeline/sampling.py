@@ -5,15 +5,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
+from gbdtbots.features.adapted import description_of
+from gbdtbots.game.description import Description
+from gbdtbots.game.played import AGAINST_THE_RULES
+from gbdtbots.loading.audit import RefutedError
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.samples.building import ShardTask, shard_recipe
-from gbdtbots.pipeline.samples.positions import AGAINST_THE_RULES
 from gbdtbots.progress import Progress
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import Run
 from gbdtbots.store.shards import Shard, remove_orphans, shards_of
 from gbdtbots.workers import Workers
+
+
+class Built(NamedTuple):
+    shards: int
+    description: Description
+    """Of the game that they were built for. Its own games may have corrected the run's."""
 
 
 def build_samples(
@@ -23,11 +33,25 @@ def build_samples(
     progress: Progress,
     force: bool = False,
     generation: int | None = None,
-) -> int:
-    """Bring these batches' shards up to date, and say how many were built.
+) -> Built:
+    """Bring these batches' shards up to date, for the fit of `generation` or else of the newest one."""
+    while True:  # each refutation takes a symmetry away, so this ends
+        try:
+            return Built(_build(run, batches, workers, progress, force, generation), description_of(run.game))
+        except RefutedError as refuted:
+            progress.note(f"{refuted}\nThe run goes on without that symmetry.")
+            run = run.described_as(refuted.description)
+            run.save_description()
 
-    They are for the fit of `generation`, or else of the newest one.
-    """
+
+def _build(
+    run: Run,
+    batches: Sequence[int],
+    workers: Workers,
+    progress: Progress,
+    force: bool,
+    generation: int | None,
+) -> int:
     labellers = learner_for(run.settings).labellers(run, batches, generation or run.generations()[-1])
     recipes = {batch: shard_recipe(run.game, labeller) for batch, labeller in labellers.items()}
     batch_of = {shard: batch for batch in batches for shard in shards_of(run.batch_folder(batch))}

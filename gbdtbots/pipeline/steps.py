@@ -20,7 +20,6 @@ from gbdtbots.pipeline.history.measure import measure_run
 from gbdtbots.pipeline.history.rows import work_rows
 from gbdtbots.pipeline.history.verdict import LEAST_SKILL, POOLED_GENERATIONS, verdict_of
 from gbdtbots.pipeline.samples.window import find_window
-from gbdtbots.pipeline.sampling import build_samples
 from gbdtbots.pipeline.schedule import decide
 from gbdtbots.pipeline.self_play import begin_batch, finish_batch
 from gbdtbots.pipeline.situation import situation_of
@@ -48,9 +47,7 @@ class Review(NamedTuple):
     def run(self, training: Training) -> None:
         info = training.run.generation(self.generation).info("value")
         window = find_window(training.run_for(self.generation), info.head_batch)
-        build_samples(
-            training.run, window.batches, training.workers, training.progress, generation=self.generation
-        )
+        training.build_samples(training.run, window, self.generation, training.progress)
         if window.games != info.games:
             training.progress.note(
                 f"Generation {self.generation} learned from {info.games:,} games, and its window now holds "
@@ -66,9 +63,7 @@ class CheckReplays(NamedTuple):
 
     def run(self, training: Training) -> None:
         window = find_window(training.run_for(self.generation - 1), self.newest_batch)
-        build_samples(
-            training.run, window.batches, training.workers, training.progress, generation=self.generation
-        )
+        training.build_samples(training.run, window, self.generation, training.progress)
 
 
 class PrepareForRefit(NamedTuple):
@@ -180,7 +175,7 @@ class BuildSamples(NamedTuple):
         window = find_window(run, self.head_batch)
         require_games(run, window.games, window.head)
         training.make_room_for(window)
-        build_samples(run, window.batches, training.workers, training.budget, self.afresh, self.generation)
+        training.build_samples(run, window, self.generation, training.budget, self.afresh)
 
 
 class WhilePlaying(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 from gbdtbots.models.devices import Device, choose_device
 from gbdtbots.pipeline.budget import TimeBudget
 from gbdtbots.pipeline.samples.window import Window
+from gbdtbots.pipeline.sampling import build_samples
 from gbdtbots.progress import Progress
 from gbdtbots.store.disk import make_room
 from gbdtbots.store.run import Run
@@ -30,6 +31,13 @@ class Training:
     def run_for(self, generation: int) -> Run:
         """The run under the settings of that generation's stored plan."""
         return self.run.under(self.run.plan(generation))
+
+    def build_samples(
+        self, run: Run, window: Window, generation: int, progress: Progress, afresh: bool = False
+    ) -> None:
+        """`run` is this training's, under a generation's settings."""
+        built = build_samples(run, window.batches, self.workers, progress, afresh, generation)
+        self.run = self.run.described_as(built.description)
 
     @cached_property
     def device(self) -> Device:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import OVER, Game, MoveLists, Moves, States
+from gbdtbots.game.played import find_rows
 from gbdtbots.notation.lines import legal_texts, match_move
 from gbdtbots.notation.transcript import Transcript
-from gbdtbots.pipeline.samples.positions import find_rows
 from gbdtbots.records.customs import customs_of
 from gbdtbots.records.record import Record
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from gbdtbots.game.played import UnplayableError
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.models.dumps import read_trees, unused_features
 from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.history.rows import Row, history_rows
 from gbdtbots.pipeline.history.verdict import verdict_of
-from gbdtbots.pipeline.samples.positions import UnplayableError
 from gbdtbots.report import batch_figures, history_figures, model_figures
 from gbdtbots.report.batches import Games, common_openings, evenly, read_games
 from gbdtbots.report.board_svg import seat_colour

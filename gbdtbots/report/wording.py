@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import Game
 from gbdtbots.models.explain import Part
-from gbdtbots.models.inputs import columns_of
+from gbdtbots.models.fitted import columns_of
 from gbdtbots.store.generations import TrainingInfo
 
 ANSWERS = {"0": "no", "1": "yes"}

@@ -35,6 +35,8 @@ class Pace(NamedTuple):
     baseline_costs: Mapping[str, int]
     """Roughly what a move costs, in simulations of a bot. By a clock, results would vary with the machine."""
     report_positions: int
+    witness_plies: int
+    """Of the games that a model keeps, to tell whether its features have changed."""
 
 
 COMPILED = Pace(
@@ -54,6 +56,7 @@ COMPILED = Pace(
     alphabeta_wave_growth=8,
     baseline_costs={"random": 0, "rollout": 380, "alphabeta": 380},
     report_positions=40_000,
+    witness_plies=12_000,
 )
 INTERPRETED = Pace(
     species_table="interpreted",
@@ -72,6 +75,7 @@ INTERPRETED = Pace(
     alphabeta_wave_growth=2,
     baseline_costs={"random": 40, "rollout": 450, "alphabeta": 200},
     report_positions=4_000,
+    witness_plies=2_400,
 )
 
 

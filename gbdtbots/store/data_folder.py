@@ -113,7 +113,10 @@ class DataFolder:
         record = read_run_record(folder)
         if mismatch := _mismatch(folder, record, game):
             raise UsageError(f"{folder} holds a run of {mismatch}")
-        return Run(game, name, folder, species_source=species, data_option=self.option), record
+        run = Run(game, name, folder, species_source=species, data_option=self.option)
+        if record and record.description and record.code == game.fingerprint:
+            run = run.described_as(record.description)
+        return run, record
 
     def _refuse_inside_a_run(self) -> None:
         for folder in (self.path, *self.path.parents):

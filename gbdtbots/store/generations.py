@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from gbdtbots.game import Feature
+from gbdtbots.game.description import Description
+from gbdtbots.loading.witnesses import Witnesses
 from gbdtbots.store.atomic import staged_folder, write_files
 from gbdtbots.store.manifests import DamagedFileError, Versioned, checksum, encode, read_manifest
 from gbdtbots.store.shards import ModelKind
@@ -42,6 +44,9 @@ class TrainingInfo(Versioned, kw_only=True):
     table_features: list[Feature] = []  # noqa: RUF012 (msgspec copies defaults)
     """What the tables read."""
     tables_checksum: str = ""
+    description: Description | None = None
+    """The game as it was read when the model was fitted."""
+    witnesses: Witnesses | None = None
 
     @property
     def first_own_tree(self) -> int:

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from gbdtbots.game.description import Description
 from gbdtbots.store.manifests import Versioned
 
 
@@ -19,6 +20,10 @@ class RunRecord(Versioned, kw_only=True):
     """What the user's own species file last said."""
     built_in: bool | None = None
     """Whether the game is built in, and not a user's of that name. Read it with `is_of_built_in_game`."""
+    description: Description | None = None
+    """The prober's, less what the run's own games have refuted."""
+    code: str = ""
+    """The fingerprint of the game that `description` describes."""
     newest_batch: int = 0
     """The highest number that a batch has had, so that a deleted batch's is not given out again."""
 

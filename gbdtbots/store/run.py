@@ -9,7 +9,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.features.adapted import AdaptedGame, description_of
 from gbdtbots.game import Game
+from gbdtbots.game.description import Description
 from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.settings.schema import Settings
 from gbdtbots.store.atomic import cannot_write, recover
@@ -53,6 +55,10 @@ class Run:
         """The keys that the user set."""
         return {*self.overrides, *self.from_own_file}
 
+    def described_as(self, description: Description) -> "Run":
+        game = self.game
+        return replace(self, game=game.read_as(description)) if isinstance(game, AdaptedGame) else self
+
     def under(self, plan: GenerationPlan | None) -> "Run":
         """The run with the settings that a plan decided, except where the user has set one."""
         return self.sized(plan.settings) if plan else self
@@ -88,6 +94,11 @@ class Run:
         finally:
             lock.release()
 
+    def save_description(self) -> None:
+        if record := read_run_record(self.folder):
+            record.description, record.code = description_of(self.game), self.game.fingerprint
+            write_manifest(self.folder / RECORD, record)
+
     def save_settings(self) -> list[str]:
         """Store the seed and settings, and say what differs from the stored ones."""
         path = self.folder / RECORD
@@ -100,6 +111,8 @@ class Run:
             settings=self.settings.keys(),
             from_own_file=self.from_own_file,
             built_in=is_built_in(self.game),
+            description=description_of(self.game),
+            code=self.game.fingerprint,
             newest_batch=old.newest_batch if old else 0,
         )
         if new != old:

@@ -43,6 +43,8 @@ class ShardManifest(Versioned, kw_only=True):
     """For each game, a hash that it shares with its branches. The validation split goes by it."""
     columns: dict[ModelKind, list[str]]
     rows: dict[ModelKind, int]
+    witnesses: list[str] = []  # noqa: RUF012 (msgspec copies defaults)
+    """The moves of some of its games, those with the rarest positions first."""
     seconds: float = 0.0
     checksums: dict[str, str] = {}  # noqa: RUF012 (msgspec copies defaults)
 

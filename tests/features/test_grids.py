@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 from support.paths import EXAMPLES
 
 from gbdtbots import UsageError
-from gbdtbots.features.grids import board_of
+from gbdtbots.features.adapted import board_of
 from gbdtbots.game import OVER, Grid
 from gbdtbots.loading.checker import check_game
 from gbdtbots.loading.discovery import load_game

@@ -15,6 +15,11 @@ from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow, legal_texts
 
 
+def probed(game):
+    game.probe()
+    return game
+
+
 class Filling(Rules):
     """Whoever fills the board wins."""
 
@@ -137,7 +142,7 @@ class Handicap(Filling):
     [(Kinds, "c2-1", [-1, 5], 8), (Arrows, "a1c1-b2", [0, 2], 8), (Sliding, "b2-2", [5, 6], 1)],
 )
 def test_only_the_parts_of_a_move_that_are_cells_count_as_cells(rules, text, ends, symmetries):
-    game = RulesGame(rules(), "mine")
+    game = probed(RulesGame(rules(), "mine"))
     start = game.start(1)
     place = list(legal_texts(game, start)).index(text)
     for found in (game.board.ends, game.board.seen_ends):
@@ -145,7 +150,9 @@ def test_only_the_parts_of_a_move_that_are_cells_count_as_cells(rules, text, end
     assert game.symmetries == symmetries
 
 
-@pytest.mark.parametrize("make", [lambda: RulesGame(Dice(), "mine"), lambda: PlainGame(PlainDice, "mine")])
+@pytest.mark.parametrize(
+    "make", [lambda: probed(RulesGame(Dice(), "mine")), lambda: probed(PlainGame(PlainDice, "mine"))]
+)
 def test_a_roll_of_the_dice_is_neither_named_nor_mirrored_as_a_cell(make):
     game = make()
     assert list(legal_texts(game, follow(game, ["b1", "2", "c1"])[0])) == ["1", "2"]
@@ -154,13 +161,13 @@ def test_a_roll_of_the_dice_is_neither_named_nor_mirrored_as_a_cell(make):
 
 
 def test_a_position_that_is_no_dataclass_and_holds_an_array_gets_its_symmetries():
-    game = PlainGame(NoDataclass, "mine")
+    game = probed(PlainGame(NoDataclass, "mine"))
     assert game.symmetries == 8
     assert check_game(game, games=1).ok
 
 
 def test_a_symmetry_must_map_the_moves_that_were_not_played_too():
-    assert RulesGame(Handicap(), "mine").symmetries == 2  # the mirror that keeps the forbidden corner
+    assert probed(RulesGame(Handicap(), "mine")).symmetries == 2  # the mirror that keeps the forbidden corner
 
 
 @pytest.mark.parametrize(

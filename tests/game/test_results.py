@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from gbdtbots.game.played import UnplayableError
 from gbdtbots.game.results import DRAW, is_draw, returns_of, winner_of, winners
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow
-from gbdtbots.pipeline.samples.positions import UnplayableError, walk
+from gbdtbots.pipeline.samples.positions import walk
 from gbdtbots.store.replays import Replay
 
 RULES = """\

@@ -7,7 +7,7 @@ import pytest
 
 import gbdtbots
 from gbdtbots.features.grids.shapes import PHASES, board_families
-from gbdtbots.features.groups import Description, Family, Group, Patterns
+from gbdtbots.features.groups import Family, FeatureSet, Group, Patterns
 from gbdtbots.game import Feature, Grid
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.bot import Models
@@ -102,7 +102,7 @@ def test_a_group_that_tells_nothing_new_is_dropped_and_the_cheaper_of_two_alike_
     for drop, kept in ((True, features[2:]), (False, features)):
         settings = FeatureSettings(drop_unused=drop)
         assert (
-            fit_stack(job, features, Description(groups), settings, {}, 1, lambda trees: None).features
+            fit_stack(job, features, FeatureSet(groups), settings, {}, 1, lambda trees: None).features
             == kept
         )
 

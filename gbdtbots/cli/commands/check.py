@@ -18,13 +18,16 @@ def check(
     """Test a game's invariants on seeded random games, and measure its speed."""
     from dataclasses import asdict
 
+    from gbdtbots.cli.terminal.description_text import description_json, description_lines
     from gbdtbots.loading.checker import check_game
     from gbdtbots.loading.discovery import load_game
 
-    report = check_game(load_game(env), games, seed)
+    game = load_game(env)
+    report = check_game(game, games, seed)
     if json:
-        print_json({"ok": report.ok} | asdict(report))
+        print_json({"ok": report.ok} | asdict(report) | {"description": description_json(report.description)})
     else:
+        print(*description_lines(report.description), "", sep="\n")
         for kind, findings in (("Problem", report.problems), ("Warning", report.warnings)):
             for finding in findings:
                 print(f"{kind} with {finding}\n")

@@ -164,7 +164,7 @@ def show_explanation(explanation: "Explanation", game: "Game", state: "States") 
 
 
 def _show_places(explanation: "Explanation", game: "Game", state: "States") -> None:
-    from gbdtbots.features.grids import board_of
+    from gbdtbots.features.adapted import board_of
     from gbdtbots.features.grids.drawing import cell_texts
 
     board = board_of(game)

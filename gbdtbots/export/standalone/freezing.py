@@ -16,7 +16,7 @@ from gbdtbots.export.standalone import thawing
 from gbdtbots.game import Game
 from gbdtbots.store.generations import TrainingInfo
 
-LEFT_BEHIND = {"_reload": (), "_loops": None, "_sample": None, "source": ""}
+LEFT_BEHIND: dict[str, Any] = {"_reload": (), "_loops": None, "sample": None, "_readings": {}, "source": ""}
 """Of a game: how it was loaded, its compiled loops, and the random games that it was probed by."""
 _Cached = type(lru_cache(len))
 

@@ -1,7 +1,6 @@
 """A game's grid: what its cells hold, and where its moves land. Each adapter supplies a little of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +8,8 @@ from numpy.typing import NDArray
 from gbdtbots.errors import UsageError
 from gbdtbots.features.grids.lattice import Cells
 from gbdtbots.game import CHANCE, EMPTY, PASS, Codes, Game, Grid, MoveLists, Moves, Seats, States
+from gbdtbots.game.description import GridTraits
+from gbdtbots.game.played import one_each
 from gbdtbots.kernels.compiling import lean_kernel
 
 NOWHERE = PASS
@@ -17,23 +18,11 @@ Ends = NDArray[np.int64]
 """[2, moves]: the cell that each move takes a piece from, and the one that it lands on, or NOWHERE."""
 
 
-def one_each(moves: Moves) -> MoveLists:
-    return MoveLists(np.arange(len(moves) + 1, dtype=np.int32), moves)
-
-
 class GridBoard(ABC):
-    moves_are_cells = False
-    """Whether what `claimed_ends` says may be trusted. Random play decides."""
-    cell_parts: Sequence[int] = ()
-    """Which of a move's `parts` are cells."""
-    chance_has_cells = False
-    """Whether chance's moves are cells too, as where it drops a tile."""
+    traits: GridTraits
+    """From the game's description."""
     has_own_notation = False
     """Whether the game's names for cells may differ from the grid's."""
-    goals: Sequence[int] = ()
-    """Where each seat wins by joining two edges of its own: 0 for top and bottom, 1 for left and right."""
-    unseen: Sequence[str] = ()
-    """What changes in a position and does not show in its cells."""
 
     def __init__(self, game: Game, grid: Grid) -> None:
         self.game, self.grid = game, grid
@@ -59,15 +48,15 @@ class GridBoard(ABC):
 
     def are_rolls(self, states: States) -> NDArray[np.bool_]:
         """Where chance moves, and its numbers are no cells."""
-        return (self.game.movers(states) == CHANCE) & (not self.chance_has_cells)  # type: ignore[no-any-return]
+        return (self.game.movers(states) == CHANCE) & (not self.traits.chance_has_cells)  # type: ignore[no-any-return]
 
     def with_cells(self, states: States, cells: Codes) -> States | None:
         """The same states with other boards, if the game allows that."""
         return None
 
-    def same(self, states: States, others: States) -> bool:
-        """Asked only where `with_cells` works."""
-        return np.array_equal(states, others)
+    def same(self, states: States, others: States) -> NDArray[np.bool_]:
+        """[n]. It is asked only where `with_cells` works."""
+        return np.asarray(states == others)
 
     def with_mover(self, state: States, mover: int) -> States:
         return state
@@ -79,7 +68,7 @@ class GridBoard(ABC):
     def goal_of(self, cell: int) -> int | None:
         """The one seat whose edge the cell lies on."""
         place, sizes = divmod(cell, self.grid.columns), (self.grid.rows, self.grid.columns)
-        seats = [seat for seat, axis in enumerate(self.goals) if place[axis] in (0, sizes[axis] - 1)]
+        seats = [seat for seat, axis in enumerate(self.traits.goals) if place[axis] in (0, sizes[axis] - 1)]
         return seats[0] if len(seats) == 1 else None
 
     def mapped_moves(self, states: States, moves: Moves, image: Cells) -> Moves | None:
@@ -88,11 +77,10 @@ class GridBoard(ABC):
 
     def state_from(self, cells: Codes, mover: int | None = None) -> States:
         """The start with these [cells], and with this seat to move."""
-        state = (
-            None if self.unseen else self.with_cells(self.game.start(1), np.asarray(cells, np.uint8)[None])
-        )
+        unseen = self.traits.unseen
+        state = None if unseen else self.with_cells(self.game.start(1), np.asarray(cells, np.uint8)[None])
         if state is None:
-            why = f", which does not show its {' and '.join(self.unseen)}" * bool(self.unseen)
+            why = f", which does not show its {' and '.join(unseen)}" if unseen else ""
             raise UsageError(
                 f"{self.game.name} cannot be set up from a diagram{why}. Give the moves from the start."
             )
@@ -104,7 +92,7 @@ class GridBoard(ABC):
         return state
 
     def ends(self, states: States, moves: MoveLists) -> Ends:
-        if not self.moves_are_cells:
+        if not self.traits.moves_are_cells:
             return self.seen_ends(states, moves)
         ends = self.claimed_ends(states, moves)
         if ends[1].min(initial=0) == UNKNOWN:

@@ -29,7 +29,7 @@ def move_name(board: GridBoard | None, move: Any) -> str | None:
     parts = move if isinstance(move, tuple) else (move,)
     if not (board and all(isinstance(part, Integral) for part in parts)):
         return None
-    places = board.cell_parts or range(2 * board.moves_are_cells)
+    places = board.traits.cell_parts or range(2 * board.traits.moves_are_cells)
     if not places or not all(PASS <= part < board.grid.size for n, part in enumerate(parts) if n in places):
         return None
     if all(part == PASS for part in parts):
@@ -38,7 +38,7 @@ def move_name(board: GridBoard | None, move: Any) -> str | None:
         str(part) if place not in places else board.grid.name(part) if part != PASS else ""
         for place, part in enumerate(parts)
     ]
-    if board.moves_are_cells:
+    if board.traits.moves_are_cells:
         words[:2] = ["".join(words[:2])]
     return "-".join(words) if words[0] else None
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from gbdtbots.features.batch import Batch
 from gbdtbots.features.grids.board import NOWHERE, Ends
 from gbdtbots.features.grids.geometry.planes import read_cells
 from gbdtbots.features.grids.lattice import images_of, turned
 from gbdtbots.features.grids.measures import geometry_groups
 from gbdtbots.features.grids.shapes import PHASES, board_families, surroundings
-from gbdtbots.features.grids.sight import Sight
-from gbdtbots.features.groups import Batch, Description, Family, Group, Patterns
+from gbdtbots.features.grids.view import BoardView
+from gbdtbots.features.groups import Family, FeatureSet, Group, Patterns
 from gbdtbots.game import EMPTY, Codes, Seats
 from gbdtbots.game.grid import Step
 from gbdtbots.kernels.compiling import lean_kernel
@@ -32,28 +33,23 @@ def step_name(prefix: str, step: Step) -> str:
     return f"{prefix}{'du'[down < 0]}{abs(down)}_{'rl'[right < 0]}{abs(right)}"
 
 
-def describe_grid(sight: Sight) -> tuple[Description, Description]:
-    """Of positions, and of moves."""
-    of_positions, of_moves = geometry_groups(sight)
-    cells, around = _cells(sight), _surroundings(sight)
-    return (
-        Description([_context(sight), *cells.groups, *of_positions], cells.patterns),
-        Description([_context(sight), *around.groups, *of_moves], around.patterns),
-    )
+def grid_features(view: BoardView, of_moves: bool) -> FeatureSet:
+    cells = _surroundings(view) if of_moves else _cells(view)
+    return FeatureSet([_context(view), *cells.groups, *geometry_groups(view, of_moves)], cells.find_patterns)
 
 
-def _context(sight: Sight) -> Group:
-    size = sight.grid.size
+def _context(view: BoardView) -> Group:
+    size = view.grid.size
 
     def fill(batch: Batch, out: Codes) -> None:
         figures = np.empty((3, len(batch.states)), np.uint8)
-        _count_filled(batch.once(sight.cell_rows), batch.once(sight.seats), size, figures)
-        sight.for_rows(batch, figures, out)
+        _count_filled(batch.once(view.cell_rows), batch.once(view.seats), size, figures)
+        view.for_rows(batch, figures, out)
 
     columns = (
-        sight.feature("seat_to_move", "The mover's place in the order of play, from 0."),
-        sight.feature("filled", "How many cells hold a piece." + " In threes." * (size > 250)),
-        sight.feature("phase", f"How full the board is, from 0 to {PHASES - 1}."),
+        view.feature("seat_to_move", "The mover's place in the order of play, from 0."),
+        view.feature("filled", "How many cells hold a piece." + " In threes." * (size > 250)),
+        view.feature("phase", f"How full the board is, from 0 to {PHASES - 1}."),
     )
     return Group(columns, fill)
 
@@ -68,29 +64,31 @@ def _count_filled(cells: Codes, seats: Seats, size: int, figures: Codes) -> None
         figures[2, board] = filled * PHASES // (size + 1)
 
 
-def _digits(sight: Sight) -> dict[str, range]:
-    return {"seat_to_move": range(sight.board.game.seats), "phase": range(PHASES)}
+def _digits(view: BoardView) -> dict[str, range]:
+    return {"seat_to_move": range(view.board.game.seats), "phase": range(PHASES)}
 
 
-def _cells(sight: Sight) -> Description:
-    grid = sight.grid
+def _cells(view: BoardView) -> FeatureSet:
+    grid = view.grid
     names = [f"{CELL}{grid.name(cell)}" for cell in range(grid.size)]
     text = "What the cell holds, in the mover's view: 0 nothing, then its own pieces, then the others'."
 
     def fill(batch: Batch, out: Codes) -> None:
-        read_cells(batch.once(sight.pieces), sight.frame.places, out)
+        read_cells(batch.once(view.pieces), view.frame.places, out)
 
-    images = (images_of(grid)[turn] for turn in sight.traits.symmetries[1:])
-    patterns = Patterns(
-        dict.fromkeys(names, range(sight.levels)) | _digits(sight),
-        board_families(grid, sight.levels, names.__getitem__),
-        [{name: names[cell] for name, cell in zip(names, image, strict=True)} for image in images],
-    )
-    return Description([Group(tuple(sight.feature(name, text) for name in names), fill, "cells")], patterns)
+    def patterns() -> Patterns:
+        images = (images_of(grid)[turn] for turn in view.traits.symmetries[1:])
+        return Patterns(
+            dict.fromkeys(names, range(view.levels)) | _digits(view),
+            board_families(grid, view.levels, names.__getitem__),
+            [{name: names[cell] for name, cell in zip(names, image, strict=True)} for image in images],
+        )
+
+    return FeatureSet([Group(tuple(view.feature(name, text) for name in names), fill, "cells")], patterns)
 
 
-def _surroundings(sight: Sight) -> Description:
-    grid, levels, traits = sight.grid, sight.levels + 1, sight.traits
+def _surroundings(view: BoardView) -> FeatureSet:
+    grid, levels, traits = view.grid, view.levels + 1, view.traits
     shapes = surroundings(grid, levels)
     ends = {
         TARGET: (
@@ -113,7 +111,7 @@ def _surroundings(sight: Sight) -> Description:
                 ),
             ],
         )
-    groups = [_spots(sight), *(_around(sight, prefix, *end) for prefix, end in ends.items())]
+    groups = [_spots(view), *(_around(view, prefix, *end) for prefix, end in ends.items())]
 
     def placed(prefix: str, family: str) -> list[list[tuple[str, ...]]]:
         return [[tuple(step_name(prefix, step) for step in shape)] for shape in shapes.get(family, ())]
@@ -133,26 +131,26 @@ def _surroundings(sight: Sight) -> Description:
     families.append(Family("spots", "What has been learned of the cell that the move lands on.", spots))
 
     steps = [(prefix, step) for prefix, (_, around) in ends.items() for step in around]
-    digits = {step_name(*step): range(levels) for step in steps} | _digits(sight)
+    digits = {step_name(*step): range(levels) for step in steps} | _digits(view)
     digits |= {"spot": range(min(grid.size, MOST_SPOTS) + 1), "step": range((LONGEST_STEP + 1) ** 2)}
     symmetries = [
         {step_name(prefix, step): step_name(prefix, turned(step, turn)) for prefix, step in steps}
         for turn in traits.symmetries[1:]
     ]
-    return Description(groups, Patterns(digits, families, symmetries))
+    return FeatureSet(groups, lambda: Patterns(digits, families, symmetries))
 
 
-def _around(sight: Sight, prefix: str, end: int, steps: list[Step]) -> Group:
-    offsets = np.array([sight.frame.step(*step) for step in steps])
+def _around(view: BoardView, prefix: str, end: int, steps: list[Step]) -> Group:
+    offsets = np.array([view.frame.step(*step) for step in steps])
     text = f"What lies so far up or down and left or right of where the move {('starts', 'lands')[end]}."
-    columns = tuple(sight.feature(step_name(prefix, step), text) for step in steps)
+    columns = tuple(view.feature(step_name(prefix, step), text) for step in steps)
     return Group(
-        columns, lambda batch, out: sight.read_at(batch, batch.once(sight.pieces), offsets, out, end), "cells"
+        columns, lambda batch, out: view.read_at(batch, batch.once(view.pieces), offsets, out, end), "cells"
     )
 
 
-def _spots(sight: Sight) -> Group:
-    grid, symmetries = sight.grid, sight.traits.symmetries
+def _spots(view: BoardView) -> Group:
+    grid, symmetries = view.grid, list(view.traits.symmetries)
     rows, columns = np.divmod(np.arange(grid.size), grid.columns)
     alike = np.min([images_of(grid)[turn] for turn in symmetries], axis=0)
     to_edges = np.minimum(rows, grid.rows - 1 - rows), np.minimum(columns, grid.columns - 1 - columns)
@@ -162,7 +160,7 @@ def _spots(sight: Sight) -> Group:
     swaps_axes = any(turn[0] == 0 for turn in symmetries)
 
     def fill(batch: Batch, out: Codes) -> None:
-        _describe_spots(batch.once(sight.ends)[0], tables, swaps_axes, out)
+        _describe_spots(batch.once(view.ends)[0], tables, swaps_axes, out)
 
     texts = {
         "spot": "The cell that the move lands on, with one number for cells that are alike by symmetry.",
@@ -172,7 +170,7 @@ def _spots(sight: Sight) -> Group:
         "columns_from_edge": "1 for a move in the first or last column, 2 for the next, and so on.",
         "step": f"How far the piece moves: {LONGEST_STEP + 1} for each row, and 1 for each column.",
     }
-    return Group(tuple(sight.feature(name, text, symmetries) for name, text in texts.items()), fill)
+    return Group(tuple(view.feature(name, text, symmetries) for name, text in texts.items()), fill)
 
 
 @lean_kernel

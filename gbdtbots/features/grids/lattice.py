@@ -6,13 +6,22 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game import Grid
+from gbdtbots.game import Codes, Grid
+from gbdtbots.game.description import Turn
 from gbdtbots.game.grid import Step
 
-Turn = tuple[int, int, int, int]
-"""A matrix, row by row, that acts on (down, right)."""
 Cells = NDArray[np.int64]
 IDENTITY: Turn = 1, 0, 0, 1
+TURN_NAMES: dict[Turn, str] = {
+    (1, 0, 0, -1): "left_right",
+    (-1, 0, 0, 1): "top_bottom",
+    (0, 1, 1, 0): "diagonal",
+    (0, -1, -1, 0): "other_diagonal",
+    (-1, 0, 0, -1): "half_turn",
+    (0, 1, -1, 0): "quarter_turn",
+    (0, -1, 1, 0): "three_quarter_turn",
+}
+"""As an author declares them. They are all that map a rectangle of squares or hexagons onto itself."""
 
 
 def turned(step: Step, turn: Turn) -> Step:
@@ -40,3 +49,8 @@ def images_of(grid: Grid) -> dict[Turn, Cells]:
         ):
             images[turn] = image
     return images
+
+
+def mapped(cells: Codes, image: Cells) -> Codes:
+    """[n, cells], with each cell sent to its `image`."""
+    return np.ascontiguousarray(cells[:, np.argsort(image)])

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gbdtbots.features.batch import Batch
 from gbdtbots.features.grids.geometry import lines, paths, pieces
 from gbdtbots.features.grids.geometry.byte_vectors import WIDTH
 from gbdtbots.features.grids.geometry.planes import ALL, FREE, OTHER, OWN, Plane
-from gbdtbots.features.grids.sight import Sight
-from gbdtbots.features.groups import Batch, Group
+from gbdtbots.features.grids.view import BoardView
+from gbdtbots.features.groups import Group
 from gbdtbots.game import Codes, States
 from gbdtbots.game.grid import Step
 
@@ -31,17 +32,15 @@ class Measure(NamedTuple):
     depends_on: object = None
 
 
-def geometry_groups(sight: Sight) -> tuple[list[Group], list[Group]]:
-    """Those of positions, and those of moves."""
-    of_positions, of_moves = [_material(sight)] if sight.levels > 3 else [], []
-    for measure in (_reach(sight), _groups(sight), _lines(sight), *_paths(sight)):
-        for side in SIDES:
-            of_positions.append(_group(sight, measure, side, of_moves=False))
-            of_moves += [_group(sight, measure, side, of_moves=True)] if measure.maps else []
-    return of_positions, of_moves
+def geometry_groups(view: BoardView, of_moves: bool) -> list[Group]:
+    groups = [_material(view)] if view.levels > 3 and not of_moves else []
+    for measure in (_reach(view), _groups(view), _lines(view), *_paths(view)):
+        if measure.maps or not of_moves:
+            groups += [_group(view, measure, side, of_moves) for side in SIDES]
+    return groups
 
 
-def _group(sight: Sight, measure: Measure, side: int, of_moves: bool) -> Group:
+def _group(view: BoardView, measure: Measure, side: int, of_moves: bool) -> Group:
     prefix, who = SIDES[side]
     texts = (
         [*measure.maps.items(), *list(measure.figures.items())[:1]]
@@ -49,72 +48,72 @@ def _group(sight: Sight, measure: Measure, side: int, of_moves: bool) -> Group:
         else [*measure.figures.items()]
     )
     columns = tuple(
-        sight.feature(f"{prefix}_{name}", text.format(who), measure.depends_on) for name, text in texts
+        view.feature(f"{prefix}_{name}", text.format(who), measure.depends_on) for name, text in texts
     )
     count = len(measure.maps)
 
     def fill(batch: Batch, out: Codes) -> None:
-        sides = batch.once(sight.sides)
-        figures, maps = _take(sight, measure, sides, side)
+        sides = batch.once(view.sides)
+        figures, maps = _take(view, measure, sides, side)
         if of_moves:
-            sight.read_at(batch, maps, np.arange(count) * sides.size, out[:count])
-        sight.for_rows(batch, figures[:1] if of_moves else figures, out[count:] if of_moves else out)
+            view.read_at(batch, maps, np.arange(count) * sides.size, out[:count])
+        view.for_rows(batch, figures[:1] if of_moves else figures, out[count:] if of_moves else out)
 
     return Group(columns, fill, "geometry", measure.price)
 
 
-def _take(sight: Sight, measure: Measure, sides: Plane, side: int) -> tuple[Codes, Codes]:
+def _take(view: BoardView, measure: Measure, sides: Plane, side: int) -> tuple[Codes, Codes]:
     """The figures and the maps."""
     figures = np.zeros((len(measure.figures), WIDTH * len(sides)), np.uint8)
-    maps = sight.frame.new_planes(len(measure.maps), len(sides))
+    maps = view.frame.new_planes(len(measure.maps), len(sides))
     measure.run(sides, side, figures, maps)
     return figures, maps
 
 
-def cells_on_paths(sight: Sight, state: States) -> Iterator[tuple[str, int, list[int]]]:
+def cells_on_paths(view: BoardView, state: States) -> Iterator[tuple[str, int, list[int]]]:
     """For each feature of a way between two edges: its name, its side's seat, and the empty cells on it."""
-    sides, game = sight.sides(Batch(state)), sight.board.game
+    sides, game = view.sides(Batch(state)), view.board.game
     mover = int(game.movers(state)[0])
-    places = sight.frame.places[sight.images[mover]]
-    for measure, (side, (prefix, _)) in product(_paths(sight), SIDES.items()):
-        detours = _take(sight, measure, sides, side)[1][0, 0, places]
+    places = view.frame.places[view.images[mover]]
+    for measure, (side, (prefix, _)) in product(_paths(view), SIDES.items()):
+        detours = _take(view, measure, sides, side)[1][0, 0, places]
         for name, longest in zip(measure.figures, (0, 0, 1), strict=True):
             cells = np.flatnonzero((detours <= longest) & (sides[0, places] == FREE))
             yield f"{prefix}_{name}", (mover + (side != OWN)) % game.seats, cells.tolist()
 
 
-def _material(sight: Sight) -> Group:
+def _material(view: BoardView) -> Group:
     def fill(batch: Batch, out: Codes) -> None:
-        plane = batch.once(sight.pieces)
+        plane = batch.once(view.pieces)
         figures = np.empty((5, WIDTH * len(plane)), np.uint8)
-        for code in range(1, sight.levels):
-            pieces.measure_reach(plane, sight.frame.places, sight.grid.columns, code, figures)
-            sight.for_rows(batch, figures[:1], out[code - 1 : code])
+        for code in range(1, view.levels):
+            pieces.measure_reach(plane, view.frame.places, view.grid.columns, code, figures)
+            view.for_rows(batch, figures[:1], out[code - 1 : code])
 
     text = "How many pieces of sort {} there are. The mover's kinds come first, then those of the next seats."
     return Group(
-        tuple(sight.feature(f"pieces_{code}", text.format(code)) for code in range(1, sight.levels)),
+        tuple(view.feature(f"pieces_{code}", text.format(code)) for code in range(1, view.levels)),
         fill,
         "geometry",
         PRICE,
     )
 
 
-def _reach(sight: Sight) -> Measure:
+def _reach(view: BoardView) -> Measure:
     edges = {
         f"gap_{edge}": f"How far {{}} is from the {edge} edge, as the mover sees the board."
         for edge in ("top", "bottom", "left", "right")
     }
 
     def run(sides: Plane, side: int, figures: Codes, maps: Codes) -> None:
-        pieces.measure_reach(sides, sight.frame.places, sight.grid.columns, side, figures)
+        pieces.measure_reach(sides, view.frame.places, view.grid.columns, side, figures)
 
     return Measure({"pieces": "How many pieces {} has."} | edges, {}, run, price=0)
 
 
-def _groups(sight: Sight) -> Measure:
-    frame = sight.frame
-    steps = np.array([frame.step(*side) for side in sight.grid.sides])
+def _groups(view: BoardView) -> Measure:
+    frame = view.frame
+    steps = np.array([frame.step(*side) for side in view.grid.sides])
 
     def run(sides: Plane, side: int, figures: Codes, maps: Codes) -> None:
         scratch = frame.new_planes(pieces.SPREAD_PLANES, fill=ALL)
@@ -130,8 +129,8 @@ def _groups(sight: Sight) -> Measure:
     )
 
 
-def _lines(sight: Sight) -> Measure:
-    grid, frame, length = sight.grid, sight.frame, sight.traits.line_length
+def _lines(view: BoardView) -> Measure:
+    grid, frame, length = view.grid, view.frame, view.traits.line_length
     found = [
         (frame.places[cell], frame.step(down, right))
         for cell, (down, right) in product(range(grid.size), grid.directions)
@@ -156,14 +155,14 @@ def _lines(sight: Sight) -> Measure:
     )
 
 
-def _paths(sight: Sight) -> Iterator[Measure]:
-    grid = sight.grid
+def _paths(view: BoardView) -> Iterator[Measure]:
+    grid = view.grid
     linked = "linked" if grid.shape == "hex" else "diagonal"
     for axis in ("down", "across"):
-        yield _path(sight, axis, "path", "", grid.sides, links=False)
+        yield _path(view, axis, "path", "", grid.sides, links=False)
         if grid.shape == "hex":
             yield _path(
-                sight,
+                view,
                 axis,
                 linked,
                 ", with bridges as joined",
@@ -171,11 +170,11 @@ def _paths(sight: Sight) -> Iterator[Measure]:
                 links=True,
             )
         else:
-            yield _path(sight, axis, linked, ", also by way of corners", grid.directions, links=False)
+            yield _path(view, axis, linked, ", also by way of corners", grid.directions, links=False)
 
 
-def _path(sight: Sight, axis: str, kind: str, how: str, steps: Sequence[Step], links: bool) -> Measure:
-    grid, frame = sight.grid, sight.frame
+def _path(view: BoardView, axis: str, kind: str, how: str, steps: Sequence[Step], links: bool) -> Measure:
+    grid, frame = view.grid, view.frame
     if axis == "down":
         edges = [
             [frame.place(row, column) for column in range(-1, grid.columns + 1)] for row in (-1, grid.rows)
@@ -204,10 +203,10 @@ def _path(sight: Sight, axis: str, kind: str, how: str, steps: Sequence[Step], l
 
     name, way = f"{kind}_{axis}", "top and bottom" if axis == "down" else "left and right"
     # The mover's view turns every seat's own edges into the first seat's.
-    own_axis = ("down", "across")[sight.board.goals[0]] if sight.board.goals else None
+    own_axis = ("down", "across")[view.board.traits.goals[0]] if view.board.traits.goals else None
     if own_axis:
         way = f"{'the mover' if axis == own_axis else 'the opponent'}'s edges"
-    elif len(set(sight.traits.views)) > 1:
+    elif len(set(view.traits.views)) > 1:
         way += ", as the mover sees the board"
     figures = {
         name: f"Empty cells that {{}} still needs to join {way}{how}.",

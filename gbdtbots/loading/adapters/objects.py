@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from gbdtbots.features.adapted import AdaptedGame
 from gbdtbots.game.protocol import MoveLists, Moves, States
-from gbdtbots.loading.adapters.probing import ProbedGame
 
 
 def as_states(objects: Iterable[Any]) -> States:
@@ -29,7 +29,7 @@ def one_word(text: str) -> str:
     return re.sub(r"^(\d+)[.)]", r"\1_", word) or "_"
 
 
-class Adapter(ProbedGame):
+class Adapter(AdaptedGame):
     compiled = False
 
     @abstractmethod

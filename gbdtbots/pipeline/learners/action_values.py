@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from gbdtbots.game.played import Rows
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models, Scorer, as_values, first_that_loads
 from gbdtbots.models.training_set import ShardRows, TrainingSet
 from gbdtbots.pipeline.learners.learner import Learner, PlayGames
 from gbdtbots.pipeline.learners.returns import ReturnLabels
 from gbdtbots.pipeline.learners.sparring import Sparring, earlier_champions
 from gbdtbots.pipeline.samples.labels import Labeller
-from gbdtbots.pipeline.samples.positions import Rows
 from gbdtbots.pipeline.samples.selection import Examples, Flags, Part, select_parts, thin_moves
 from gbdtbots.pipeline.samples.window import Slice, Window
 from gbdtbots.play.players.agent import Limit, Player

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gbdtbots.game import Floats, Game, MoveLists
+from gbdtbots.game.played import Positions, Rows
 from gbdtbots.models.bot import Models
 from gbdtbots.pipeline.samples.labels import (
     Labeller,
@@ -14,7 +15,6 @@ from gbdtbots.pipeline.samples.labels import (
     after_opening,
     with_policy,
 )
-from gbdtbots.pipeline.samples.positions import Positions, Rows
 from gbdtbots.settings.schema import QSettings
 from gbdtbots.store.replays import Replay
 

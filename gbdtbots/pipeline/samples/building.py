@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Game, MoveLists
+from gbdtbots.game.played import Positions, Rows, UnplayableError
 from gbdtbots.kernels.compiling import lean_kernel
-from gbdtbots.models.inputs import columns_of
+from gbdtbots.models.fitted import columns_of
 from gbdtbots.models.seats import for_seats
 from gbdtbots.pipeline.samples.labels import Labeller
-from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, walk
+from gbdtbots.pipeline.samples.positions import walk
+from gbdtbots.pipeline.samples.rarity import audit, rarest_rows, witness_games
 from gbdtbots.seeds import derive_seed, seeded
 from gbdtbots.store.manifests import checksum, file_checksum
 from gbdtbots.store.replays import Replay, decode_replays, read_replays, unusable
@@ -27,13 +29,17 @@ from gbdtbots.store.shards import (
     ShardManifest,
 )
 
-LABELS_VERSION = 1
+LABELS_VERSION = 2
 """Raise this when the same replays and settings would give other samples."""
 
 
 def shard_recipe(game: Game, labeller: Labeller) -> str:
     columns = [(feature.name, feature.meaning) for kind in MODEL_KINDS for feature in columns_of(game, kind)]
-    return checksum(repr((LABELS_VERSION, game.name, game.fingerprint, columns, labeller.recipe)).encode())
+    return checksum(
+        repr(
+            (LABELS_VERSION, game.name, game.fingerprint, game.symmetries, columns, labeller.recipe)
+        ).encode()
+    )
 
 
 def count_games(shard: Shard) -> int:
@@ -57,21 +63,26 @@ class ShardTask:
         if strangers := {replay.game for replay in replays} - {self.game.name}:
             raise unusable(self.name, f"holds games of {min(strangers)}, not {self.game.name}")
         try:
-            samples = make_samples(self.game, replays, self.labeller)
+            positions = walk(self.game, replays)
+            samples = make_samples(self.game, replays, positions, self.labeller)
         except UnplayableError as error:
             raise unusable(self.name, str(error)) from None
+        rare = rarest_rows(self.game, positions, samples["value"])
+        audit(self.game, replays, positions, rare)
         return samples, ShardManifest(
             replays_checksum=checksum(self.content),
             recipe=shard_recipe(self.game, self.labeller),
             families=[derive_seed(replay.parent or replay.id) >> 16 for replay in replays],
             columns={kind: [feature.name for feature in columns_of(self.game, kind)] for kind in MODEL_KINDS},
             rows={kind: len(samples[kind].labels) for kind in MODEL_KINDS},
+            witnesses=witness_games(self.game, replays, positions, rare),
             seconds=time.perf_counter() - started,
         )
 
 
-def make_samples(game: Game, replays: list[Replay], labeller: Labeller) -> dict[ModelKind, Samples]:
-    positions = walk(game, replays)
+def make_samples(
+    game: Game, replays: list[Replay], positions: Positions, labeller: Labeller
+) -> dict[ModelKind, Samples]:
     of_positions, of_moves = labeller.labels(game, replays, positions)
     # Each position gets a run of consecutive symmetries, from a random start.
     first_symmetry = seeded(replays[0].id).integers(game.symmetries, size=len(positions.games))

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Floats, Game, MoveLists, kernel
+from gbdtbots.game.played import Positions, Rows, UnplayableError, find_rows
 from gbdtbots.models.bot import Models
 from gbdtbots.models.seats import valued_seats
-from gbdtbots.pipeline.samples.positions import Positions, Rows, UnplayableError, find_rows
 from gbdtbots.settings.schema import SampleSettings
 from gbdtbots.store.replays import Replay
 

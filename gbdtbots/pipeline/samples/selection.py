@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import Floats, kernel
+from gbdtbots.game.played import Rows
 from gbdtbots.models.training_set import Objective, ShardRows, TrainingSet
-from gbdtbots.pipeline.samples.positions import Rows
 from gbdtbots.pipeline.samples.window import Slice, Window
 from gbdtbots.seeds import derive_seed, seeded
 from gbdtbots.settings.schema import Settings

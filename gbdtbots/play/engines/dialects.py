@@ -81,7 +81,7 @@ class Plain:
 
 
 def _board_size(game: "Game") -> tuple[int, int] | None:
-    from gbdtbots.features.grids import board_of
+    from gbdtbots.features.adapted import board_of
 
     if board := board_of(game):
         return board.grid.columns, board.grid.rows

@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 from gbdtbots.errors import GbdtbotsError
-from gbdtbots.features.binning import binned_group
-from gbdtbots.features.groups import Batch, Description
+from gbdtbots.features.batch import Batch
+from gbdtbots.features.builder import Scales
+from gbdtbots.features.fields import Column
+from gbdtbots.features.formulas import Source
+from gbdtbots.features.groups import FeatureSet
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow
 
@@ -39,8 +42,9 @@ def test_thresholds_are_in_the_users_units(tmp_path):
 
 
 def test_whole_numbers_beyond_the_sample_keep_their_own_codes():
-    group = binned_group({"x": ""}, lambda batch: batch.states[:, None], Batch(np.arange(10.0)))
-    codes = Description([group]).read(Batch(np.arange(-100.0, 100)))[0]
+    number = Source(lambda batch: batch.states.reshape(-1, 1), np.float64).at(0)
+    group = Scales(sample=Batch(np.arange(10.0))).group([Column("x", "", number)])
+    codes = FeatureSet([group]).read(Batch(np.arange(-100.0, 100)))[0]
     assert (np.diff(codes) == 1).all()
 
 

@@ -5,8 +5,8 @@ import sys
 
 import numpy as np
 
-from gbdtbots.features.grids.traits import random_walks
 from gbdtbots.loading.discovery import load_game
+from gbdtbots.loading.probing.prober import first_games
 from gbdtbots.notation.lines import follow
 
 HEAD = """
@@ -176,8 +176,8 @@ def write(tmp_path, code):
 def test_common_idioms_compile_and_play_as_in_the_interpreter(tmp_path):
     game = load_game(write(tmp_path, STYLES))
     assert game.compiled
-    for states, moves in random_walks(game):
-        assert np.array_equal(game.apply(states[:-1], moves, interpret=True), states[1:])
+    games = first_games(game)
+    assert np.array_equal(game.apply(games.states, games.played, interpret=True), games.successors())
     assert "pawns: [(1, 0), (2, 1)]" in game.text_board(follow(game, ["b1-1"])[0])
 
 

@@ -6,6 +6,7 @@ from gbdtbots.models.bot import Models
 from gbdtbots.notation.lines import follow
 from gbdtbots.pipeline.learners.returns import ReturnLabels
 from gbdtbots.pipeline.samples.building import make_samples
+from gbdtbots.pipeline.samples.positions import walk
 from gbdtbots.settings.schema import QSettings, SampleSettings
 from gbdtbots.store.replays import Replay
 
@@ -36,7 +37,7 @@ def replay(game, taught=(0, 1, 2), returns=(8, 0, 6), opening=0):
 
 def labels(game, replays, target=None, imported=False, **settings):
     returns = ReturnLabels(SampleSettings(), target, imported, q=QSettings(**settings))
-    return make_samples(game, replays, returns)
+    return make_samples(game, replays, walk(game, replays), returns)
 
 
 def by_ply(samples):

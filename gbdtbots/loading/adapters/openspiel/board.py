@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from gbdtbots.features.grids.board import UNKNOWN, Ends, GridBoard
-from gbdtbots.features.grids.traits import Traits, Walk, decisions, find_traits, random_walks
 from gbdtbots.game import EMPTY, Codes, Floats, Game, Grid, MoveLists, States
 from gbdtbots.game.grid import LONGEST_SIDE, MOST_KINDS
+from gbdtbots.game.played import Positions
 from gbdtbots.loading.adapters.openspiel.features import Observer
+from gbdtbots.loading.probing.prober import first_games
+from gbdtbots.loading.probing.traits import first_traits
 
 HALF_TURN, DIAGONAL = (-1, 0, 0, -1), (0, 1, 1, 0)
 MIRRORS = (1, 0, 0, -1), (-1, 0, 0, 1)
@@ -50,7 +52,8 @@ class TensorBoard(GridBoard):
         return self._ends.take(moves.moves, axis=1, mode="clip")
 
 
-def find_board(game: Game, observer: Observer) -> tuple[TensorBoard, Traits] | None:
+def find_board(game: Game, observer: Observer) -> tuple[TensorBoard, Positions] | None:
+    """The board, with the random games that showed it."""
     shape = observer.pieces[0].shape if len(observer.pieces) == 1 else ()
     if (
         len(shape) != 3
@@ -58,23 +61,22 @@ def find_board(game: Game, observer: Observer) -> tuple[TensorBoard, Traits] | N
         or game.has_hidden_information
     ):
         return None
-    walks = random_walks(game)
-    if (board := _read_planes(game, observer, walks)) is None:
+    games = first_games(game)
+    if (board := _read_planes(game, observer, games)) is None:
         return None
-    board.learn_ends(*decisions(game, walks))
-    traits = find_traits(board, walks)
+    board.learn_ends(*games.decisions())
+    traits = first_traits(board, games)
     # The tensor does not say that its cells are hexagons. Such a board can be turned, but not mirrored.
     turns, starts_empty = set(traits.symmetries), (board.owners[board.cells(game.start(1))] < 0).all()
     if starts_empty and turns & {HALF_TURN, DIAGONAL} and not turns & set(MIRRORS):
         board.grid = replace(board.grid, shape="hex")
-        traits = find_traits(board, walks)
-    return board, traits
+    return board, games
 
 
-def _read_planes(game: Game, observer: Observer, walks: list[Walk]) -> TensorBoard | None:
+def _read_planes(game: Game, observer: Observer, games: Positions) -> TensorBoard | None:
     """A plane's pieces are those of the seat whose moves put them there."""
     planes, rows, columns = observer.pieces[0].shape
-    states, moves = decisions(game, walks)
+    states, moves = games.decisions()
     before, after = (
         observer.read(batch.tolist(), [0] * len(batch)).reshape(len(batch), planes, -1)
         for batch in (states, game.apply(states, moves.moves))

@@ -1,18 +1,19 @@
 """The features of an OpenSpiel game, all from the tensor that the mover is allowed to see."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pyspiel
 from open_spiel.python.observation import make_observation  # type: ignore[import-untyped]
 
-from gbdtbots.game.protocol import Floats, MoveLists, Seats, States
+from gbdtbots.features.batch import Batch
+from gbdtbots.features.raw import Numbers, RawGame
+from gbdtbots.game.protocol import Floats, Seats, States
 from gbdtbots.loading.adapters.openspiel.tensor_moves import ActionDigits, Landing, LatestActions
 from gbdtbots.loading.adapters.openspiel.tensor_numbers import TensorNumbers
 from gbdtbots.loading.adapters.openspiel.tensor_view import LONGEST_UNCUT, Piece, TensorView
-from gbdtbots.loading.adapters.probing import Sequels
 
 LARGEST_TENSOR = 20_000
 
@@ -50,70 +51,64 @@ class Observer(threading.local):
         return tensors
 
 
-def current_players(states: States) -> Seats:
-    return np.array([state.current_player() for state in states.tolist()], np.int8)
-
-
 class TensorFeatures:
-    def __init__(
-        self,
-        game: Any,
-        observer: Observer,
-        probes: States,
-        look_ahead: Callable[[States, MoveLists], Sequels] | None,
-    ) -> None:
-        """`look_ahead` describes a move by the position after it, which must then hold no secret."""
+    def __init__(self, game: Any, observer: Observer, probes: States, looks_ahead: bool) -> None:
+        """Where it `looks_ahead`, the position after a move must hold no secret."""
         self._observer = observer
-        sample = observer.read(probes.tolist(), current_players(probes).tolist())
+        sample = observer.read(probes.tolist(), [state.current_player() for state in probes.tolist()])
         actions = game.num_distinct_actions()
-        self._view = TensorView(observer.pieces, sample, game.num_players(), actions)
+        self._view = view = TensorView(observer.pieces, sample, game.num_players(), actions)
         self._numbers = TensorNumbers(observer.pieces, sample, game.num_players())
         self._digits = ActionDigits(actions)
-        self._look_ahead = look_ahead
         self._landing = self._latest = None
-        self.position_names = ["seat", "legal_moves", *self._view.names, *self._numbers.names]
-        self.move_names = [*self._digits.names]
+        self.position_names = ("seat", "legal_moves", *view.names, *self._numbers.names)
+        self.after_names: tuple[str, ...] | None = None
+        self.changing_names = tuple(view.names[: view.sums])
         shape = observer.pieces[0].shape if len(observer.pieces) == 1 else ()
-        if look_ahead:
+        if looks_ahead:
             self._landing = Landing(shape, sample) if Landing.fits(shape, sample) else None
             # Beside the squares around a move, the whole board in every row costs more than it tells.
-            self._after_width = self._view.sums if self._landing else len(self._view.names)
-            self.move_names += ["seat", "moves_again", "replies", "result"]
-            self.move_names += [f"after_{name}" for name in self._view.names[: self._after_width]]
-            self.move_names += [f"change_{name}" for name in self._view.names[: self._view.sums]]
-            self.move_names += self._landing.names if self._landing else []
+            self.after_names = self.changing_names if self._landing else tuple(view.names)
+            more = ["seat", "replies", *(self._landing.names if self._landing else [])]
         else:
             if observer.has_history and len(shape) == 1 and observer.size > max(LONGEST_UNCUT, actions):
                 self._latest = LatestActions(self._digits)
-            self.move_names += self.position_names + (self._latest.names if self._latest else [])
+            more = self._latest.names if self._latest else []
+        self.move_names = (*self._digits.names, *more)
 
-    def of_positions(self, states: States) -> Floats:
+    def of_positions(self, states: States, seats: Seats) -> Numbers:
         """[n, position_names]"""
-        seats = current_players(states)
-        return self._of_tensors(states, seats, self._observer.read(states.tolist(), seats.tolist()))
-
-    def _of_tensors(self, states: States, seats: Seats, tensors: Floats) -> Floats:
-        choices = np.array([len(state.legal_actions()) for state in states.tolist()], np.float32)
-        view = self._view.read(tensors, seats, len(self._view.names))
-        return np.column_stack([seats, choices, view, *self._numbers.read(tensors, seats)])
-
-    def of_moves(self, states: States, moves: MoveLists) -> Floats:
-        """[total, move_names]"""
-        seats, owners = current_players(states), moves.owners()
         tensors = self._observer.read(states.tolist(), seats.tolist())
-        parts = [self._digits.read(moves.moves)]
-        if self._look_ahead:
-            children, movers, next_movers, results = self._look_ahead(states, moves)
-            replies = [len(child.legal_actions()) for child in children.tolist()]
-            sequels = np.array([movers, next_movers == movers, replies, results], np.float32).T
-            after = self._observer.read(children.tolist(), movers.tolist())
-            view, sums = self._view.read(after, movers, self._after_width), self._view.sums
-            parts += [sequels, view]
-            parts.append(view[:, :sums] - self._view.read(tensors, seats, sums)[owners])
-            if self._landing:
-                parts.append(self._landing.read(tensors, owners, after, movers))
-        else:
-            parts.append(self._of_tensors(states, seats, tensors)[owners])
-            if self._latest:
-                parts.append(self._latest.read(tensors, owners, moves.moves))
-        return np.hstack(parts)
+        choices = [len(state.legal_actions()) for state in states.tolist()]
+        view = self._view.read(tensors, seats, len(self._view.names))
+        return _joined([seats, choices, view, *self._numbers.read(tensors, seats)])
+
+    def of_moves(self, game: RawGame, batch: Batch) -> Numbers:
+        """[total, move_names]"""
+        moves, parts = batch.lists, list[Any]([self._digits.read(batch.lists.moves)])
+        if self.after_names is not None:
+            parts += [batch.once(game.moving_seats), game.count_moves(batch.once(game.children))]
+        if self._landing or self._latest:
+            tensors = self._observer.read(batch.states.tolist(), batch.once(game.seats_to_move).tolist())
+        if self._landing:
+            after, seats = self._tensors_after(game, batch), batch.once(game.moving_seats)
+            parts.append(self._landing.read(tensors, moves.owners(), after, seats))
+        if self._latest:
+            parts.append(self._latest.read(tensors, moves.owners(), moves.moves))
+        return _joined(parts)
+
+    def after_moves(self, game: RawGame, batch: Batch) -> Numbers:
+        """[total, after_names]"""
+        tensors, seats = self._tensors_after(game, batch), batch.once(game.moving_seats)
+        return self._view.read(tensors, seats, len(self.after_names or ())).astype(np.float64)
+
+    def _tensors_after(self, game: RawGame, batch: Batch) -> Floats:
+        if self not in batch.shared:
+            children, seats = batch.once(game.children), batch.once(game.moving_seats)
+            batch.shared[self] = self._observer.read(children.tolist(), seats.tolist())
+        tensors: Floats = batch.shared[self]
+        return tensors
+
+
+def _joined(parts: list[Any]) -> Numbers:
+    return np.ascontiguousarray(np.column_stack(parts), np.float64)

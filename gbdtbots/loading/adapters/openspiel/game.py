@@ -11,19 +11,22 @@ import pyspiel
 from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
-from gbdtbots.features.groups import Batch
+from gbdtbots.features.batch import Batch
+from gbdtbots.features.raw import Numbers, Offer
+from gbdtbots.game.description import Description
 from gbdtbots.game.protocol import OVER, Floats, MoveLists, Moves, Seats, States
 from gbdtbots.game.results import draw_result
+from gbdtbots.loading.adapters.declarations import set_seats
 from gbdtbots.loading.adapters.objects import Adapter, as_move_lists, as_states, one_word
 from gbdtbots.loading.adapters.openspiel.board import find_board
 from gbdtbots.loading.adapters.openspiel.features import (
     LARGEST_TENSOR,
     Observer,
     TensorFeatures,
-    current_players,
 )
 from gbdtbots.loading.adapters.openspiel.names import first_line, open_game, read_name, refusal
-from gbdtbots.loading.adapters.settings import set_seats
+from gbdtbots.loading.probing.prober import move_form, settle
+from gbdtbots.loading.probing.random_play import random_games
 
 LONGEST_GAME = 5000
 MOST_LEGAL_MOVES = 5000
@@ -46,7 +49,9 @@ def load_openspiel(text: str) -> "OpenSpielGame":
 def _load(spelling: str) -> "OpenSpielGame":
     name = f"openspiel:{spelling}"
     try:
-        return OpenSpielGame(name, open_game(name, read_name(spelling)[1]))
+        game = OpenSpielGame(name, open_game(name, read_name(spelling)[1]))
+        game.probe()
+        return game
     except GbdtbotsError:
         raise
     except (RuntimeError, ValueError, IndexError, MemoryError) as error:  # as C++ exceptions arrive
@@ -69,18 +74,21 @@ class OpenSpielGame(Adapter):
         if not 0 < self.seats <= MOST_SEATS:
             raise refusal(name, f"it has {self.seats} seats, and 1 to {MOST_SEATS} are supported")
 
-        observer = Observer(game, self.has_hidden_information)
+        self._observer = observer = Observer(game, self.has_hidden_information)
         if not 0 < observer.size <= LARGEST_TENSOR:
             raise refusal(
                 name, f"its tensor has {observer.size} cells, and 1 to {LARGEST_TENSOR} are supported"
             )
-        probes, moves = self._probe(PROBE_GAMES, PROBE_PLIES)
-        if not len(probes):
-            raise refusal(name, "no seat ever moves")
-        look_ahead = None if self.has_chance or self.has_hidden_information else self._look_ahead
-        self._features = TensorFeatures(game, observer, probes, look_ahead)
-        names = self._features.position_names, self._features.move_names
-        self._fit_bins(*names, Batch(probes, moves), find_board(self, observer), TENSOR_PRICES)
+
+    def probe(self) -> None:
+        games = random_games(self, PROBE_GAMES, PROBE_PLIES, self._checked_moves, self._checked_step)
+        self.sample = Batch(*games.decisions())
+        if not len(self.sample.states):
+            raise refusal(self.name, "no seat ever moves")
+        looks_ahead = not (self.has_chance or self.has_hidden_information)
+        self._features = TensorFeatures(self._game, self._observer, self.sample.states, looks_ahead)
+        self.bare_board, games = find_board(self, self._observer) or (None, games)
+        settle(self, games, move_form(self, games))
 
     def _read_utilities(self) -> None:
         low, high = self._game.min_utility(), self._game.max_utility()
@@ -92,7 +100,7 @@ class OpenSpielGame(Adapter):
             raise refusal(self.name, f"its returns, from {low} to {high}, have no usable range")
         self.return_range = low, high
 
-    def _probe_step(self, state: States, move: Moves) -> States:
+    def _checked_step(self, state: States, move: Moves) -> States:
         if state[0].is_chance_node() and not self.has_chance:
             raise refusal(self.name, "it has chance events that it does not declare")
         self._text(state[0], int(move[0]))
@@ -103,8 +111,8 @@ class OpenSpielGame(Adapter):
             raise refusal(self.name, f"it gives returns outside its own range of {low} to {high}")
         return child
 
-    def _probe_choices(self, state: States) -> list[int]:
-        legal = super()._probe_choices(state)
+    def _checked_moves(self, state: States) -> list[int]:
+        legal: list[int] = state[0].legal_actions()
         if not 0 < len(legal) <= MOST_LEGAL_MOVES:
             limit = f"1 to {MOST_LEGAL_MOVES} are supported"
             raise refusal(self.name, f"a position has {len(legal)} legal moves, and {limit}")
@@ -150,16 +158,27 @@ class OpenSpielGame(Adapter):
 
     # Knowledge
 
-    def _numbers_of_positions(self, states: States) -> Floats:
-        return self._features.of_positions(states)
+    def offer(self, description: Description) -> Offer:
+        features, (own_price, moves_price) = self._features, TENSOR_PRICES if description.grid else (0, 0)
+        return Offer(
+            own=features.position_names,
+            of_moves=features.move_names,
+            after=features.after_names,
+            changing=features.changing_names,
+            before_prefix="",
+            own_price=own_price,
+            moves_price=moves_price,
+            look_ahead_price=moves_price,
+        )
 
-    def _numbers_of_moves(self, states: States, moves: MoveLists) -> Floats:
-        return self._features.of_moves(states, moves)
+    def own_numbers(self, states: States, seats: Seats) -> Numbers:
+        return self._features.of_positions(states, seats)
 
-    def _next_movers(self, children: States) -> Seats:
-        """Features do not see the limit on plies."""
-        movers = current_players(children)
-        return np.where(movers == TERMINAL, OVER, movers)
+    def move_numbers(self, batch: Batch) -> Numbers:
+        return self._features.of_moves(self, batch)
+
+    def numbers_after(self, batch: Batch) -> Numbers:
+        return self._features.after_moves(self, batch)
 
     # Notation and display
 

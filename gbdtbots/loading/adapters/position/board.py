@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.features.grids.board import NOWHERE, UNKNOWN, Ends, GridBoard
 from gbdtbots.features.grids.lattice import Cells
@@ -110,11 +111,11 @@ class PositionBoard(GridBoard):
         ]
         return [name for name in names if not all(_agree(node.position, first, name) for node in nodes)]
 
-    def same(self, states: States, others: States) -> bool:
-        pairs = zip(states.tolist(), others.tolist(), strict=True)
-        return all(
-            _agree(one.position, other.position, name) for one, other in pairs for name in self._fields(one)
-        )
+    def same(self, states: States, others: States) -> NDArray[np.bool_]:
+        def alike(one: Node, other: Node) -> bool:
+            return all(_agree(one.position, other.position, name) for name in self._fields(one))
+
+        return np.fromiter(map(alike, states.tolist(), others.tolist()), np.bool_, len(states))
 
     def mapped_moves(self, states: States, moves: Moves, image: Cells) -> Moves | None:
         distinct = as_states({id(node): node for node in states.tolist()}.values())

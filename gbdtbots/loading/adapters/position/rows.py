@@ -1,7 +1,6 @@
 """The features of a plain-Python game as rows of numbers."""
 
 import dataclasses
-import re
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -10,10 +9,11 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gbdtbots.features.binning import Numbers
+from gbdtbots.features.raw import Numbers
+from gbdtbots.game.description import MoveForm
 from gbdtbots.kernels.compiling import kernel
+from gbdtbots.loading.adapters.declarations import column_name
 from gbdtbots.loading.adapters.faults import MisuseError
 
 MOST_FEATURES = 5000
@@ -35,24 +35,6 @@ def holds_nan(numbers: Numbers) -> bool:
     return found
 
 
-@kernel
-def with_positions(moves: Numbers, positions: Numbers, offsets: NDArray[np.int32], changes: bool) -> Numbers:
-    """Each move's row, then its position's. With `changes`, how the row's last columns differ from that."""
-    own, width = moves.shape[1], positions.shape[1]
-    numbers = np.empty((len(moves), own + width))
-    for position in range(len(positions)):
-        for move in range(offsets[position], offsets[position + 1]):
-            for column in range(own):
-                numbers[move, column] = moves[move, column]
-            for column in range(width):
-                number = positions[position, column]
-                if changes:
-                    after = moves[move, own - width + column]
-                    number = 0.0 if after == number else after - number  # inf - inf is no change
-                numbers[move, own + column] = number
-    return numbers
-
-
 class Reader:
     """Packs dicts that have the same names as `example`."""
 
@@ -62,7 +44,7 @@ class Reader:
         self._keys = list(example)
         if len(self._keys) > MOST_FEATURES:
             raise MisuseError(f"{method} returns {len(self._keys)} numbers. Keep to {MOST_FEATURES}.")
-        self.names = [re.sub(r"\W+", "_", str(key)) or "_" for key in self._keys]
+        self.names = list(map(column_name, self._keys))
         if len(set(self.names)) < len(self.names):
             twice = max(self.names, key=self.names.count)
             raise MisuseError(f"Two names in {method} differ only in punctuation: '{twice}'. Rename one.")
@@ -102,14 +84,19 @@ def _parts(move: Any) -> Iterator[Any]:
         yield sorted(map(str, move)) if isinstance(move, frozenset) else move
 
 
+def move_parts(moves: Iterable[Any]) -> tuple[int, tuple[str, ...]]:
+    """The most parts that one of these moves has, and the parts that are no numbers."""
+    known = [list(_parts(move)) for move in moves]
+    words = {str(part) for parts in known for part in parts if not isinstance(part, Real)}
+    return min(max([1, *map(len, known)]), MOST_PARTS), tuple(sorted(words))
+
+
 class Identities:
     """A move itself as numbers, one per part: a number as it is, and a word by its rank among the known."""
 
-    def __init__(self, known_moves: Iterable[Any]) -> None:
-        known = [list(_parts(move)) for move in known_moves]
-        self._width = min(max([1, *map(len, known)]), MOST_PARTS)
-        words = {str(part) for parts in known for part in parts if not isinstance(part, Real)}
-        self._ranks = {word: rank for rank, word in enumerate(sorted(words))}
+    def __init__(self, form: MoveForm) -> None:
+        self._width = min(max(form.parts, 1), MOST_PARTS)
+        self._ranks = {word: rank for rank, word in enumerate(form.words)}
         self.names = ["move", *(f"move{part}" for part in range(2, self._width + 1))]
         self.read = lru_cache(maxsize=1 << 16)(self._read)
 

@@ -8,19 +8,20 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.features.binning import Numbers
 from gbdtbots.features.grids import drawing
+from gbdtbots.features.raw import Numbers
 from gbdtbots.game import Grid
 from gbdtbots.game.board import Board
 from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import CHANCE, OVER, Floats, MoveLists, Moves, Seats, Solution, States
 from gbdtbots.game.results import DRAW, returns_of
 from gbdtbots.kernels.compiling import kernel
+from gbdtbots.loading.adapters.declarations import own_symmetries, read_settings
 from gbdtbots.loading.adapters.faults import GameError, MisuseError, explain
+from gbdtbots.loading.adapters.field_declarations import declared_fields
 from gbdtbots.loading.adapters.objects import Adapter, as_states, one_word
 from gbdtbots.loading.adapters.position.node import Node, Trail, Transformed, retrace
 from gbdtbots.loading.adapters.position.rows import holds_nan
-from gbdtbots.loading.adapters.settings import read_settings
 
 Answer = TypeVar("Answer")
 
@@ -44,14 +45,17 @@ class PlainRules(Adapter):
         grid = getattr(rules, "grid", None)
         self._grid = grid if isinstance(grid, Grid) else None
         self._has_features = rules.features is not Position.features
-        lacking = {*rules.__abstractmethods__, *([] if self._grid or self._has_features else ["features"])}
+        self._declared = declared_fields(rules)
+        has_numbers = self._grid or self._has_features or self._declared
+        lacking = {*rules.__abstractmethods__, *([] if has_numbers else ["features"])}
         if lacking:
-            advice = " With a `grid`, it needs no features." * ("features" in lacking)
+            advice = " With a `grid`, it needs no features." if "features" in lacking else ""
             raise MisuseError(f"{rules.__name__} lacks {', '.join(sorted(lacking))}.{advice}")
         read_settings(self, rules)
-        self.symmetries = rules.symmetries
+        self.symmetries = self.own_symmetries = own_symmetries(rules)
         self.has_chance = rules.has_chance
-        self.has_hidden_information = rules.has_hidden_information
+        hides_a_field = any(field.seen_by != "all" for field in self._declared.values())
+        self.has_hidden_information = rules.has_hidden_information or hides_a_field
         self._valid_movers = {OVER, *range(self.seats), *([CHANCE] if self.has_chance else [])}
 
     # Failures
@@ -177,12 +181,12 @@ class PlainRules(Adapter):
         return guesses.clip(-1, 1).astype(np.float32)
 
     def transform(self, states: States, symmetry: int) -> States:
-        if self.rules_class.symmetries == 1:
+        if self.own_symmetries == 1:
             return super().transform(states, symmetry)
         return as_states(self.each(states, lambda node: _transformed(node, symmetry))) if symmetry else states
 
     def transform_moves(self, states: States, moves: Moves, symmetry: int) -> Moves:
-        if not symmetry or self.rules_class.symmetries == 1:
+        if not symmetry or self.own_symmetries == 1:
             return super().transform_moves(states, moves, symmetry)
         images: dict[Node, dict[Any, int]] = {}
 
@@ -203,7 +207,7 @@ class PlainRules(Adapter):
     # Notation and display
 
     def _notation(self, position: Position, move: Any) -> str:
-        has_dice = self.has_chance and self.board and not self.board.chance_has_cells
+        has_dice = self.has_chance and self.board and not self.board.traits.chance_has_cells
         is_roll = has_dice and position.mover() == CHANCE
         if self.board and self.rules_class.notation is Position.notation and not is_roll:
             if move not in self._names:

@@ -50,7 +50,7 @@ class RulesBoard(GridBoard):
     def mapped_moves(self, states: States, moves: Moves, image: Cells) -> Moves:
         """Where no part of a move is a cell, it may be a column, which goes where its top cell does."""
         layout, numbers = self._layout, moves.copy()
-        for place in self.cell_parts or range(layout.parts):
+        for place in self.traits.cell_parts or range(layout.parts):
             part = layout.part(moves, place)
             shift = np.where((part >= 0) & (part < len(image)), image.take(part, mode="clip") - part, 0)
             numbers += (shift << layout.part_bits * (layout.parts - 1 - place)).astype(np.int32)

@@ -13,6 +13,7 @@ import numpy as np
 
 from gbdtbots.game import EMPTY, Codes, Grid, Moves, Rules, States
 from gbdtbots.loading.adapters.faults import MisuseError
+from gbdtbots.loading.adapters.field_declarations import declared_fields
 from gbdtbots.loading.adapters.rules.blame import FieldError
 from gbdtbots.loading.adapters.rules.changes import assigned_in_play, is_same, unchanged_in_a_game
 from gbdtbots.loading.adapters.rules.loops import MOST_LEGAL_MOVES, Words
@@ -22,6 +23,7 @@ MOST_PARTS = 4
 MOVE_BITS = 30
 LOWEST_PART = -16
 SETTINGS = ("grid", "seats", "return_range", "zero_sum", "max_plies", "compiled")
+DECLARATIONS = ("has_chance", "has_hidden_information", "symmetries")
 TURN, PLIES, OVER_FLAG, RESULTS = range(4)
 """The words after the cells. The user's own fields follow the results."""
 
@@ -78,7 +80,8 @@ def _own_fields(
     rules: Rules, start: Rules, ours: list[str], changing: set[str]
 ) -> dict[str, tuple[int, ...]]:
     """With their shapes. A tuple, or what `__init__` sets, is a constant unless play changes it."""
-    values = {name: value for name, value in vars(start).items() if name not in (*SETTINGS, *ours)}
+    others = *SETTINGS, *DECLARATIONS, *ours, *(["fields"] if declared_fields(start) else [])
+    values = {name: value for name, value in vars(start).items() if name not in others}
     fixed = {name for name, value in values.items() if name in vars(rules) or isinstance(value, tuple)}
     if fixed := fixed - changing:
         fixed = unchanged_in_a_game(start, fixed)

@@ -50,7 +50,9 @@ def play_moves(
     moves: Moves,
     children: Words,
     child_cells: Codes,
-) -> None:
+) -> bool:
+    """Returns whether chance is to move in any of the children."""
+    rolls = False
     for index in range(len(states)):
         layout.load(position, words, states[index], cells[index])
         position.play(layout.decode(moves[index]))
@@ -59,7 +61,9 @@ def play_moves(
             position.turn = OVER
         elif not CHANCE <= position.turn < position.seats:
             raise ValueError("self.turn must be a seat, counted from 0, or CHANCE.")
+        rolls = rolls or position.turn == CHANCE
         layout.store(position, words, children[index], child_cells[index])
+    return rolls
 
 
 def find_wins(

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, pairwise
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,11 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.features.adapted import AdaptedGame
 from gbdtbots.features.grids import drawing
-from gbdtbots.features.grids.game import GridGame
 from gbdtbots.game import OVER, PASS, Board, Floats, Grid, MoveLists, Moves, Rules, Seats, States
 from gbdtbots.game.results import draw_result
+from gbdtbots.loading.adapters.declarations import read_settings
 from gbdtbots.loading.adapters.faults import GameError, MisuseError, explain, source_of
 from gbdtbots.loading.adapters.objects import one_word
 from gbdtbots.loading.adapters.rules import loops
@@ -27,14 +27,15 @@ from gbdtbots.loading.adapters.rules.compiling import CompiledLoops
 from gbdtbots.loading.adapters.rules.layout import OVER_FLAG, RESULTS, TURN, Layout, twin
 from gbdtbots.loading.adapters.rules.signals import EndlessLoopError
 from gbdtbots.loading.adapters.rules.syntax import parsed
-from gbdtbots.loading.adapters.settings import read_settings
+from gbdtbots.loading.probing.random_play import random_games
 
 USUAL_MOVES = 64
 PLIES_TRIED = 20
+UNDECLARED_CHANCE = "play has set self.turn to CHANCE. Add has_chance = True to the class."
 FRACTION = re.compile(r"not float|'float' object cannot")
 
 
-class BatchedRules(GridGame):
+class BatchedRules(AdaptedGame):
     """A state is a position's numbers as bytes, and a move's number holds the move itself. See `Layout`."""
 
     def __init__(self, rules: Rules, name: str, package: str = "") -> None:
@@ -55,6 +56,7 @@ class BatchedRules(GridGame):
         except Exception as error:
             raise self.failure(error) from error
         self.compiled = bool(rules.compiled)
+        self.has_chance = True  # until the game is described
         self._notation_reads_position = _uses_self(self.rules_class.notation)
         wanted: list[Callable[..., Any]] = [
             loops.list_moves,
@@ -66,16 +68,9 @@ class BatchedRules(GridGame):
         self._loops = None
         if self.compiled:
             translated = CompiledLoops(self.layout, wanted)
-            self._try_out()
+            # The interpreter names a plain mistake better than Numba, and survives endless recursion.
+            random_games(self, 1, 1, longest=PLIES_TRIED)
             self._loops = translated
-
-    def _try_out(self) -> None:
-        """The interpreter names a plain mistake better than Numba, and survives endless recursion."""
-        state, random = self._start, Random(0)
-        for _ in range(PLIES_TRIED):
-            if self.movers(state)[0] == OVER:
-                return
-            state = self.apply(state, np.array([random.choice(self.legal_moves(state).moves.tolist())]))
 
     # Running the user's code
 
@@ -150,7 +145,9 @@ class BatchedRules(GridGame):
         children = np.zeros(len(states), self.layout.state)
         words = self.layout.words_of(children)
         moves = np.require(moves, np.int32, ["C", "W"])
-        self.run(loops.play_moves, states, moves, words, words.view(np.uint8), interpret=interpret)
+        rolls = self.run(loops.play_moves, states, moves, words, words.view(np.uint8), interpret=interpret)
+        if rolls and not self.has_chance:
+            raise self.failure(MisuseError(UNDECLARED_CHANCE))
         return children
 
     def returns(self, states: States) -> Floats:

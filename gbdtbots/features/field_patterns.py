@@ -6,7 +6,7 @@ from math import prod
 from gbdtbots.features.groups import Family, Patterns
 from gbdtbots.game import Codes, Feature
 
-SEAT = "seat_to_move"
+SEAT_TO_MOVE = "seat_to_move"
 LARGEST_TABLE = 8000
 MOST_PLACINGS = 160
 """Of one family."""
@@ -32,7 +32,7 @@ def field_patterns(
     families = []
     for length, (name, what) in enumerate(RUNS.items(), 1):
         runs = (
-            (*field[start : start + length], SEAT)
+            (*field[start : start + length], SEAT_TO_MOVE)
             for field in fields
             for start in range(len(field) - length + 1)
         )

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from gbdtbots.features.adapted import AdaptedGame
+from gbdtbots.features.batch import Batch
 from gbdtbots.features.grids.board import NOWHERE, GridBoard
 from gbdtbots.features.grids.drawing import cell_texts
 from gbdtbots.features.grids.features import CELL, SOURCE, TARGET, step_name
-from gbdtbots.features.grids.game import GridGame
 from gbdtbots.features.grids.geometry.planes import MARGIN
-from gbdtbots.features.groups import Batch
 from gbdtbots.game import Game, MoveLists, States
 
 STEPS = [(down - MARGIN, right - MARGIN) for down, right in np.ndindex(2 * MARGIN + 1, 2 * MARGIN + 1)]
@@ -44,12 +44,12 @@ def picture(board: GridBoard, digits: Mapping[str, int]) -> list[str]:
 
 def cells_of_columns(game: Game, state: States, move: int | None = None) -> dict[str, int]:
     """Of a position's row, or of a move's. Empty for a game without a grid."""
-    if not isinstance(game, GridGame) or game.board is None:
+    if not isinstance(game, AdaptedGame) or game.board is None:
         return {}
-    grid, real = game.board.grid, np.argsort(game.sight.images[game.movers(state)[0]]).tolist()
+    grid, real = game.board.grid, np.argsort(game.view.images[game.movers(state)[0]]).tolist()
     if move is None:
         return {f"{CELL}{grid.name(seen)}": cell for seen, cell in enumerate(real)}
-    source, target = game.sight.ends(Batch(state, MoveLists.of([[move]])))[0][:, 0].tolist()
+    source, target = game.view.ends(Batch(state, MoveLists.of([[move]])))[0][:, 0].tolist()
     found = {
         step_name(prefix, step): real[seen]
         for prefix, end in ((SOURCE, source), (TARGET, target))

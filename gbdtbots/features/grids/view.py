@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gbdtbots.features.batch import Batch, move_counts
 from gbdtbots.features.grids.board import NOWHERE, Ends, GridBoard
 from gbdtbots.features.grids.geometry.byte_vectors import WIDTH
 from gbdtbots.features.grids.geometry.planes import (
@@ -16,8 +17,6 @@ from gbdtbots.features.grids.geometry.planes import (
     lay_out,
 )
 from gbdtbots.features.grids.lattice import images_of
-from gbdtbots.features.grids.traits import Traits
-from gbdtbots.features.groups import Batch, move_counts
 from gbdtbots.game import Codes, Feature, Moves
 from gbdtbots.kernels.compiling import lean_kernel
 from gbdtbots.seeds import derive_seed
@@ -26,10 +25,11 @@ VERSION = 1
 """Raise this whenever a grid's features would give a position other codes."""
 
 
-class Sight:
+class BoardView:
     """Pass its methods to `Batch.once`."""
 
-    def __init__(self, board: GridBoard, traits: Traits) -> None:
+    def __init__(self, board: GridBoard) -> None:
+        traits = board.traits
         self.board, self.traits, self.grid, self.frame = board, traits, board.grid, Frame(board.grid)
         grid, seats = board.grid, board.game.seats
         self.images = np.array([images_of(grid)[view] for view in traits.views])
@@ -42,7 +42,16 @@ class Sight:
             self._pieces[seat, 1 + owner + kind * seats] = 1 + (owner - seat) % seats * grid.kinds + kind
         sides = [FREE, *[OWN] * grid.kinds, *[OTHER] * grid.kinds * (seats - 1), *[NOBODYS] * grid.neutral]
         self._sides = np.array(sides, np.uint8)[self._pieces]
-        terms = VERSION, grid.rows, grid.columns, grid.shape, grid.kinds, grid.neutral, seats, traits.views
+        terms = (
+            VERSION,
+            grid.rows,
+            grid.columns,
+            grid.shape,
+            grid.kinds,
+            grid.neutral,
+            seats,
+            list(traits.views),
+        )
         self._version = f"{derive_seed(repr(terms)):016x}"[:8]
 
     def feature(self, name: str, description: str, *depends_on: object, offset: int = 0) -> Feature:

@@ -1,0 +1,1 @@
+"""The prober: it proposes, from random play, what an author has not declared."""
