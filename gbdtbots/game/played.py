@@ -13,14 +13,15 @@ from gbdtbots.kernels.compiling import kernel
 Rows = NDArray[np.int64]
 STOP = -1
 """In place of a move: this game goes no further."""
-AGAINST_THE_RULES = "cannot be replayed under the present rules"
 
 
 class UnplayableError(Exception):
     """A replay does not fit the game's rules. The message is a clause about its file."""
 
     def __init__(self, line: int, ply: int, fault: str) -> None:
-        super().__init__(f"{AGAINST_THE_RULES}: line {line + 1}, move {ply + 1}, {fault}")
+        super().__init__(
+            f"cannot be replayed under the present rules: line {line + 1}, move {ply + 1}, {fault}"
+        )
 
 
 class Positions(NamedTuple):

@@ -55,7 +55,7 @@ class Inputs:
                 f"Restore them, or refit from the replays: {refit}"
             )
         places = {feature.name: place for place, feature in enumerate(columns_of(game, info.model))}
-        self._width = len(places)
+        self._width, self._names = len(places), {feature.name for feature in game_features(info)}
         self.columns = [
             *range(self._width, self._width + info.table_sums),
             *(places[feature.name] for feature in info.features[info.table_sums :]),
@@ -67,8 +67,7 @@ class Inputs:
     @cached_property
     def _reader(self) -> ColumnReader | None:
         features = features_of(self.game, self.info.model)
-        names = {feature.name for feature in game_features(self.info)}
-        return ColumnReader(features, names) if features else None
+        return ColumnReader(features, self._names) if features else None
 
     def __getstate__(self) -> dict[str, object]:
         """A worker builds its own reader, and the witnesses have been heard."""

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from gbdtbots.features.adapted import description_of
 from gbdtbots.game.description import Description
-from gbdtbots.game.played import AGAINST_THE_RULES
 from gbdtbots.loading.audit import RefutedError
 from gbdtbots.pipeline.learners import learner_for
-from gbdtbots.pipeline.samples.building import ShardTask, shard_recipe
+from gbdtbots.pipeline.samples.building import OtherRulesError, ShardTask, shard_recipe
 from gbdtbots.progress import Progress
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import Run
@@ -86,9 +85,7 @@ def _advice_on_new_rules(run: Run) -> Iterator[None]:
     """A worker knows only the one file. If the rules have changed, the whole run is of another game."""
     try:
         yield
-    except DamagedFileError as error:
-        if AGAINST_THE_RULES not in str(error):
-            raise
+    except OtherRulesError as error:
         old = next(name for n in count(1) if not Path(name := f"{run.folder}.old{n}").exists())
         raise DamagedFileError(
             f"{error}\nIf you changed the rules, or this is another game of the same name, start afresh. "

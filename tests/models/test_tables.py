@@ -102,8 +102,7 @@ def test_a_group_that_tells_nothing_new_is_dropped_and_the_cheaper_of_two_alike_
     for drop, kept in ((True, features[2:]), (False, features)):
         settings = FeatureSettings(drop_unused=drop)
         assert (
-            fit_stack(job, features, FeatureSet(groups), settings, {}, 1, lambda trees: None).features
-            == kept
+            fit_stack(job, features, FeatureSet(groups), settings, {}, 1, lambda trees: None).features == kept
         )
 
 

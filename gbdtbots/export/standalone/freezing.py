@@ -14,6 +14,7 @@ import numpy as np
 
 from gbdtbots.export.standalone import thawing
 from gbdtbots.game import Game
+from gbdtbots.models.inputs import Inputs
 from gbdtbots.store.generations import TrainingInfo
 
 LEFT_BEHIND: dict[str, Any] = {"_reload": (), "_loops": None, "sample": None, "_readings": {}, "source": ""}
@@ -55,6 +56,8 @@ class Freezer(pickle.Pickler):
             return type(value), (value.item(),)
         if isinstance(value, struct.Struct):
             return struct.Struct, (value.format,)
+        if isinstance(value, Inputs):
+            return copyreg.__newobj__, (Inputs,), vars(value)  # type: ignore[attr-defined]
         if isinstance(value, TrainingInfo):
             facts = {name: getattr(value, name) for name in value.__struct_fields__}
             return (

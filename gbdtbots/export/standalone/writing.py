@@ -44,7 +44,7 @@ PLAIN = {
 KEPT = re.compile(
     r"gbdtbots\.(errors|game|loading\.adapters(?!\.rules\.compiling)|features|notation|environments"
     r"|export\.standalone|search\.reference"
-    r"|models\.(bot|inputs|forest|seats|tables)|play\.players\.(agent|levels|choosing)|loading\.(given|diagrams))\b"
+    r"|models\.(bot|inputs|fitted|forest|seats|tables)|play\.players\.(agent|levels|choosing)|loading\.(given|diagrams))\b"
 )
 """What it takes to play. These import more, for work that is done by the time that a bot is packed.
 

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from gbdtbots.game import Codes, Game, MoveLists
 from gbdtbots.game.played import Positions, Rows, UnplayableError
 from gbdtbots.kernels.compiling import lean_kernel
+from gbdtbots.loading.discovery import is_namesake, title_of
 from gbdtbots.models.fitted import columns_of
 from gbdtbots.models.seats import for_seats
 from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.positions import walk
 from gbdtbots.pipeline.samples.rarity import audit, rarest_rows, witness_games
 from gbdtbots.seeds import derive_seed, seeded
-from gbdtbots.store.manifests import checksum, file_checksum
+from gbdtbots.store.manifests import DamagedFileError, checksum, file_checksum
 from gbdtbots.store.replays import Replay, decode_replays, read_replays, unusable
 from gbdtbots.store.shards import (
     MODEL_KINDS,
@@ -31,6 +32,10 @@ from gbdtbots.store.shards import (
 
 LABELS_VERSION = 2
 """Raise this when the same replays and settings would give other samples."""
+
+
+class OtherRulesError(DamagedFileError):
+    """A replay file does not fit the game's present rules."""
 
 
 def shard_recipe(game: Game, labeller: Labeller) -> str:
@@ -62,11 +67,13 @@ class ShardTask:
         replays = decode_replays(self.content, self.name)
         if strangers := {replay.game for replay in replays} - {self.game.name}:
             raise unusable(self.name, f"holds games of {min(strangers)}, not {self.game.name}")
+        if others := {replay.built_in for replay in replays if is_namesake(self.game, replay.built_in)}:
+            raise unusable(self.name, f"holds games of {title_of(self.game.name, bool(others.pop()))}")
         try:
             positions = walk(self.game, replays)
             samples = make_samples(self.game, replays, positions, self.labeller)
         except UnplayableError as error:
-            raise unusable(self.name, str(error)) from None
+            raise OtherRulesError(str(unusable(self.name, str(error)))) from None
         rare = rarest_rows(self.game, positions, samples["value"])
         audit(self.game, replays, positions, rare)
         return samples, ShardManifest(
