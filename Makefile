@@ -7,7 +7,7 @@ TREE := build/tree
 train: .venv/product
 	$(BIN)/python -m gbdtbots.train quoridor gbdt 6
 
-test: .venv/tools
+test: .venv/tools build/numpy1
 	$(BIN)/python -m pytest -n 2
 
 # mypy and import-linter need the package laid out as it is in a wheel.
@@ -34,6 +34,12 @@ bench: .venv/peers
 .venv/tools: .venv/product
 	$(BIN)/python -m pip install --quiet --editable ".[all]" --group test --group lint
 	touch $@
+
+# A standalone bot must run on NumPy 1.26, which has wheels up to Python 3.12.
+build/numpy1: | .venv/product
+	$(BIN)/python -m pip install --quiet --no-deps --only-binary :all: --no-warn-conflicts --target $@ \
+		"numpy==1.26.4; python_version < '3.13'"
+	mkdir -p $@
 
 .venv/peers: .venv/product
 	$(BIN)/python -m pip install --quiet --group bench

@@ -2,10 +2,14 @@
 """@TITLE@
 
     choose("MOVE MOVE ...", move_time_ms=500)    # the bot's move after these, in the same notation
+    value("MOVE MOVE ...")                       # from -1 to 1, for the mover
+    legal_moves("MOVE MOVE ...")
 
-`ARCHIVE` is a zip file with the rules of the game, the parts of gbdtbots that play it, and the bot's models.
+Below are the game's rules, what the bot knows of the game, the runtime, and the models' arrays.
 Write this file anew with `gbdtbots pack --standalone`, rather than editing it. Add your own code at its end.
 """
+
+import __future__
 
 import base64
 import builtins
@@ -13,39 +17,40 @@ import importlib.abc
 import importlib.util
 import io
 import sys
-import zipfile
 from typing import Any
 
-ARCHIVE = "@ARCHIVE@"
+import numpy
+
+SOURCES: dict[str, str] = {}
+"""The text of each module."""
+
+# @SOURCES@
+
 PACKAGE = "@PACKAGE@"
 
 
 class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Runs the archive's modules inside `PACKAGE`, where they meet nothing that is installed."""
+    """Runs `SOURCES` inside `PACKAGE`, where they meet nothing that is installed."""
 
-    def __init__(self) -> None:
-        self.archive = zipfile.ZipFile(io.BytesIO(base64.b64decode(ARCHIVE)))
-        self.modules = {name.removesuffix(".py") for name in self.archive.namelist() if name.endswith(".py")}
-        self.tops = {name.partition(".")[0] for name in self.modules}
+    tops = {name.partition(".")[0] for name in SOURCES} - {"numpy", *sys.stdlib_module_names}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         top, _, rest = name.partition(".")
-        if top == PACKAGE and any(f"{module}.".startswith(rest and f"{rest}.") for module in self.modules):
-            is_package = not rest or any(module.startswith(f"{rest}.") for module in self.modules)
+        if top == PACKAGE and any(f"{module}.".startswith(rest and f"{rest}.") for module in SOURCES):
+            is_package = not rest or any(module.startswith(f"{rest}.") for module in SOURCES)
             return importlib.util.spec_from_loader(name, self, is_package=is_package)
         return None
 
     def get_source(self, name: str) -> str:
-        name = name.partition(".")[2]
-        return self.archive.read(f"{name}.py").decode() if name in self.modules else ""
+        return SOURCES.get(name.partition(".")[2], "")
 
     def exec_module(self, module: Any) -> None:
         module.__file__ = f"<{module.__name__.partition('.')[2]}>"
         module.__builtins__ = {**vars(builtins), "__import__": self._import}
-        module.__code__ = compile(
-            self.get_source(module.__name__), module.__file__, "exec", dont_inherit=True
-        )
-        exec(module.__code__, vars(module))
+        # The runtime's annotations name much that was left out.
+        flags = __future__.annotations.compiler_flag if module.__file__.startswith("<gbdtbots.") else 0
+        code = compile(self.get_source(module.__name__), module.__file__, "exec", flags, dont_inherit=True)
+        exec(code, vars(module))
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
@@ -57,9 +62,12 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return module if fromlist else sys.modules[f"{PACKAGE}.{top}"]
 
 
-sys.meta_path.insert(0, _importer := _Importer())
-_bot = importlib.import_module(f"{PACKAGE}.gbdtbots.export.standalone.thawing").thaw(
-    _importer.archive.read("bot.pickle"), PACKAGE, _importer.tops
+# The trees and the pattern tables, as an .npz file.
+ARRAYS = "@ARRAYS@"
+
+sys.meta_path.insert(0, _Importer())
+_bot = importlib.import_module(f"{PACKAGE}.gbdtbots.this_bot").load(
+    numpy.load(io.BytesIO(base64.b64decode(ARRAYS)), allow_pickle=False)
 )
 
 GameClass = _bot.game.rules_class

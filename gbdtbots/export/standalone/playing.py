@@ -1,25 +1,59 @@
 """The bot of a standalone file."""
 
+import gc
 import math
 import sys
 import time
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
-from gbdtbots.game import OVER, Game, MoveLists, States
+from gbdtbots.game import OVER, Feature, Game, MoveLists, States
 from gbdtbots.loading.diagrams import Diagram
 from gbdtbots.loading.given import Where, read_given
 from gbdtbots.models.bot import Models
+from gbdtbots.models.forest import Forest, Scores
+from gbdtbots.models.inputs import Inputs
+from gbdtbots.models.tables.lookups import Lookups
+from gbdtbots.models.tables.tables import Tables
 from gbdtbots.notation.lines import legal_texts
 from gbdtbots.play.players.agent import Analysis, MoveAnalysis
-from gbdtbots.play.players.levels import Level, pick
+from gbdtbots.play.players.levels import LEVELS, Level, pick
 from gbdtbots.search.reference import Node, ReferenceSearch, best_move, value_of
 
-MOST_REMEMBERED = 200_000
+MOST_REMEMBERED = 50_000
+THINKING_SHARE, SPARE_SECONDS = 0.97, 0.002
+"""The rest of a move's time is for freeing the tree and writing the move."""
+TABLE_ARRAYS = "lows", "families", "weights"
+
+
+class PlainScorer(NamedTuple):
+    inputs: Inputs
+    forest: Forest
+
+    def scores(self, states: States, moves: MoveLists | None = None, seats: int = 1) -> Scores:
+        return self.forest.predict(self.inputs.read(states, moves, seats))
+
+
+def scorer(
+    game: Game, arrays: Mapping[str, Any], model: str, features: list[str], table_features: list[str]
+) -> Any:
+    def read(names: tuple[str, ...]) -> list[Any]:
+        return [arrays[f"{model}_{name}"] for name in names]
+
+    tables = Tables(Lookups(*read(Lookups._fields)), *read(TABLE_ARRAYS)) if table_features else None
+    info = SimpleNamespace(
+        model=model,
+        features=list(map(Feature, features)),
+        table_features=list(map(Feature, table_features)),
+        table_sums=tables.sum_count if tables else 0,
+    )
+    stored: Any = SimpleNamespace(info=info, tables=tables)
+    return PlainScorer(Inputs(game, stored), Forest(*read(Forest._fields)))
 
 
 class Remembering:
@@ -40,25 +74,30 @@ class Remembering:
     def move_scores(self, states: States, legal: MoveLists) -> NDArray[np.float64]:
         return self._ask("move_scores", states, legal)
 
+    def make_room(self) -> None:
+        """It takes a while, so it comes before a search and not near its deadline."""
+        if len(self._answers) >= MOST_REMEMBERED:
+            self._answers.clear()
+
     def _ask(self, question: str, state: States, *more: Any) -> NDArray[np.float64]:
         key = question, state.tobytes()
         if (answer := self._answers.get(key)) is None:
             answer = getattr(self._models, question)(state, *more)
-            if len(self._answers) >= MOST_REMEMBERED:
-                self._answers.clear()
-            if not state.dtype.hasobject:  # whose bytes are only an address
+            # The bytes of an object are only its address.
+            if len(self._answers) < MOST_REMEMBERED and not state.dtype.hasobject:
                 self._answers[key] = answer
         return answer
 
 
-@dataclass
 class PlainBot:
-    game: Game
-    evaluator: Remembering
-    search: ReferenceSearch | None
-    """None for a bot that plays by action values."""
-    simulations: int
-    level: Level | None
+    def __init__(
+        self, models: Models, search: dict[str, Any] | None, simulations: int, level: int | None
+    ) -> None:
+        """`search` holds the search's settings, or is None for a bot that plays by action values."""
+        self.game, self.evaluator = models.game, Remembering(models)
+        self.search = ReferenceSearch(self.game, self.evaluator, **search) if search else None
+        self.level: Level | None = LEVELS[level] if level else None
+        self.simulations = self.level.simulations if self.level else simulations
 
     def legal_moves(self, moves: Where = "", *, board: Diagram | None = None, mover: Any = None) -> list[str]:
         """In notation. None are left once the game is over."""
@@ -80,14 +119,23 @@ class PlainBot:
         move_time_ms: int | None = None,
     ) -> Any:
         """A move in notation or, given a position in place of `moves`, one of its `legal_moves()`."""
-        deadline = time.perf_counter() + (_limit("move_time_ms", move_time_ms) or math.inf) / 1000
+        is_late = _clock((_limit("move_time_ms", move_time_ms) or math.inf) / 1000)
         most = _limit("simulations", simulations) or (sys.maxsize if move_time_ms else self.simulations)
         game, given = self.game, read_given(self.game, moves, board, mover)
         given.require_mover(game)
         if self.search:
             most = min(most, self.level.simulations) if self.level else most
-            root = self.search.run(given.state, most, lambda: time.perf_counter() >= deadline)
-            ranked, proven = _by_visits(root), root.proven
+            self.evaluator.make_room()
+            collects = gc.isenabled()
+            if move_time_ms:
+                gc.disable()  # one collection can take longer than many simulations
+            try:
+                root = self.search.run(given.state, most, is_late)
+                ranked, proven = _by_visits(root), root.proven
+                del root
+            finally:
+                if collects:
+                    gc.enable()
         else:
             ranked, proven = self._by_action_value(given.state), False
         move = ranked[0][0]
@@ -103,6 +151,21 @@ class PlainBot:
         legal = self.game.legal_moves(state)
         values = self.evaluator.values(state) + self.evaluator.move_scores(state, legal)
         return [(int(legal.moves[row]), float(values[row])) for row in np.argsort(-values, kind="stable")]
+
+
+def _clock(seconds: float) -> Callable[[], bool]:
+    """Asked after each simulation, it says whether a slow one would now end too late."""
+    last = time.perf_counter()
+    deadline, slowest, is_first = last + THINKING_SHARE * seconds - SPARE_SECONDS, 0.0, True
+
+    def is_late() -> bool:
+        nonlocal last, slowest, is_first
+        now = time.perf_counter()
+        # The first also read the position and valued the root.
+        slowest, last, is_first = (0.0 if is_first else max(slowest, now - last)), now, False
+        return now + 1.5 * slowest >= deadline
+
+    return is_late
 
 
 def _by_visits(root: Node) -> list[tuple[int, float | None]]:

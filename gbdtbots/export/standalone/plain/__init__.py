@@ -1,1 +1,1 @@
-"""What a standalone file has in place of the modules that work only when compiled."""
+"""Definitions that take the place of their namesakes in a standalone file. See `shaking.PLAIN`."""

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-WIDTH = 64
-
 load = np.ndarray.item
 
 

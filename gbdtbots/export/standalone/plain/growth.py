@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-WORDS, TREES_AT_ONCE = 8, 4
-TEST = SPLIT = None
-Records = NDArray[Any]
-Scores = NDArray[np.float64]
+from gbdtbots.models.growth import WORDS, Records, Scores
 
 _steps: dict[int, tuple[Any, ...]] = {}
 

@@ -1,19 +1,12 @@
 """For `models.tables.lookups`: all look-ups at once, with NumPy."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-Indices = Any
+from gbdtbots.models.tables.lookups import Indices, Lookups
 
 _place_values: dict[int, tuple[Any, ...]] = {}
-
-
-class Lookups(NamedTuple):
-    levels: Indices
-    starts: Indices
-    inputs: Indices
-    tables: Indices
 
 
 def add_up(
