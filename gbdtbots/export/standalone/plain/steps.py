@@ -54,26 +54,31 @@ def _within(numbers: Any, size: Any) -> Any:
     return np.minimum(np.fmax(numbers, 0), size - 1).astype(np.intp)
 
 
+def _owners(offsets: Any) -> Any:
+    return np.arange(len(offsets) - 1).repeat(np.diff(offsets))
+
+
 def evaluate(steps: Any, constants: Any, register_count: int, *arguments: Any) -> None:
     *sources, offsets, count, codes, _ = arguments
     if id(steps) not in _plans:
         _plans[id(steps)] = steps, _plan(steps, constants)
-    registers, rows = np.empty((len(steps), count)), np.arange(count)
-    owners = offsets[1:].searchsorted(rows, "right") if len(offsets) else rows
+    registers = np.empty((len(steps), count))
     for operation, source, target, first, second, place, start, size, table in _plans[id(steps)][1]:
         if source:
             kind, number, by_move = source
-            raw, column = (
-                sources[kind][number],
-                start if operation == Operation.READ else start + registers[first],
-            )
-            registers[target] = raw[rows if by_move else owners, _within(column, raw.shape[1])]
+            raw, own = sources[kind][number], by_move or not len(offsets)
+            if operation == Operation.READ:  # one position's row serves all its moves
+                raw = raw if own or len(raw) == 1 else raw[_owners(offsets)]
+                registers[target] = raw.take(start[:, 0], axis=1, mode="clip").T
+            else:
+                rows = np.arange(count) if own else _owners(offsets)
+                registers[target] = raw[rows, _within(start + registers[first], raw.shape[1])]
         elif operation == Operation.CONSTANT:
             registers[target] = table
         elif operation == Operation.LOOK_UP:
             registers[target] = constants[start + _within(registers[first], size)]
         elif operation == Operation.CODE:
-            codes[place] = _within(np.ceil(registers[first]) + table, TOP_CODE + 1)
+            codes[place] = np.fmin(np.fmax(np.ceil(registers.take(first, 0)) + table, 0.0), TOP_CODE)
         elif operation == Operation.BIN:
             codes[place] = (table[:, None] < registers[first][:, :, None]).sum(axis=2)
         else:
