@@ -42,10 +42,5 @@ Simulations = Annotated[
     int | None, Option("--simulations", help="Simulations a move, for searching players.")
 ]
 MoveTime = Annotated[int | None, Option("--move-time", metavar="MS", help="Milliseconds a move, instead.")]
-Threads = Annotated[
-    int | None,
-    Option(
-        "--threads", help="Threads for one game's search. Default: every core on a clock, and otherwise 1."
-    ),
-]
+Threads = Annotated[int, Option("--threads", help="Threads for one game's search, each with its own tree.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]

@@ -1,9 +1,6 @@
 """Many trees in lock step: each step asks the game and the evaluator once, for all its leaves."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +9,6 @@ from gbdtbots.game import CHANCE, Floats, Game, MoveLists, States
 from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.search import backup, branching, puct, roots, seats
 from gbdtbots.search.chance import prospects
-from gbdtbots.search.errands import Job, run_alone, run_together
 from gbdtbots.search.evaluator import Evaluator, is_plain_duel
 from gbdtbots.search.memory import TreeMemory
 from gbdtbots.search.tree import LEAVES, NONE, UNLISTED, WAITING, Indices, RootMoves, Step
@@ -25,38 +21,9 @@ VISITS_PER_LEAF, VISITS_PER_LEAF_WITH_CHANCE = 16, 3
 """Descents through chance part ways by themselves, so a step can take more of them."""
 VISITS_PER_LEAF_IN_HASTE = 4
 """A step costs as much as dozens of leaves, so on a clock more leaves are worth their poorer choice."""
-SPARE_STEPS = 2
-"""Up to this many more steps than threads are under way, so that no thread waits for work."""
-VISITS_PER_STEP_UNDER_WAY = 6000
-"""In a smaller tree, so many leaves picked without each other's values cost more than threads bring."""
 NO_PLAN = np.empty((0, 0), np.int32)
 HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
-
-
-@dataclass
-class _Run:
-    """One call of `Search.run`, which its steps share."""
-
-    budgets: Indices
-    plan: Indices
-    done: Indices
-    working: int
-    """The trees that the latest step found work in."""
-    visits_per_leaf: int
-    on_clock: bool
-    most_steps: int
-    kept_visits: int
-    at_once: int = 1
-    """The steps that may be under way together."""
-    stopped: bool = False
-
-    @property
-    def shared(self) -> bool:
-        return self.at_once > 1
-
-    def room_for_steps(self, simulations: int) -> int:
-        return min(max((self.kept_visits + simulations) // VISITS_PER_STEP_UNDER_WAY, 1), self.most_steps)
 
 
 class Search:
@@ -78,9 +45,7 @@ class Search:
         self._visits_per_leaf = VISITS_PER_LEAF_WITH_CHANCE if game.has_chance else VISITS_PER_LEAF
         tallied = None if is_plain_duel(game) else game.seats
         self._memory = TreeMemory(game.start(1).dtype, evaluator.repeatable, tallied)
-        self._steps: list[Step] = []
-        # The same threads serve from move to move, with what the game has cached for each.
-        self._helpers = lru_cache(maxsize=1)(ThreadPoolExecutor)
+        self._step = Step.empty(self._step_leaves)
         self._roots = np.full(tables, NONE, np.int32)
         self._tables = np.empty(0, np.intp)
 
@@ -99,14 +64,13 @@ class Search:
             self._roots[tables[fresh]] = memory.add_roots(new, self.game.movers(new), evaluate(new))
         active = self._active
         if len(bare := active[self.move_counts() == 0]):
-            run_alone(self._list_moves(bare))
+            self._list_moves(bare)
         memory.reserve(blocks=len(active) + int(self.move_counts().sum()) // VECTOR_SIZE)
         roots.spread_roots(memory.trees, active)
 
     def warm_up(self) -> None:
-        """Load the kernels that only a long run or one on threads would reach."""
+        """Load the kernels that only a long run would reach."""
         self._reclaim(self._memory.keep)
-        backup.forget_collisions(self._memory.trees, Step.empty(0))
 
     def release(self, tables: NDArray[np.intp]) -> None:
         self._roots[tables] = NONE
@@ -121,31 +85,30 @@ class Search:
         budgets: Indices,
         plan: Indices = NO_PLAN,
         stop: Callable[[int], bool] | None = None,
-        threads: int = 1,
         on_clock: bool = False,
     ) -> Indices:
         """Run up to `budgets` new simulations in each tree, and say how many ran; a proven root needs fewer.
 
         After each step `stop` is told the total so far, and may end the search.
-        On more than one thread, the result depends on their timing.
         """
-        threads = threads if self.game.compiled else 1  # the interpreter runs one at a time
-        most_steps, kept = (threads + SPARE_STEPS, int(self.result().visits.sum())) if threads > 1 else (1, 0)
-        done, visits_per_leaf = np.zeros(len(self._tables), np.int32), self._visits_per_leaf
+        memory, settings, step = self._memory, self.settings, self._step
+        done, working = np.zeros(len(self._tables), np.int32), len(self._tables)
+        visits_per_leaf = self._visits_per_leaf
         if on_clock:
             visits_per_leaf = min(visits_per_leaf, VISITS_PER_LEAF_IN_HASTE)
-        run = _Run(budgets, plan, done, len(self._tables), visits_per_leaf, on_clock, most_steps, kept)
-        while run.working and not run.stopped:
-            if self._memory.fullness() > 1:
-                self._reclaim(self._memory.prune)
-            run.at_once = run.room_for_steps(int(done.sum()))
-            self._steps += [Step.empty(self._step_leaves) for _ in range(len(self._steps), run.at_once)]
-            jobs = [self._grow(run, step, stop) for step in self._steps[: run.at_once]]
-            if run.shared:
-                run_together(jobs, self._helpers(threads - 1))
-            else:
-                run_alone(*jobs)
-        return run.done
+        while working:
+            if memory.fullness() > 1:
+                self._reclaim(memory.prune)
+            width = min(self._step_leaves // working, self._max_width)
+            memory.reserve(working * width, working * width)
+            working = puct.descend(
+                memory.trees, memory.tallies, step, self._active, done, budgets, plan, width,
+                visits_per_leaf, on_clock, settings.exploration, settings.first_play_reduction,
+            )  # fmt: skip
+            self._finish_step(step)
+            if stop and stop(int(done.sum())):
+                break
+        return done
 
     def result(self) -> RootMoves:
         active, memory = self._active, self._memory
@@ -190,36 +153,18 @@ class Search:
         keep(self._roots[live])
         self._roots[live] = np.arange(len(live))
 
-    def _grow(self, run: _Run, step: Step, stop: Callable[[int], bool] | None) -> Job:
-        """Take steps until the run ends, memory is full, or there is room for more steps at once."""
-        while run.working and not run.stopped:
-            yield from self._take_step(run, step)
-            simulations = int(run.done.sum())
-            if stop and stop(simulations):
-                run.stopped = True
-            if self._memory.fullness() > 1 or run.room_for_steps(simulations) > run.at_once:
-                return
-            yield None
-
-    def _take_step(self, run: _Run, step: Step) -> Job:
-        memory, settings, counts = self._memory, self.settings, step.counts
-        width = min(self._step_leaves // run.working, self._max_width)
-        memory.reserve(run.working * width, run.working * width)
-        run.working = puct.descend(
-            memory.trees, memory.tallies, step, self._active, run.done, run.budgets, run.plan, width,
-            run.visits_per_leaf, run.on_clock, settings.exploration, settings.first_play_reduction,
-        )  # fmt: skip
+    def _finish_step(self, step: Step) -> None:
+        """Expand the nodes that the descents reached, value their leaves and back the values up."""
+        memory, counts = self._memory, step.counts
         if counts[UNLISTED]:
-            yield from self._list_moves(step.unlisted[: counts[UNLISTED]])
-        if run.shared or self.game.has_chance:
+            self._list_moves(step.unlisted[: counts[UNLISTED]])
+        if self.game.has_chance:
             self._reserve_slots(step.waiting[: counts[WAITING]])
         puct.expand(memory.trees, memory.tallies, step)
         if count := counts[LEAVES]:
             leaves = self.game.apply(memory.states_of(step.leaf_parents[:count]), step.leaf_moves[:count])
             back_up = self._back_up_duel if memory.tallies is None else self._back_up_seats
-            yield from back_up(step, leaves, run.shared)
-        elif run.shared:  # every descent may have run into another step's leaves
-            backup.forget_collisions(memory.trees, step)
+            back_up(step, leaves)
 
     def _reserve_slots(self, waiting: Indices) -> None:
         """Enough for every move of these nodes, since chance gives each of its outcomes a slot at once."""
@@ -227,8 +172,8 @@ class Search:
         moves = int(nodes["move_count"][nodes["transposition"][waiting]].sum())
         self._memory.reserve(len(waiting), 2 * len(waiting) + moves // VECTOR_SIZE)
 
-    def _list_moves(self, parents: Indices) -> Job:
-        legal, weights = yield partial(self._weighted_moves, self._memory.states_of(parents))
+    def _list_moves(self, parents: Indices) -> None:
+        legal, weights = self._weighted_moves(self._memory.states_of(parents))
         self._memory.reserve(candidates=len(legal.moves))
         branching.list_candidates(self._memory.trees, parents, legal.offsets, legal.moves, weights)
 
@@ -251,18 +196,18 @@ class Search:
         np.exp(scores, out=scores)
         return scores
 
-    def _back_up_duel(self, step: Step, leaves: States, shared: bool) -> Job:
+    def _back_up_duel(self, step: Step, leaves: States) -> None:
         memory, (proofs, plies), movers = self._memory, self.game.solve(leaves), self.game.movers(leaves)
-        unknown = memory.add_leaves(step.leaves[: len(leaves)], leaves, proofs, shared)
-        values = (yield partial(self.evaluator.values, leaves.take(unknown))) if len(unknown) else np.empty(0)
+        unknown = memory.add_leaves(step.leaves[: len(leaves)], leaves, proofs)
+        values = self.evaluator.values(leaves.take(unknown)) if len(unknown) else np.empty(0)
         backup.back_up(memory.trees, step, movers, proofs, plies, values)
 
-    def _back_up_seats(self, step: Step, leaves: States, shared: bool) -> Job:
+    def _back_up_seats(self, step: Step, leaves: States) -> None:
         memory, count = self._memory, len(leaves)
-        unknown = memory.add_leaves(step.leaves[:count], leaves, np.full(count, np.nan, np.float32), shared)
+        unknown = memory.add_leaves(step.leaves[:count], leaves, np.full(count, np.nan, np.float32))
         values, bases = np.empty((count, self.game.seats), np.float32), np.empty(count, np.int8)
-        values[unknown], bases[unknown] = yield partial(
-            prospects, self.game, self.evaluator, leaves.take(unknown), pace_of(self.game).chance_outcomes
+        values[unknown], bases[unknown] = prospects(
+            self.game, self.evaluator, leaves.take(unknown), pace_of(self.game).chance_outcomes
         )
         assert memory.tallies is not None
         seats.back_up_seats(memory.trees, memory.tallies, step, self.game.movers(leaves), values, bases)

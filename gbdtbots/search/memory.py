@@ -67,12 +67,12 @@ class TreeMemory:
         self._states.put(roots, states.view(self._states.dtype))
         return roots
 
-    def add_leaves(self, leaves: Indices, states: States, proofs: Floats, shared: bool) -> NDArray[np.intp]:
+    def add_leaves(self, leaves: Indices, states: States, proofs: Floats) -> NDArray[np.intp]:
         """Store the states of a step's leaves, and list those that need a value from the model."""
         self._states.put(leaves, states.view(self._states.dtype))
         if self._words is None:
             return np.flatnonzero(np.isnan(proofs))
-        return transpositions.find_earlier(self._table, self._words, self.trees.nodes, leaves, proofs, shared)
+        return transpositions.find_earlier(self._table, self._words, self.trees.nodes, leaves, proofs)
 
     def fullness(self) -> float:
         """1 when the trees must be pruned."""

@@ -41,12 +41,9 @@ def remember(table: Indices, words: Words, count: int) -> None:
 
 @kernel
 def find_earlier(
-    table: Indices, words: Words, nodes: Records, new: Indices, proofs: NDArray[np.float32], shared: bool
+    table: Indices, words: Words, nodes: Records, new: Indices, proofs: NDArray[np.float32]
 ) -> NDArray[np.intp]:
-    """Find transpositions of the `new` leaves, and list the unproven leaves without one.
-
-    In a tree that is `shared` among steps, an earlier node may still await its value.
-    """
+    """Find transpositions of the `new` leaves, and list the unproven leaves without one."""
     leaves, places, count = np.empty(len(proofs), np.intp), np.empty(len(proofs), np.uint32), 0
     for leaf in range(len(proofs)):
         leaves[np.uint64(count)] = leaf
@@ -59,7 +56,7 @@ def find_earlier(
     for index in range(count):
         at = new[np.uint64(leaves[index])]
         other = min(table[places[index]], at)
-        same = other < at and not (shared and math.isnan(nodes[other].estimate))
+        same = other < at
         for word in range(words.shape[1]):
             same &= words[np.uint64(at), word] == words[np.uint64(other), word]
         nodes[np.uint64(at)].transposition = table[places[index]] = other if same else at

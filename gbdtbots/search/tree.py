@@ -75,7 +75,7 @@ class Trees(NamedTuple):
 
 
 class Step(NamedTuple):
-    """What one round of descents found. Each thread has its own."""
+    """What one round of descents found."""
 
     counts: NDArray[np.int64]
     leaves: Indices  # the new nodes

@@ -19,7 +19,6 @@ from gbdtbots.roster.names import load_player
 from gbdtbots.search import driver, memory
 from gbdtbots.search.driver import Search
 from gbdtbots.search.gumbel import gumbel_search
-from gbdtbots.search.tree import BLOCKS
 from gbdtbots.settings.schema import SearchSettings
 
 RELAY = str(SAMPLE_GAMES / "relay.py")
@@ -212,30 +211,25 @@ def test_staggered_descents_choose_as_they_would_one_by_one(monkeypatch):
     assert visits_after(5000, on_clock=True) == visits_after(5000)
 
 
-def test_threads_leave_a_small_tree_as_one_thread_grows_it():
-    assert visits_after(5000, threads=4, on_clock=True) == visits_after(5000, on_clock=True)
-
-
-@pytest.mark.parametrize("on_clock", [False, True])
 @pytest.mark.parametrize("threads", [2, 5])
-def test_threads_share_one_tree_and_lose_no_visit(threads, on_clock, monkeypatch):
-    monkeypatch.setattr(memory, "MAX_BYTES", 1 << 20)
-    monkeypatch.setattr(driver, "VISITS_PER_STEP_UNDER_WAY", 100)
+def test_threads_share_out_the_simulations_and_their_visits_add_up(threads):
     game = load_game("quoridor")
-    search = rooted(game, "e2 e8", evaluator=load_player(game, "pretrained", Limit()).bot)
-    assert search.run(np.array([20_000], np.int32), threads=threads, on_clock=on_clock).tolist() == [20_000]
-    found, trees = search.result(), search._memory.trees
-    assert found.visits.sum() == 20_000
-    assert not trees.blocks["pending"][: trees.used[BLOCKS]].any()
-    assert np.abs(found.values[found.visits > 0]).max() <= 1
+    position = follow(game, ["e2", "e8"])[0]
+    alone, together = (
+        next(iter(analyze(game, load_player(game, "pretrained", Limit(count, threads=used)), [position])))
+        for count, used in ((1000, 1), (1000 * threads, threads))
+    )
+    visits = {move.move: move.visits for move in together.moves}
+    assert together.simulations == sum(visits.values()) == 1000 * threads
+    assert all(visits[move.move] >= move.visits for move in alone.moves)
+    assert any(visits[move.move] != threads * move.visits for move in alone.moves)
 
 
-def test_proofs_on_threads_agree_with_the_solved_endgames(outside_data, monkeypatch):
-    monkeypatch.setattr(driver, "VISITS_PER_STEP_UNDER_WAY", 1)
+def test_proofs_on_threads_agree_with_the_solved_endgames(outside_data):
     rows = list(csv.DictReader((outside_data / "connect_four/end_easy.tsv").open(), delimiter="\t"))[:200]
     game = load_game("connect_four")
     positions = [follow(game, game.split_moves(row["moves"]))[0] for row in rows]
-    found = analyze(game, load_player(game, "gbdt-1", Limit(2000, threads=3)), positions)
+    found = analyze(game, load_player(game, "gbdt-1", Limit(6000, threads=3)), positions)
     proven = [(row, analysis) for row, analysis in zip(rows, found, strict=True) if analysis.proven]
     assert len(proven) > 170
     for row, analysis in proven:

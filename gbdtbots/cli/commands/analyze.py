@@ -39,7 +39,7 @@ def analyze(
     ] = False,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
-    threads: options.Threads = None,
+    threads: options.Threads = 1,
     seed: options.Seed = 0,
     data_dir: options.DataDir = None,
     json: options.Json = False,
@@ -60,7 +60,7 @@ def analyze(
     if mover is not None and board is None:
         raise UsageError("--mover goes with --board. After moves from the start, the rules say who moves.")
     game = load_game(env)
-    searcher = load_player(game, player, Limit(simulations, move_time).on_threads(threads), data)
+    searcher = load_player(game, player, Limit(simulations, move_time, threads), data)
     explainer = _explainer(game, player, data) if explain else None
     # Every line is read first, so that a mistake in one costs no search.
     if positions is not None:

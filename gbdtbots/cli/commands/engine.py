@@ -32,7 +32,7 @@ def engine(
     ] = Protocol.UCI,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
-    threads: options.Threads = None,
+    threads: options.Threads = 1,
     seed: options.Seed = 0,
     data_dir: options.DataDir = None,
 ) -> None:
@@ -61,13 +61,13 @@ def engine(
 
     told = COMPILING.told_to(lambda text: say(f"info string {text}"))
     with told if protocol is Protocol.UCI else nullcontext():
-        game, own_limit = load_game(env), Limit(simulations, move_time).on_threads(threads)
+        game, own_limit = load_game(env), Limit(simulations, move_time, threads)
         if protocol is not Protocol.UCI:
             find_dialect(game, protocol)
         thinker = Thinker(game, load_player(game, player, own_limit, DataFolder(data_dir)), seed)
         gc.freeze()  # a collection that went through every imported object would overrun a short move
         with closing(thinker):
             if protocol is Protocol.UCI:
-                UciServer(thinker, say, threads, own_limit.threads).serve(lines)
+                UciServer(thinker, say, threads).serve(lines)
             else:
                 serve_gtp(thinker, protocol, lines, say)

@@ -27,7 +27,7 @@ def play(
     ] = None,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
-    threads: options.Threads = None,
+    threads: options.Threads = 1,
     seed: Annotated[
         int | None, Option(min=0, max=2**63 - 1, help="Fixes every random choice. Default: a new one.")
     ] = None,
@@ -54,7 +54,7 @@ def play(
     game, limit, names = load_game(env), Limit(simulations, move_time), (first, second)
     if limit == Limit() and HUMAN in map(str.lower, names):
         limit = Limit(move_time_ms=THINKING_MS)
-    limit = limit.on_threads(threads)
+    limit = Limit(limit.simulations, limit.move_time_ms, threads)
     players = [None if name.lower() == HUMAN else load_player(game, name, limit, data) for name in names]
     seed = secrets.randbits(63) if seed is None else seed
 
@@ -79,7 +79,7 @@ def play(
                 words = ["play", env, first, second, "--moves", " ".join(line.tokens)]
                 words += [f"--simulations={simulations}"] if simulations else []
                 words += [f"--move-time={move_time}"] if move_time else []
-                words += [f"--threads={threads}"] if threads else []
+                words += [f"--threads={threads}"] if threads > 1 else []
                 terminal_game.say(f"To go on later: {data.command(*words)}")
             if save and line.moves:
                 write_file(save, encode_replays([terminal_game.replay()]))

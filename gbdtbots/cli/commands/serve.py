@@ -25,7 +25,7 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     data_dir: options.DataDir = None,
-    threads: options.Threads = None,
+    threads: options.Threads = 1,
 ) -> None:
     """Play the bots, ask them why, and step through their games, in the browser."""
     try:
@@ -38,7 +38,6 @@ def serve(
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.store.data_folder import DataFolder
     from gbdtbots.web.catalog import Catalog
-    from gbdtbots.web.routes import MAX_THINKING_MS
     from gbdtbots.web.thinking import warm_up
 
     notes = console(stderr=True)
@@ -46,7 +45,7 @@ def serve(
     def note(text: str) -> None:
         notes.print(printable(text), soft_wrap=True)
 
-    threads = Limit(move_time_ms=MAX_THINKING_MS).on_threads(threads).threads
+    Limit(threads=threads)  # refuses a number that is out of range
     data = DataFolder(data_dir)
     if data.given and not data.path.is_dir():
         raise UsageError(f"There is no folder {data.given}. Check --data-dir.")

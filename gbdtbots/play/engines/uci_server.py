@@ -21,9 +21,8 @@ NO_MOVE = "(none)"
 
 
 class UciServer:
-    def __init__(self, thinker: Thinker, say: Say, threads: int | None = None, own_threads: int = 1) -> None:
-        """`threads` is what the user asked for, if anything, and `own_threads` what the player has."""
-        self._threads, self._own_threads = threads, own_threads
+    def __init__(self, thinker: Thinker, say: Say, threads: int = 1) -> None:
+        self._threads = threads
         self._thinker, self._game, self._say = thinker, thinker.game, say
         self._texts: list[str] = []
         self._variation = Variation(self._game)
@@ -75,7 +74,7 @@ class UciServer:
 
     def _uci(self, words: list[str]) -> None:
         self._say(f"id name {ENGINE_NAME} {printable(self._thinker.player.name)}\nid author gbdtbots")
-        self._say(f"option name Threads type spin default {self._own_threads} min 1 max {MAX_THREADS}")
+        self._say(f"option name Threads type spin default {self._threads} min 1 max {MAX_THREADS}")
         self._say("option name Ponder type check default false\nuciok")
 
     def _setoption(self, words: list[str]) -> None:
@@ -108,8 +107,7 @@ class UciServer:
         turn = Turn.alone(self._variation.state, self._variation.moves)
         mover = int(self._game.movers(turn.states)[0])
         request = read_go(words, mover, self._error)
-        repeatable = request.simulations and not request.move_time_ms
-        request = replace(request, report=self._report, threads=self._threads or (1 if repeatable else None))
+        request = replace(request, report=self._report, threads=self._threads)
         self._finish_search()
         if mover == CHANCE:
             self._error("Chance is to move. Add its outcome to the position's moves.")

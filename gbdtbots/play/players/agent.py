@@ -42,14 +42,6 @@ class Limit:
     def or_simulations(self, default: int) -> "Limit":
         return self if self.simulations or self.move_time_ms else replace(self, simulations=default)
 
-    def on_threads(self, threads: int | None) -> "Limit":
-        """For a player that has the machine to itself. By default, only one on a clock takes every core."""
-        if threads is None and self.move_time_ms:
-            from joblib import cpu_count  # slow to import
-
-            threads = min(cpu_count(), MAX_THREADS)
-        return replace(self, threads=1 if threads is None else threads)
-
     @property
     def repeatable(self) -> bool:
         return self.move_time_ms is None and self.threads == 1

@@ -2,6 +2,7 @@
 
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -26,8 +27,9 @@ from gbdtbots.search.driver import Search
 from gbdtbots.search.evaluator import Evaluator, is_plain_duel
 from gbdtbots.search.gumbel import gumbel_search
 from gbdtbots.search.roots import best_in_each
+from gbdtbots.search.threads import merged, run_side_by_side
 from gbdtbots.search.tree import GOLDEN_RATIO, Indices, RootMoves
-from gbdtbots.settings.schema import MAX_SIMULATIONS, SearchSettings, SelfPlaySettings
+from gbdtbots.settings.schema import MAX_SIMULATIONS, MAX_THREADS, SearchSettings, SelfPlaySettings
 
 TIMED_BUDGET = 10 * MAX_SIMULATIONS
 """Keeps visit counts within 32 bits."""
@@ -82,6 +84,10 @@ class SearchAgent(Agent):
         self.game, self.limit = game, limit
         self.search = Search(game, evaluator, settings, tables, independent=independent)
         self._rooted_at: list[list[int]] = [[] for _ in range(tables)]
+        self._others: list[SearchAgent] = []
+        """They hold the trees of further threads."""
+        # The same threads serve from move to move, with what the game has cached for each.
+        self._pool = ThreadPoolExecutor(MAX_THREADS)
         if limit.move_time_ms:
             self.warm_up()
 
@@ -120,15 +126,10 @@ class SearchAgent(Agent):
                 go.report([self._analysis(turn, 0, self.search.result(), done)], now - started)
             return False
 
-        self.seek(turn)
+        searches = self._rooted_searches(turn, go.threads or self.limit.threads)
         budgets = np.full(len(turn.tables), limit.simulations or TIMED_BUDGET, np.int32)
-        done = self.search.run(
-            budgets,
-            stop=should_stop,
-            threads=go.threads or self.limit.threads,
-            on_clock=not limit.simulations,
-        )
-        found = self.search.result()
+        done = run_side_by_side(searches, self._pool, budgets, should_stop, on_clock=not limit.simulations)
+        found = merged([search.result() for search in searches])
         if go.report:
             analyses = [self._analysis(turn, at, found, count) for at, count in enumerate(done.tolist())]
             go.report(analyses, time.perf_counter() - started)
@@ -140,7 +141,17 @@ class SearchAgent(Agent):
         self.search.warm_up()
 
     def leave(self, tables: Tables) -> None:
-        self.search.release(tables)
+        for agent in self, *self._others:
+            agent.search.release(tables)
+
+    def _rooted_searches(self, turn: Turn, threads: int) -> list[Search]:
+        further = threads - 1 if self.game.compiled else 0  # the interpreter runs one at a time
+        alike = self.game, self.search.evaluator, self.search.settings, len(self._rooted_at), Limit()
+        self._others += [SearchAgent(*alike) for _ in range(len(self._others), further)]
+        agents = [self, *self._others[:further]]
+        for agent in agents:
+            agent.seek(turn)
+        return [agent.search for agent in agents]
 
     def _analysis(self, turn: Turn, at: int, found: RootMoves, simulations: int) -> Analysis:
         game, state, (start, end) = self.game, turn.states[at : at + 1], found.offsets[at : at + 2]

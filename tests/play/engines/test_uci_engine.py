@@ -11,10 +11,10 @@ from support.paths import EXAMPLES
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow
 from gbdtbots.play.engines.uci_go import read_go
+from gbdtbots.play.players import searching
 from gbdtbots.play.players.agent import Go, Limit, Turn
 from gbdtbots.play.players.thinker import Thinker
 from gbdtbots.roster.names import load_player
-from gbdtbots.search.driver import Search
 
 WIN_IN_COLUMN_1 = "position startpos moves 1 2 1 2 1 3"
 
@@ -161,19 +161,17 @@ def test_whatever_a_gui_sends_with_go_it_gets_a_move(talk, go, complaint):
     ("script", "options", "threads"),
     [
         ("go nodes 9", [], 1),
-        ("go", ["--move-time=9"], 5),
-        ("go nodes 9", ["--move-time=9"], 1),
+        ("go", ["--move-time=9"], 1),
         ("go nodes 9", ["--threads=2"], 2),
         ("setoption name Threads value 3\nsetoption name Threads value 0\ngo nodes 9", ["--threads=2"], 3),
     ],
 )
 def test_a_search_gets_the_threads_that_were_asked_for(talk, monkeypatch, script, options, threads):
-    used, run = [], Search.run
-    monkeypatch.setattr("joblib.cpu_count", lambda: 5)
+    used, run = [], searching.run_side_by_side
     monkeypatch.setattr(
-        Search,
-        "run",
-        lambda self, budgets, threads, **rest: used.append(threads) or run(self, budgets, **rest),
+        searching,
+        "run_side_by_side",
+        lambda searches, *rest, **named: used.append(len(searches)) or run(searches, *rest, **named),
     )
     talk(f"{script}\n", "tictactoe", "gbdt-1", *options)
     assert used[-1] == threads
