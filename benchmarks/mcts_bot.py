@@ -1,20 +1,23 @@
-"""A bot against OpenSpiel's MCTSBot, which plays one random rollout a leaf.
+"""A player against OpenSpiel's MCTSBot, which plays one random rollout a leaf.
 
     python benchmarks/mcts_bot.py hex:size=7 gbdt-best "hex(board_size=7)" --theirs 20000
+    python benchmarks/mcts_bot.py examples/ultimate_tictactoe.py rollout ultimate_tic_tac_toe --move-time 20
 
-The two games must write their moves alike. Each opening of two random moves is played from both sides.
+The two games must write their moves alike, but for Connect Four and Ultimate tic-tac-toe. Each opening of two
+random moves is played from both sides. With `--move-time`, the games are played one after another on one core.
+Our search ends a little after its time is up, and MCTSBot is given as much more.
 """
 
 import argparse
 import json
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyspiel
 
 from gbdtbots.game import Game
 from gbdtbots.loading.discovery import load_game
-from gbdtbots.notation.lines import read_move
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
 from gbdtbots.roster.names import load_player
@@ -23,35 +26,113 @@ from gbdtbots.workers import Workers
 
 EXPLORATION = 2.0
 """As in OpenSpiel's own example."""
+MEMORY_MB = 1000
+ENDLESS = 10**9
+
+
+@dataclass
+class Clock:
+    """The processor time of each of a side's moves."""
+
+    seconds: list[float] = field(default_factory=list)
+
+    def overrun(self, allowed: float) -> float:
+        """How much longer a move took on average, of those that used their time."""
+        return float(np.mean([spent - allowed for spent in self.seconds if spent >= allowed] or [0]))
+
+    @property
+    def milliseconds(self) -> float:
+        return round(1000 * float(np.mean(self.seconds)), 2)
+
+
+@dataclass(frozen=True)
+class Clocked(Player):
+    player: Player
+    clock: Clock
+    name: str = "ours"
+    one_game_at_a_time = True
+
+    def agent(self, game, tables, rng):
+        agent = self.player.agent(game, tables, rng)
+        think = agent.think
+
+        def timed(turn, go=OWN_LIMIT):
+            started = time.process_time()
+            choices = think(turn, go)
+            self.clock.seconds.append(time.process_time() - started)
+            return choices
+
+        agent.think = timed
+        return agent
 
 
 @dataclass(frozen=True)
 class MctsPlayer(Player):
     rules: str
-    simulations: int
+    simulations: int = ENDLESS
+    move_seconds: float = 0
+    ours: Clock = field(default_factory=Clock)
+    own: Clock = field(default_factory=Clock)
     name: str = "MCTSBot"
 
     def agent(self, game, tables, rng):
-        return MctsAgent(game, self, int(rng.integers(2**31)))
+        return MctsAgent(game, self, rng)
 
 
 class MctsAgent(Agent):
-    def __init__(self, game: Game, player: MctsPlayer, seed: int):
-        self.game, self.rules = game, pyspiel.load_game(player.rules)
-        rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
-        self.bot = pyspiel.MCTSBot(
-            self.rules, rollouts, EXPLORATION, player.simulations, 1000, True, seed, False
-        )
+    def __init__(self, game: Game, player: MctsPlayer, rng: np.random.Generator):
+        self.game, self.player, self.rng = game, player, rng
+        self.rules = pyspiel.load_game(player.rules)
 
     def think(self, turn, go=OWN_LIMIT):
         return Choices(np.array([self.move_after(history) for history in turn.histories], np.int32))
 
     def move_after(self, history):
         ours, theirs = self.game.start(1), self.rules.new_initial_state()
-        for move in np.array(history, np.int32)[:, None]:
-            theirs.apply_action(theirs.string_to_action(self.game.move_texts(ours, move)[0]))
-            ours = self.game.apply(ours, move)
-        return read_move(self.game, ours, theirs.action_to_string(self.bot.step(theirs)))
+        for move in history:
+            for action in self.actions(ours, theirs, move):
+                theirs.apply_action(action)
+            ours = self.game.apply(ours, np.array([move], np.int32))
+        moves = {
+            self.actions(ours, theirs, move): move for move in self.game.legal_moves(ours).moves.tolist()
+        }
+        return moves[self.search(theirs, len(next(iter(moves))))]
+
+    def search(self, state, decisions):
+        """The actions of one move, which share its time."""
+        player, actions, started = self.player, [], time.process_time()
+        allowed = player.move_seconds + player.ours.overrun(player.move_seconds)
+        for left in range(decisions, 0, -1):
+            seconds = (
+                max(allowed - (time.process_time() - started), 1e-4) / left if player.move_seconds else -1
+            )
+            seed = int(self.rng.integers(2**31))
+            rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
+            bot = pyspiel.MCTSBot(
+                self.rules, rollouts, EXPLORATION, player.simulations, MEMORY_MB, True, seed, False,
+                max_wall_clock_time=seconds,
+            )  # fmt: skip
+            legal = state.legal_actions()
+            actions.append(legal[0] if len(legal) == 1 and left > 1 else bot.step(state))
+            state.apply_action(actions[-1])
+        player.own.seconds.append(time.process_time() - started)
+        return tuple(actions)
+
+    def actions(self, ours, theirs, move):
+        """OpenSpiel's actions for one of our moves."""
+        name, text = (
+            self.rules.get_type().short_name,
+            self.game.move_texts(ours, np.array([move], np.int32))[0],
+        )
+        if name == "connect_four":
+            return (int(text) - 1,)
+        if name == "ultimate_tic_tac_toe":
+            # Boards and squares are numbered by rows. Choosing a free board is an action of its own.
+            across, down = ord(text[0]) - ord("a"), int(text[1:]) - 1
+            board, square = 3 * (down // 3) + across // 3, 3 * (down % 3) + across % 3
+            chooses = theirs.action_to_string(theirs.legal_actions()[0]).startswith("Choose")
+            return (board, square) if chooses else (square,)
+        return (theirs.string_to_action(text),)
 
 
 def main():
@@ -61,14 +142,24 @@ def main():
     parser.add_argument("rules", help="OpenSpiel's name for the same game")
     parser.add_argument("--ours", type=int, default=2000, help="simulations")
     parser.add_argument("--theirs", type=int, default=2000, help="simulations")
+    parser.add_argument("--move-time", type=int, help="milliseconds for each side, in place of simulations")
     parser.add_argument("--games", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--data-dir")
     given = parser.parse_args()
-    game = load_game(given.environment)
-    bot = load_player(game, given.player, Limit(given.ours), DataFolder(given.data_dir))
-    result = Match(game, bot, MctsPlayer(given.rules, given.theirs), given.games).play(Workers(given.workers))
-    print(json.dumps({name: getattr(result, name) for name in ("wins", "draws", "losses", "score")}))
+    game, timed = load_game(given.environment), given.move_time
+    limit = Limit(move_time_ms=timed) if timed else Limit(given.ours)
+    bot = load_player(game, given.player, limit, DataFolder(given.data_dir))
+    peer = MctsPlayer(given.rules, given.theirs)
+    if timed:
+        peer = MctsPlayer(given.rules, move_seconds=timed / 1000)
+        bot = Clocked(bot, peer.ours)
+    result = Match(game, bot, peer, given.games, given.seed).play(Workers(1 if timed else given.workers))
+    figures = {name: getattr(result, name) for name in ("wins", "draws", "losses", "score")}
+    if timed:
+        figures |= {"our_ms_a_move": peer.ours.milliseconds, "their_ms_a_move": peer.own.milliseconds}
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

@@ -55,6 +55,9 @@ class ConnectFour(GroupedGame):
     def solve(self, states: States) -> Solution:
         return Solution(*tactics.settle(np.ascontiguousarray(states)))
 
+    def playouts(self, states: States, rng: np.random.Generator) -> Floats:
+        return self.returns(rules.play_out(np.ascontiguousarray(states), int(rng.integers(2**32))))
+
     def transform(self, states: States, symmetry: int) -> States:
         return rules.mirror(states) if symmetry else states
 

@@ -65,6 +65,22 @@ def find_returns(states: States) -> Floats:
     return returns
 
 
+@kernel
+def play_out(states: States, seed: int) -> States:
+    """The end of a random game from each state."""
+    np.random.seed(seed)  # noqa: NPY002 (a kernel has a generator of its own)
+    ends = np.empty(len(states), STATE)
+    for index in range(len(states)):
+        mover, opponent = states[index]["mover"], states[index]["opponent"]
+        while not has_four(opponent) and mover | opponent != BOARD:
+            column = int(np.random.random() * COLUMNS)  # noqa: NPY002
+            cell = landing_cell(mover | opponent, column)
+            if cell != NOTHING:
+                mover, opponent = opponent, mover | cell
+        ends[index]["mover"], ends[index]["opponent"] = mover, opponent
+    return ends
+
+
 def mirror(states: States) -> States:
     stones = np.ascontiguousarray(states).view(np.uint64)
     mirrored = np.zeros_like(stones)

@@ -55,6 +55,11 @@ class Mnk(Game):
     def heuristic(self, states: States) -> Floats:
         return features.guess_values(as_words(states), self._board)
 
+    def playouts(self, states: States, rng: np.random.Generator) -> Floats:
+        ends = states.copy()
+        rules.play_out(as_words(ends), self._board, int(rng.integers(2**32)))
+        return self.returns(ends)
+
     def transform(self, states: States, symmetry: int) -> States:
         moved = states.copy()
         moved["stones"] = 0

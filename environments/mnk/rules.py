@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.environments.mnk.geometry import Geometry, Table
 from gbdtbots.game import OVER, Moves, States, kernel
+from gbdtbots.kernels.compiling import lean_kernel
 
 Words = NDArray[np.int64]
 """[n, HEADER + 2 * words per seat]"""
@@ -52,19 +53,37 @@ def empty_cells(states: Words, cells: int) -> tuple[Table, Moves]:
 @kernel
 def place_stones(states: Words, moves: Moves, board: Geometry) -> None:
     """Changes `states` in place."""
-    length = board.windows.shape[1]
     for index in range(len(states)):
-        seat, cell = states[index, MOVER], int(moves[index])
-        states[index, word_of(seat, cell)] |= 1 << (cell & 63)
-        states[index, PLY] += 1
-        states[index, MOVER] = OVER if states[index, PLY] == board.columns * board.rows else 1 - seat
-        for entry in range(board.crossing_offsets[cell], board.crossing_offsets[cell + 1]):
-            stones = 0
-            for step in range(length):
-                stones += holds(states, index, seat, int(board.windows[board.crossing[entry], step]))
-            if stones == length:
-                states[index, MOVER] = OVER
-                states[index, WINNER] = seat
+        _place_stone(states, index, int(moves[index]), board)
+
+
+@lean_kernel
+def _place_stone(states: Words, index: int, cell: int, board: Geometry) -> None:
+    seat, length = states[index, MOVER], board.windows.shape[1]
+    states[index, word_of(seat, cell)] |= 1 << (cell & 63)
+    states[index, PLY] += 1
+    states[index, MOVER] = OVER if states[index, PLY] == board.columns * board.rows else 1 - seat
+    for entry in range(board.crossing_offsets[cell], board.crossing_offsets[cell + 1]):
+        stones = 0
+        for step in range(length):
+            stones += holds(states, index, seat, int(board.windows[board.crossing[entry], step]))
+        if stones == length:
+            states[index, MOVER] = OVER
+            states[index, WINNER] = seat
+
+
+@kernel
+def play_out(states: Words, board: Geometry, seed: int) -> None:
+    """Plays a random game from each state, in place."""
+    np.random.seed(seed)  # noqa: NPY002 (a kernel has a generator of its own)
+    offsets, empty = empty_cells(states, board.columns * board.rows)
+    for index in range(len(states)):
+        first, end = offsets[index], offsets[index + 1]
+        while states[index, MOVER] != OVER:
+            row = first + int(np.random.random() * (end - first))  # noqa: NPY002
+            _place_stone(states, index, int(empty[row]), board)
+            end -= 1
+            empty[row] = empty[end]
 
 
 @kernel

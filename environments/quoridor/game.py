@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from gbdtbots.environments.quoridor.drawing import MARKS, board_shapes, board_text
 from gbdtbots.environments.quoridor.move_features import MOVE_COLUMNS, blank_table, write_move_features
 from gbdtbots.environments.quoridor.notation import MOVE_NAMES, kind_last, why_not_square, why_not_wall
+from gbdtbots.environments.quoridor.playouts import play_out
 from gbdtbots.environments.quoridor.position_features import POSITION_COLUMNS, write_position_features
 from gbdtbots.environments.quoridor.race import solve_states
 from gbdtbots.environments.quoridor.routes import Workspace
@@ -86,6 +87,9 @@ class Quoridor(Game):
         solution = Solution(np.empty(len(states), np.float32), np.empty(len(states), np.int16))
         solve_states(np.ascontiguousarray(states), *solution)
         return solution
+
+    def playouts(self, states: States, rng: np.random.Generator) -> Floats:
+        return play_out(np.ascontiguousarray(states), int(rng.integers(2**32)))
 
     def transform(self, states: States, symmetry: int) -> States:
         if not symmetry:

@@ -147,6 +147,13 @@ class Game(ABC):
             values[over] = self.scaled(self.returns(states[over])[:, 0])
         return Solution(values, np.zeros(len(states), np.int16))
 
+    def playouts(self, states: States, rng: np.random.Generator) -> Floats | None:
+        """[n, seats]: the returns of one quick random game from each state, which `rollout` plays by.
+
+        None where the game has no faster way to play them than `legal_moves` and `apply`.
+        """
+        return None
+
     def scaled(self, returns: Floats) -> Floats:
         """Returns on the scale of values, -1 to 1."""
         low, high = self.return_range

@@ -21,6 +21,8 @@ VISITS_PER_LEAF, VISITS_PER_LEAF_WITH_CHANCE = 16, 3
 """Descents through chance part ways by themselves, so a step can take more of them."""
 VISITS_PER_LEAF_IN_HASTE = 4
 """A step costs as much as dozens of leaves, so on a clock more leaves are worth their poorer choice."""
+VISITS_PER_PLAYOUT, PLAYOUT_WIDTH = 1, 96
+"""One playout says so little that the next need not wait for it. It is slow, so a wide step delays a stop."""
 NO_PLAN = np.empty((0, 0), np.int32)
 HIGHEST_SCORE = 75.0
 """The exponentials of many such scores still add up to a 32-bit float."""
@@ -41,8 +43,10 @@ class Search:
         """With `independent`, a tree's result does not depend on how many grow beside it."""
         self.game, self.evaluator, self.settings = game, evaluator, settings
         self._max_width = pace_of(game).search_width
-        self._step_leaves = tables * self._max_width if independent else max(STEP_LEAVES, tables)
         self._visits_per_leaf = VISITS_PER_LEAF_WITH_CHANCE if game.has_chance else VISITS_PER_LEAF
+        if not evaluator.repeatable:
+            self._visits_per_leaf, self._max_width = VISITS_PER_PLAYOUT, min(self._max_width, PLAYOUT_WIDTH)
+        self._step_leaves = tables * self._max_width if independent else max(STEP_LEAVES, tables)
         tallied = None if is_plain_duel(game) else game.seats
         self._memory = TreeMemory(game.start(1).dtype, evaluator.repeatable, tallied)
         self._step = Step.empty(self._step_leaves)

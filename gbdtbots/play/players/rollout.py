@@ -11,10 +11,10 @@ from gbdtbots.play.players.random_moves import random_moves
 from gbdtbots.play.players.searching import SearchAgent
 from gbdtbots.settings.schema import SearchSettings
 
-VERSION = 2
+VERSION = 3
 """Raise this whenever the player would choose other moves, so that stored results are set aside."""
 LONG_PLAYOUT = 42
-"""From this ply on, a playout of a plain duel ends as soon as the game's heuristic favours a side."""
+"""Where a plain duel has no `playouts`, one ends from this ply on as soon as the heuristic favours a side."""
 SEARCH = SearchSettings(exploration=2.5, first_play_reduction=0)
 """One playout says little, so this explores more than a bot does."""
 TIE_BREAK = 1e-3
@@ -27,9 +27,18 @@ class Playouts:
     repeatable = False
 
     def values(self, states: States) -> NDArray[np.float64]:
-        """[n]: for the mover, the result of one random game. All are played side by side."""
-        game = self.game
-        signs, results = 1 - 2 * game.movers(states), np.zeros(len(states))
+        """[n]: for the mover, the result of one random game."""
+        game, returns = self.game, self.game.playouts(states, self.rng)
+        results = self._duels_side_by_side(states) if returns is None else game.scaled(returns[:, 0])
+        return np.multiply(results, 1 - 2 * game.movers(states), dtype=np.float64)
+
+    def seat_values(self, states: States) -> NDArray[np.float64]:
+        """[n, seats]: the returns of one random game, played to its end."""
+        returns = self.game.playouts(states, self.rng)
+        return self._side_by_side(states) if returns is None else self.game.scaled(returns).astype(np.float64)
+
+    def _duels_side_by_side(self, states: States) -> NDArray[np.float64]:
+        game, results = self.game, np.zeros(len(states))
         rows = np.arange(len(states))
         for ply in range(1, game.max_plies + 1):
             if not len(rows):
@@ -45,11 +54,9 @@ class Playouts:
             if not going_on.all():
                 results[rows] = known
                 rows, states = rows[going_on], states.compress(going_on)
-        values: NDArray[np.float64] = np.nan_to_num(results) * signs.astype(np.float64)
-        return values
+        return np.nan_to_num(results)
 
-    def seat_values(self, states: States) -> NDArray[np.float64]:
-        """[n, seats]: the returns of one random game, played to its end."""
+    def _side_by_side(self, states: States) -> NDArray[np.float64]:
         game, rows, results = self.game, np.arange(len(states)), np.zeros((len(states), self.game.seats))
         for _ in range(game.max_plies):
             if not len(rows):

@@ -4,6 +4,7 @@
 `words` its memory. See `Layout`.
 """
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ Position = Any
 Layout = Any
 
 MOST_LEGAL_MOVES = 4096
+LOT_FACTOR, LOTS = 48271, 2**31 - 1
+"""Park and Miller's generator. Its products fit 64 bits, so the interpreter draws the same lots."""
 
 
 def list_moves(
@@ -34,11 +37,15 @@ def list_moves(
         if start + MOST_LEGAL_MOVES > len(moves):
             return index
         layout.load(position, words, states[index], cells[index])
-        count = layout.write_moves(position, moves[start : start + MOST_LEGAL_MOVES])
-        if count == 0:
-            raise ValueError("legal_moves is empty, but the game is not over. End it in play, or allow PASS.")
-        offsets[index + 1] = start + count
+        offsets[index + 1] = start + _list(layout, position, moves[start : start + MOST_LEGAL_MOVES])
     return len(states)
+
+
+def _list(layout: Layout, position: Position, moves: Moves) -> int:
+    count: int = layout.write_moves(position, moves)
+    if count == 0:
+        raise ValueError("legal_moves is empty, but the game is not over. End it in play, or allow PASS.")
+    return count
 
 
 def play_moves(
@@ -55,15 +62,55 @@ def play_moves(
     rolls = False
     for index in range(len(states)):
         layout.load(position, words, states[index], cells[index])
-        position.play(layout.decode(moves[index]))
-        position._plies += 1
-        if position._over or position._plies >= position.max_plies:
-            position.turn = OVER
-        elif not CHANCE <= position.turn < position.seats:
-            raise ValueError("self.turn must be a seat, counted from 0, or CHANCE.")
+        _play(layout, position, moves[index])
         rolls = rolls or position.turn == CHANCE
         layout.store(position, words, children[index], child_cells[index])
     return rolls
+
+
+def _play(layout: Layout, position: Position, move: int) -> None:
+    position.play(layout.decode(move))
+    position._plies += 1
+    if position._over or position._plies >= position.max_plies:
+        position.turn = OVER
+    elif not CHANCE <= position.turn < position.seats:
+        raise ValueError("self.turn must be a seat, counted from 0, or CHANCE.")
+
+
+def play_out(
+    layout: Layout,
+    position: Position,
+    words: Words,
+    states: Words,
+    cells: Codes,
+    seeds: NDArray[np.float64],
+    ends: Words,
+    end_cells: Codes,
+    moves: Moves,
+    passed: NDArray[np.float64],
+) -> None:
+    """Play a random game from each state, for a seed from 0 to 1. The position stays unpacked throughout.
+
+    `moves` is room for a position's moves, and `passed` for the running sum of their probabilities.
+    """
+    for index in range(len(states)):
+        layout.load(position, words, states[index], cells[index])
+        lot = 1 + int(seeds[index] * (LOTS - 1))
+        while position.turn != OVER:
+            asked = copy(position)  # the other loops, too, forget what `legal_moves` changes
+            count = _list(layout, asked, moves)
+            lot = lot * LOT_FACTOR % LOTS
+            row = lot * count // LOTS
+            if position.turn == CHANCE:
+                total = 0.0
+                for outcome in range(count):
+                    total += asked.probability(layout.decode(moves[outcome]))
+                    passed[outcome] = total
+                row, place = 0, total * lot / LOTS
+                while row < count - 1 and passed[row] <= place:
+                    row += 1
+            _play(layout, position, moves[row])
+        layout.store(position, words, ends[index], end_cells[index])
 
 
 def find_wins(

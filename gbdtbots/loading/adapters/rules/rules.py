@@ -61,6 +61,7 @@ class BatchedRules(AdaptedGame):
         wanted: list[Callable[..., Any]] = [
             loops.list_moves,
             loops.play_moves,
+            loops.play_out,
             loops.weigh_moves,
             loops.find_wins,
         ]
@@ -149,6 +150,13 @@ class BatchedRules(AdaptedGame):
         if rolls and not self.has_chance:
             raise self.failure(MisuseError(UNDECLARED_CHANCE))
         return children
+
+    def playouts(self, states: States, rng: np.random.Generator) -> Floats:
+        ends = np.zeros(len(states), self.layout.state)
+        words = self.layout.words_of(ends)
+        room = np.empty(loops.MOST_LEGAL_MOVES, np.int32), np.empty(loops.MOST_LEGAL_MOVES)
+        self.run(loops.play_out, states, rng.random(len(states)), words, words.view(np.uint8), *room)
+        return self.returns(ends)
 
     def returns(self, states: States) -> Floats:
         numbers, (low, high) = self.numbers(states), self.return_range

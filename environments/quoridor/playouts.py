@@ -1,0 +1,68 @@
+"""Quick games for `rollout`. Pawns that stepped at random would hardly ever arrive, so they walk ahead."""
+
+import numpy as np
+
+from gbdtbots.environments.quoridor.paths import SEALED
+from gbdtbots.environments.quoridor.rules import MOST_PAWN_MOVES, list_pawn_moves, play_moves
+from gbdtbots.environments.quoridor.state import FIRST_WALL, WALLS, State
+from gbdtbots.environments.quoridor.walls import Walls, fitting, has_wall
+from gbdtbots.game import OVER, Floats, Moves, States, kernel
+from gbdtbots.kernels.compiling import lean_kernel
+
+WALL_SHARE = 0.4
+"""Of the turns in which a seat has walls left."""
+
+
+@kernel
+def play_out(states: States, seed: int) -> Floats:
+    """Each seat puts a random wall or takes its best step. Once no wall is left, the shorter path wins."""
+    np.random.seed(seed)  # noqa: NPY002 (a kernel has a generator of its own)
+    returns = np.zeros((len(states), 2), np.float32)
+    now, trial, moves = states[:1].copy(), states[:1].copy(), np.empty(MOST_PAWN_MOVES + 1, np.int32)
+    for index in range(len(states)):
+        now[0] = states[index]
+        while now[0].mover != OVER and now[0].stocks[0] + now[0].stocks[1] > 0:
+            if not _put_wall(now, trial, moves):
+                _step_ahead(now, trial, moves)
+        returns[index, 0] = _result(now[0])
+        returns[index, 1] = -returns[index, 0]
+    return returns
+
+
+@lean_kernel
+def _put_wall(now: States, trial: States, moves: Moves) -> bool:
+    """Returns whether the lot fell on a wall, and on a legal one."""
+    state = now[0]
+    if not state.stocks[state.mover] or np.random.random() >= WALL_SHARE:  # noqa: NPY002
+        return False
+    wall = int(np.random.random() * WALLS)  # noqa: NPY002
+    if not has_wall(fitting(Walls(state.horizontal, state.vertical)), wall):
+        return False
+    moves[0] = FIRST_WALL + wall
+    play_moves(now, moves, trial)
+    if trial[0].paths[0] == SEALED or trial[0].paths[1] == SEALED:
+        return False
+    now[0] = trial[0]
+    return True
+
+
+@lean_kernel
+def _step_ahead(now: States, trial: States, moves: Moves) -> None:
+    state = now[0]
+    seat, best, shortest = state.ply & 1, 0, SEALED
+    pawn, other = int(np.int64(state.pawns[seat])), int(np.int64(state.pawns[1 - seat]))
+    for row in range(1, list_pawn_moves(Walls(state.horizontal, state.vertical), pawn, other, moves, 1)):
+        moves[0] = moves[row]
+        play_moves(now, moves, trial)
+        if trial[0].paths[seat] < shortest:
+            best, shortest = moves[0], trial[0].paths[seat]
+    moves[0] = best
+    play_moves(now, moves, now)
+
+
+@lean_kernel
+def _result(state: State) -> int:
+    """For seat 0."""
+    if state.mover == OVER:
+        return int(state.paths[0] == 0) - int(state.paths[1] == 0)
+    return 1 if state.paths[0] < state.paths[1] + (state.mover == 0) else -1
