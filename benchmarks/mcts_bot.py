@@ -3,8 +3,8 @@
     python benchmarks/mcts_bot.py hex:size=7 gbdt-best "hex(board_size=7)" --theirs 20000
     python benchmarks/mcts_bot.py examples/ultimate_tictactoe.py rollout ultimate_tic_tac_toe --move-time 20
 
-The two games must write their moves alike, but for Connect Four and Ultimate tic-tac-toe. Each opening of two
-random moves is played from both sides. With `--move-time`, the games are played one after another on one core.
+The two games must write their moves alike, but for Connect Four and Ultimate tic-tac-toe. Each opening of
+two random moves is played from both sides. With `--move-time`, the games follow each other on one core.
 Our search ends a little after its time is up, and MCTSBot is given as much more.
 """
 

@@ -68,12 +68,12 @@ def find_returns(states: States) -> Floats:
 @kernel
 def play_out(states: States, seed: int) -> States:
     """The end of a random game from each state."""
-    np.random.seed(seed)  # noqa: NPY002 (a kernel has a generator of its own)
+    np.random.seed(seed)  # a kernel has a generator of its own
     ends = np.empty(len(states), STATE)
     for index in range(len(states)):
         mover, opponent = states[index]["mover"], states[index]["opponent"]
         while not has_four(opponent) and mover | opponent != BOARD:
-            column = int(np.random.random() * COLUMNS)  # noqa: NPY002
+            column = int(np.random.random() * COLUMNS)
             cell = landing_cell(mover | opponent, column)
             if cell != NOTHING:
                 mover, opponent = opponent, mover | cell

@@ -75,12 +75,12 @@ def _place_stone(states: Words, index: int, cell: int, board: Geometry) -> None:
 @kernel
 def play_out(states: Words, board: Geometry, seed: int) -> None:
     """Plays a random game from each state, in place."""
-    np.random.seed(seed)  # noqa: NPY002 (a kernel has a generator of its own)
+    np.random.seed(seed)  # a kernel has a generator of its own
     offsets, empty = empty_cells(states, board.columns * board.rows)
     for index in range(len(states)):
         first, end = offsets[index], offsets[index + 1]
         while states[index, MOVER] != OVER:
-            row = first + int(np.random.random() * (end - first))  # noqa: NPY002
+            row = first + int(np.random.random() * (end - first))
             _place_stone(states, index, int(empty[row]), board)
             end -= 1
             empty[row] = empty[end]

@@ -16,7 +16,7 @@ WALL_SHARE = 0.4
 @kernel
 def play_out(states: States, seed: int) -> Floats:
     """Each seat puts a random wall or takes its best step. Once no wall is left, the shorter path wins."""
-    np.random.seed(seed)  # noqa: NPY002 (a kernel has a generator of its own)
+    np.random.seed(seed)  # a kernel has a generator of its own
     returns = np.zeros((len(states), 2), np.float32)
     now, trial, moves = states[:1].copy(), states[:1].copy(), np.empty(MOST_PAWN_MOVES + 1, np.int32)
     for index in range(len(states)):
@@ -33,9 +33,9 @@ def play_out(states: States, seed: int) -> Floats:
 def _put_wall(now: States, trial: States, moves: Moves) -> bool:
     """Returns whether the lot fell on a wall, and on a legal one."""
     state = now[0]
-    if not state.stocks[state.mover] or np.random.random() >= WALL_SHARE:  # noqa: NPY002
+    if not state.stocks[state.mover] or np.random.random() >= WALL_SHARE:
         return False
-    wall = int(np.random.random() * WALLS)  # noqa: NPY002
+    wall = int(np.random.random() * WALLS)
     if not has_wall(fitting(Walls(state.horizontal, state.vertical)), wall):
         return False
     moves[0] = FIRST_WALL + wall
