@@ -21,7 +21,7 @@ class Ascent(Rules):
     75 rolls: then the most summits win, and after that the most steps camped.
     """
 
-    fields = {  # noqa: RUF012
+    fields = {
         "camps": Field(per=("seat", "track"), means="Steps that are safe."),
         "runners": Field(per="track", means="Steps gained in this turn, and still at risk."),
         "summits": Field(per="track", holds="seat", means="Who has closed the track."),

@@ -39,7 +39,7 @@ class Caravan(Rules):
     salt then count 1 each, and the most points win.
     """
 
-    fields = {  # noqa: RUF012
+    fields = {
         "goods": Field(per=("seat", "good"), means="Salt, tea, silk and jade carried."),
         "crew": Field(per=("seat", TRADER), means="0 if not hired, 1 if ready, and 2 if tired."),
         "for_hire": Field(per="stall", holds=TRADER, means="The queue of traders."),

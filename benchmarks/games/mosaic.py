@@ -18,7 +18,7 @@ class Mosaic(Rules):
     full column 5. The game ends after five rounds or a round that fills a row, and the highest score wins.
     """
 
-    fields = {  # noqa: RUF012
+    fields = {
         "bag": Field(per="colour", means="Tiles yet to be dealt. An empty bag is refilled."),
         "trays": Field(per=("tray", "colour"), means="Tiles on offer. The first tray is the centre."),
         "line_colour": Field(per=("seat", "row"), holds="colour", means="What each line collects."),

@@ -19,7 +19,7 @@ class Outposts(Rules):
     """
 
     grid = GRID
-    fields = {  # noqa: RUF012
+    fields = {
         "scouts": Field(per="seat", holds="cell", means="Where each scout stands."),
         "watched": Field(holds="region", means="The district in which the mover may not stop."),
         "owners": Field(per="region", holds="seat", means="Who has claimed each district."),

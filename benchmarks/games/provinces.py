@@ -21,7 +21,7 @@ class Provinces(Rules):
     """
 
     grid = GRID
-    fields = {  # noqa: RUF012
+    fields = {
         "reserve": Field(per="seat", means="Knights that can still be placed."),
         "score": Field(per="seat", means="Points from the rounds that have been scored."),
         "actions_left": Field(means="Turns of both seats until the next scoring."),

@@ -15,7 +15,7 @@ class Sowing(Rules):
     move, or after 140 moves. Each seat then adds the seeds on its own side, and the larger harvest wins.
     """
 
-    fields = {  # noqa: RUF012
+    fields = {
         "pits": Field(per=("seat", "pit"), means="Seeds in each pit, in the order of sowing."),
         "harvest": Field(per="seat", means="Seeds taken."),
         "moves_left": Field(means="Moves until the season ends."),

@@ -151,3 +151,21 @@ def _with_registers(
         records.append((operation, registers.get(number, 0), first, second, *arguments))
         free += [registers[term] for term in set(operands) if last_uses[term] == number]
     return np.array(records, STEP), count
+
+
+def total(terms: Sequence[Formula]) -> Formula:
+    return _folded(Formula.__add__, terms) if terms else constant(0)
+
+
+def highest(terms: Sequence[Formula]) -> Formula:
+    return _folded(Formula.at_least, terms)
+
+
+def lowest(terms: Sequence[Formula]) -> Formula:
+    return _folded(Formula.at_most, terms)
+
+
+def _folded(combine: Callable[[Formula, Formula], Formula], terms: Sequence[Formula]) -> Formula:
+    """By halves, so that a long list makes no deep formula."""
+    half = len(terms) // 2
+    return combine(_folded(combine, terms[:half]), _folded(combine, terms[half:])) if half else terms[0]

@@ -1,5 +1,6 @@
 """A game's features, in groups that a model may do without."""
 
+from collections import ChainMap
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,8 @@ from gbdtbots.features.batch import Batch
 from gbdtbots.features.formulas import Formula, Program
 from gbdtbots.game import Codes, Feature, Game, MoveLists, States
 
-Origin = Literal["own", "cells", "geometry"]
+Origin = Literal["own", "cells", "geometry", "digits"]
+"""Trees never get `digits`, which are for tables alone."""
 Fill = Callable[[Batch, Codes], None]
 """Writes [columns, rows]."""
 
@@ -49,6 +51,8 @@ class Patterns(NamedTuple):
     families: Sequence[Family]
     symmetries: Sequence[Mapping[str, str]] = ()
     """Each maps columns onto others without changing what is to be predicted."""
+    price: float = 0.0
+    """Of one look-up, as `Group.price`. With none, every pattern is kept."""
 
 
 @dataclass
@@ -80,7 +84,7 @@ class FeatureSet:
             return unused_name(name, taken)
 
         def patterns() -> Patterns | None:
-            return self.patterns and _renamed(self.patterns, named)
+            return joined([own.patterns, self.patterns and renamed(self.patterns, named)])
 
         groups = [
             group._replace(columns=tuple(replace(each, name=named(each.name)) for each in group.columns))
@@ -89,11 +93,22 @@ class FeatureSet:
         return FeatureSet([*own.groups, *groups], patterns)
 
 
+def joined(parts: Sequence[Patterns | None]) -> Patterns | None:
+    """Each part lists the same symmetries in the same order."""
+    given = list(filter(None, parts))
+    families = [family for part in given for family in part.families if family.shapes]
+    if not families:
+        return None
+    digits = {name: codes for part in given for name, codes in part.digits.items()}
+    symmetries = zip(*(part.symmetries for part in given), strict=True)
+    return Patterns(digits, families, [dict(ChainMap(*map(dict, maps))) for maps in symmetries])
+
+
 def unused_name(name: str, taken: Collection[str]) -> str:
     return unused_name(f"{name}_", taken) if name in taken else name
 
 
-def _renamed(patterns: Patterns, named: Callable[[str], str]) -> Patterns:
+def renamed(patterns: Patterns, named: Callable[[str], str]) -> Patterns:
     return Patterns(
         {named(name): codes for name, codes in patterns.digits.items()},
         [

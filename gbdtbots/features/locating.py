@@ -10,6 +10,7 @@ from gbdtbots.features.grids.board import NOWHERE, GridBoard
 from gbdtbots.features.grids.drawing import cell_texts
 from gbdtbots.features.grids.features import CELL, SOURCE, TARGET, step_name
 from gbdtbots.features.grids.geometry.planes import MARGIN
+from gbdtbots.features.region_features import HOME, INSIDE, REPLY
 from gbdtbots.game import Game, MoveLists, States
 
 STEPS = [(down - MARGIN, right - MARGIN) for down, right in np.ndindex(2 * MARGIN + 1, 2 * MARGIN + 1)]
@@ -22,6 +23,7 @@ def picture(board: GridBoard, digits: Mapping[str, int]) -> list[str]:
     by_seat = (texts[1 + seat + kind * seats] for seat in range(seats) for kind in range(grid.kinds))
     marks = [texts[0], *by_seat, *texts[1 + seats * grid.kinds :], "/"]
     places = {f"{CELL}{grid.name(cell)}": divmod(cell, grid.columns) for cell in range(grid.size)}
+    places |= {name.replace(CELL, INSIDE): place for name, place in places.items()}
     shown = dict.fromkeys(places.values(), "-")
     if not places.keys() & digits.keys():
         places = {step_name(prefix, step): step for prefix in (TARGET, SOURCE) for step in STEPS}
@@ -48,7 +50,8 @@ def cells_of_columns(game: Game, state: States, move: int | None = None) -> dict
         return {}
     grid, real = game.board.grid, np.argsort(game.view.images[game.movers(state)[0]]).tolist()
     if move is None:
-        return {f"{CELL}{grid.name(seen)}": cell for seen, cell in enumerate(real)}
+        prefixes = [CELL, INSIDE] if game.board.traits.regions else [CELL]
+        return {f"{prefix}{grid.name(seen)}": cell for prefix in prefixes for seen, cell in enumerate(real)}
     source, target = game.view.ends(Batch(state, MoveLists.of([[move]])))[0][:, 0].tolist()
     found = {
         step_name(prefix, step): real[seen]
@@ -56,4 +59,13 @@ def cells_of_columns(game: Game, state: States, move: int | None = None) -> dict
         for step in STEPS
         if end != NOWHERE and (seen := grid.step(end, *step)) < grid.size
     }
+    if regions := game.board.traits.regions:
+        child = game.apply(state, np.array([move], np.int32))
+        replies = game.board.ends(child, game.moves_if_any(child))[1].tolist()
+        for prefix, landed in (
+            (HOME, {target}),
+            (REPLY, {real.index(cell) for cell in replies if cell != NOWHERE}),
+        ):
+            cells = next((sorted(cells) for cells in regions if landed and landed <= set(cells)), [])
+            found |= {f"{prefix}{place}": real[cell] for place, cell in enumerate(cells)}
     return found | ({"spot": real[target]} if target != NOWHERE else {})

@@ -9,13 +9,10 @@ from numpy.typing import NDArray
 from gbdtbots.features.batch import Batch, move_counts
 from gbdtbots.features.grids.board import GridBoard
 from gbdtbots.features.groups import GroupedGame
-from gbdtbots.game import OVER, Seats, States
+from gbdtbots.game import OVER, MoveLists, Moves, Seats, States
 
 Numbers = NDArray[np.float64]
 Words = NDArray[np.int64]
-
-COUNTED_AT_ONCE = 16384
-"""Positions. On a large board, the replies to all moves of a batch would fill the memory."""
 
 
 @dataclass(frozen=True)
@@ -84,10 +81,17 @@ class RawGame(GroupedGame):
         """[total, after], for the seat that moved."""
         return self.own_numbers(batch.once(self.children), batch.once(self.moving_seats))
 
-    def count_moves(self, states: States) -> Numbers:
-        """[n, 1]: 0 for a finished game."""
-        counts, going = np.zeros((len(states), 1)), np.flatnonzero(self.movers(states) != OVER)
-        for start in range(0, len(going), COUNTED_AT_ONCE):
-            rows = going[start : start + COUNTED_AT_ONCE]
-            counts[rows, 0] = np.diff(self.legal_moves(states.take(rows)).offsets)
-        return counts
+    def moves_if_any(self, states: States) -> MoveLists:
+        """As `legal_moves`, with an empty list for a finished game."""
+        going, counts = self.movers(states) != OVER, np.zeros(len(states) + 1, np.int32)
+        legal = self.legal_moves(states.compress(going))
+        counts[1:][going] = np.diff(legal.offsets)
+        return MoveLists(counts.cumsum(dtype=np.int32), legal.moves)
+
+    def moves_as_if(self, states: States, later: int) -> MoveLists:
+        """Those of the seat so much after the mover. It is asked only where `MoveForm.lists_any_seat`."""
+        raise NotImplementedError
+
+    def first_parts(self, moves: Moves) -> Moves:
+        """It is asked only where there are `MoveForm.kinds`."""
+        raise NotImplementedError

@@ -40,8 +40,12 @@ class MoveForm:
     """The parts that are no numbers, as far as random play met them. Features give their ranks."""
     mean_count: float = 0.0
     """Of the legal moves in a position of random play."""
-    ends_with_a_win: bool = False
-    """Whether each random game was won, or drawn, by the seat that moved last."""
+    win_share: float = 0.0
+    """Of those positions, the share in which some move wins at once."""
+    kinds: tuple[int, ...] = ()
+    """Where a move is a tuple whose first part takes only a few values, those values."""
+    lists_any_seat: bool = False
+    """Whether `legal_moves` also answers for a seat whose turn it is not."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,9 @@ class Description:
         return replace(
             self,
             symmetries=stored.symmetries if self._fits_grid_of(stored) else self.symmetries,
-            moves=replace(self.moves, parts=stored.moves.parts, words=stored.moves.words),
+            moves=replace(
+                stored.moves, lists_any_seat=stored.moves.lists_any_seat and not self.has_hidden_information
+            ),
             fields=tuple(fields),
             cards=(*stored.cards, *(table for table in self.cards if table.word not in words)),
             grid=stored.grid if self._fits_grid_of(stored) else self.grid,

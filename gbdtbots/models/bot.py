@@ -23,9 +23,10 @@ class Scorer:
     def __init__(self, game: Game, model: StoredModel, refit: str = "") -> None:
         self.inputs = Inputs(game, model, refit)
         self.forest = Forest.parse(model.text, self.inputs.columns)
+        self.inputs.score_with(self.forest.tests["column"].tolist())
 
     def scores(self, states: States, moves: MoveLists | None = None, seats: int = 1) -> Scores:
-        return self.forest.predict(self.inputs.read(states, moves, seats))
+        return self.forest.predict(self.inputs.read(states, moves, seats, whole=False))
 
 
 def as_values(log_odds: Scores) -> Scores:

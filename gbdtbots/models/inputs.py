@@ -1,6 +1,6 @@
 """What a stored model is given to score: the game's features, found by name, and the sums of its tables."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from zipfile import BadZipFile
 
@@ -56,6 +56,7 @@ class Inputs:
             )
         places = {feature.name: place for place, feature in enumerate(columns_of(game, info.model))}
         self._width, self._names = len(places), {feature.name for feature in game_features(info)}
+        self._scored = self._names
         self.columns = [
             *range(self._width, self._width + info.table_sums),
             *(places[feature.name] for feature in info.features[info.table_sums :]),
@@ -64,22 +65,37 @@ class Inputs:
         self.table_columns = np.array([places[feature.name] for feature in info.table_features], np.int32)
         self.tables = _tables(model) if info.table_sums else None
 
+    def score_with(self, tested: Collection[int]) -> None:
+        """Say which of the columns that `read` gives are tested by a tree."""
+        columns = columns_of(self.game, self.info.model)
+        self._scored = {columns[at].name for at in (*tested, *self.table_columns) if at < len(columns)}
+
     @cached_property
     def _reader(self) -> ColumnReader | None:
         features = features_of(self.game, self.info.model)
         return ColumnReader(features, self._names) if features else None
 
+    @cached_property
+    def _scoring_reader(self) -> ColumnReader | None:
+        features = features_of(self.game, self.info.model)
+        return ColumnReader(features, self._scored) if features else None
+
     def __getstate__(self) -> dict[str, object]:
         """A worker builds its own reader, and the witnesses have been heard."""
-        kept = {name: value for name, value in vars(self).items() if name != "_reader"}
+        kept = {name: value for name, value in vars(self).items() if not name.endswith("_reader")}
         return kept | {"info": msgspec.structs.replace(self.info, witnesses=None)}
 
-    def read(self, states: States, moves: MoveLists | None = None, seats: int = 1) -> Codes:
-        """[the game's columns + sums, rows]: for the policy's `moves`, or for `seats` of each position."""
+    def read(
+        self, states: States, moves: MoveLists | None = None, seats: int = 1, whole: bool = True
+    ) -> Codes:
+        """[the game's columns + sums, rows]: for the policy's `moves`, or for `seats` of each position.
+
+        Unless they are wanted `whole`, columns that no tree tests are left unset.
+        """
         game, spare = self.game, self.info.table_sums
         by_seat = moves is None and valued_seats(game) > 1
-        if self._reader:
-            codes = self._reader(Batch(states, moves), 0 if by_seat else spare)
+        if reader := self._reader if whole else self._scoring_reader:
+            codes = reader(Batch(states, moves), 0 if by_seat else spare)
         else:
             codes = game.position_features(states) if moves is None else game.move_features(states, moves)
         return self.from_shard(for_seats(game, codes, seats).T) if by_seat else self._with_sums(codes)

@@ -66,14 +66,17 @@ def fit_stack(
     )
     sum_features = []
     if patterns:
-        tables, inputs, *sums = fit_tables(
-            patterns, job.columns, job.training, job.validation, job.seed, threads
+        tables, families, inputs, *sums = fit_tables(
+            patterns if settings.drop_unused else patterns._replace(price=0),
+            job.columns,
+            job.training,
+            job.validation,
+            job.seed,
+            threads,
         )
         table_features = [by_name[name] for name in inputs]
         sum_features = [sum_feature(TOTAL, "What all learned patterns add up to.")]
-        sum_features += [
-            sum_feature(f"{TOTAL}_{family.name}", family.description) for family in patterns.families
-        ]
+        sum_features += [sum_feature(f"{TOTAL}_{family.name}", family.description) for family in families]
         del sum_features[tables.sum_count :]
 
     kept = _without(job.columns, unwanted)

@@ -10,10 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gbdtbots.features.groups import Patterns
+from gbdtbots.features.groups import Family, Patterns
 from gbdtbots.game import Codes, Floats
 from gbdtbots.models.seats import FOR_SEAT
+from gbdtbots.models.table_choosing import worthwhile
 from gbdtbots.models.tables.lookups import Lesson, descend
 from gbdtbots.models.tables.plan import Plan
 from gbdtbots.models.tables.tables import Tables
@@ -24,11 +26,13 @@ PASSES = 4
 VALUE_RATE, POLICY_RATE = 0.11, 0.7
 """Divided by the root of the number of placings."""
 SHARED_POWER = 0.5
+TRIAL_PASSES, TRIAL_ROWS = 2, 150_000
 ROWS_AT_ONCE = 1 << 15
 
 
 class FittedTables(NamedTuple):
     tables: Tables
+    families: Sequence[Family]
     inputs: list[str]
     training_sums: Codes  # [sums, rows]
     validation_sums: Codes
@@ -46,24 +50,17 @@ def fit_tables(
     if context:
         seats = int(training.read([columns.index(FOR_SEAT.name)]).max()) + 1
         patterns = patterns._replace(digits={**patterns.digits, FOR_SEAT.name: range(seats)})
+    in_second_half = training.halves
+    assert in_second_half is not None
+    if patterns.price:
+        patterns = _tried(patterns, context, columns, training, seed)
     plan = Plan(patterns, context)
     places = [columns.index(name) for name in plan.inputs]
     lesson = _lesson(plan, training, places)
-    in_second_half = training.halves
-    assert in_second_half is not None
     halves = in_second_half[lesson.groups[:-1]]
-    rate = POLICY_RATE if lesson.by_softmax else VALUE_RATE
-    rates = (rate / plan.placings**0.5 / plan.sharers**SHARED_POWER).astype(np.float32)
-
-    def learn(half: bool) -> Floats:
-        positions, random = np.flatnonzero(halves == half), seeded(seed, "tables", half)
-        order = np.concatenate([random.permutation(positions) for _ in range(PASSES)])
-        weights = np.zeros(plan.weight_count, np.float32)
-        descend(plan.learning, plan.ties, plan.tied, rates, lesson, order, weights)
-        return weights
 
     def judge(half: bool) -> tuple[Floats, Codes]:
-        weights = learn(half)
+        weights = _learned(plan, lesson, np.flatnonzero(halves == half), PASSES, seeded(seed, "tables", half))
         return weights, _sums(plan.tables(weights), lesson.digits[in_second_half != half] + plan.lows)
 
     with ThreadPoolExecutor(min(threads, 2)) as pool:
@@ -71,7 +68,32 @@ def fit_tables(
     sums = np.empty((len(of_first), len(in_second_half)), np.uint8)
     sums[:, ~in_second_half], sums[:, in_second_half] = of_first, of_second
     tables = plan.tables((first + second) / 2)
-    return FittedTables(tables, plan.inputs, sums, _sums(tables, validation.read(places)))
+    return FittedTables(tables, patterns.families, plan.inputs, sums, _sums(tables, validation.read(places)))
+
+
+def _learned(
+    plan: Plan, lesson: Lesson, positions: NDArray[np.int64], passes: int, random: np.random.Generator
+) -> Floats:
+    rate = POLICY_RATE if lesson.by_softmax else VALUE_RATE
+    rates = (rate / plan.placings**0.5 / plan.sharers**SHARED_POWER).astype(np.float32)
+    order = np.concatenate([random.permutation(positions) for _ in range(passes)])
+    weights = np.zeros(plan.weight_count, np.float32)
+    descend(plan.learning, plan.ties, plan.tied, rates, lesson, order, weights)
+    return weights
+
+
+def _tried(
+    patterns: Patterns, context: Sequence[str], columns: Sequence[str], training: TrainingSet, seed: int
+) -> Patterns:
+    """Those that help: all learn briefly from half of the newest games, and are judged on the other half."""
+    plan, newest, random = Plan(patterns, context), training.last(2 * TRIAL_ROWS), seeded(seed, "trial")
+    lesson = _lesson(plan, newest, [columns.index(name) for name in plan.inputs])
+    assert newest.halves is not None
+    halves = newest.halves[lesson.groups[:-1]]
+    if halves.all() or not halves.any():
+        return patterns
+    weights = _learned(plan, lesson, np.flatnonzero(halves), TRIAL_PASSES, random)
+    return worthwhile(patterns, plan, weights, lesson, random.permutation(np.flatnonzero(~halves)))
 
 
 def _lesson(plan: Plan, training: TrainingSet, places: list[int]) -> Lesson:

@@ -83,7 +83,7 @@ class TrainingSet:
         return codes
 
     def last(self, rows: int) -> "TrainingSet":
-        """About so many of the newest rows, of a set that is held in one part."""
+        """About so many of the newest rows, in memory."""
         start, groups = max(len(self.labels) - rows, 0), self.groups
         if groups is not None:
             groups = groups[np.searchsorted(groups, start, side="right") - 1 :]
@@ -92,12 +92,19 @@ class TrainingSet:
         def cut(array: Any) -> Any:
             return None if array is None else array[start:]
 
-        held = HeldRows(self.parts[0].codes(slice(start, None)))
+        skipped = start - np.cumsum([0, *map(len, self.parts)])
+        tails = [
+            part.codes(slice(max(first, 0), None))
+            for part, first in zip(self.parts, skipped, strict=False)
+            if first < len(part)
+        ]
+        held = HeldRows(tails[0] if len(tails) == 1 else np.concatenate(tails))
         return TrainingSet(
             [held],
             cut(self.labels),
             groups,
             cut(self.log_weights),
             cut(self.weights),
-            offsets=cut(self.offsets),
+            cut(self.halves),
+            cut(self.offsets),
         )

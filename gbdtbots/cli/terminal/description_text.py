@@ -1,12 +1,15 @@
 """A game's description in words."""
 
+import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
 from gbdtbots.features.grids.lattice import TURN_NAMES
 from gbdtbots.game.description import MARK, NUMBER, Description, FieldReading
+from gbdtbots.loading.advice import advice_on
 
+ADVICE_WIDTH = 100
 AUDIENCES = {"all": "", "owner": ", seen only by its own seat", "nobody": ", seen by nobody"}
 
 
@@ -27,7 +30,11 @@ def symmetry_names(description: Description) -> list[str]:
 
 def description_json(description: Description) -> dict[str, Any]:
     fields = {field.name: asdict(field) | {"read_as": reading_text(field)} for field in description.fields}
-    return asdict(description) | {"fields": fields, "symmetry_names": symmetry_names(description)}
+    return asdict(description) | {
+        "fields": fields,
+        "symmetry_names": symmetry_names(description),
+        "advice": advice_on(description),
+    }
 
 
 def description_lines(description: Description) -> Iterator[str]:
@@ -42,9 +49,14 @@ def description_lines(description: Description) -> Iterator[str]:
     yield f"Symmetries: {count}{names}.{origin}"
     if grid:
         regions = f" in {len(grid.regions)} regions" if grid.regions else ""
-        moves = "Moves are cells." if grid.moves_are_cells else "Moves are no cells."
+        moves = "Moves name their cells." if grid.moves_are_cells else "A move's cell is found by playing it."
         yield f"Grid: {grid.rows} by {grid.columns}{regions}. {moves}"
     if description.fields:
         yield "Fields:"
         width = max(len(field.name) for field in description.fields)
         yield from (f"  {field.name:{width}}  {reading_text(field)}" for field in description.fields)
+    for table in description.cards:
+        attributes = "; ".join(f"{each.name} is {reading_text(each)}" for each in table.attributes)
+        yield f"There are {len(table.rows)} of {table.word}: {attributes or 'no attribute is read'}."
+    for advice in advice_on(description):
+        yield textwrap.fill(advice, ADVICE_WIDTH)

@@ -53,7 +53,9 @@ def scorer(
         table_sums=tables.sum_count if tables else 0,
     )
     stored: Any = SimpleNamespace(info=info, tables=tables)
-    return PlainScorer(Inputs(game, stored), Forest(*read(Forest._fields)))
+    inputs, forest = Inputs(game, stored), Forest(*read(Forest._fields))
+    inputs.score_with(forest.tests["column"].tolist())
+    return PlainScorer(inputs, forest)
 
 
 class Remembering:

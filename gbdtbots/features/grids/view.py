@@ -37,11 +37,12 @@ class BoardView:
         self._places = self.frame.places[self.images]
         self.levels = 1 + seats * grid.kinds + grid.neutral
         """How many things a cell can hold. The margin is the next number."""
-        self._pieces = np.tile(np.arange(256).clip(0, self.levels - 1).astype(np.uint8), (seats, 1))
+        self.piece_codes = np.tile(np.arange(256).clip(0, self.levels - 1).astype(np.uint8), (seats, 1))
+        """[seats, 256]: what each seat calls each content of a cell."""
         for seat, owner, kind in np.ndindex(seats, seats, grid.kinds):
-            self._pieces[seat, 1 + owner + kind * seats] = 1 + (owner - seat) % seats * grid.kinds + kind
+            self.piece_codes[seat, 1 + owner + kind * seats] = 1 + (owner - seat) % seats * grid.kinds + kind
         sides = [FREE, *[OWN] * grid.kinds, *[OTHER] * grid.kinds * (seats - 1), *[NOBODYS] * grid.neutral]
-        self._sides = np.array(sides, np.uint8)[self._pieces]
+        self._sides = np.array(sides, np.uint8)[self.piece_codes]
         terms = (
             VERSION,
             grid.rows,
@@ -65,7 +66,7 @@ class BoardView:
         return self.board.cell_rows(batch.states)
 
     def pieces(self, batch: Batch) -> Plane:
-        return self._plane(batch, self._pieces, self.levels)
+        return self._plane(batch, self.piece_codes, self.levels)
 
     def sides(self, batch: Batch) -> Plane:
         plane: Plane = (

@@ -8,8 +8,9 @@ import numpy as np
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.features.adapted import AdaptedGame, declared_description
 from gbdtbots.features.grids.board import GridBoard
-from gbdtbots.features.grids.lattice import TURN_NAMES
-from gbdtbots.game import CHANCE, Game
+from gbdtbots.features.grids.lattice import IDENTITY, TURN_NAMES, images_of
+from gbdtbots.features.regions import region_image
+from gbdtbots.game import CHANCE, OVER, Game, Grid
 from gbdtbots.game.description import SEAT, CardTable, Description, FieldReading, GridTraits, MoveForm, Turn
 from gbdtbots.game.played import Positions
 from gbdtbots.loading.probing.random_play import habit_games, random_games
@@ -17,6 +18,7 @@ from gbdtbots.loading.probing.symmetries import Breaks, tested
 from gbdtbots.loading.probing.traits import first_traits
 
 FIRST_GAMES, FIRST_PLIES = 24, 8000
+MOVES_TRIED = 10_000
 HABIT_PLIES = {True: 12_000, False: 1_000}
 """For compiled rules, and for those in the interpreter."""
 
@@ -30,10 +32,17 @@ def first_games(game: Game) -> Positions:
 
 
 def move_form(game: Game, games: Positions, parts: int = 1, words: tuple[str, ...] = ()) -> MoveForm:
-    counts = np.diff(game.legal_moves(games.decisions()[0]).offsets)
-    lasts, returns = games.seats[games.offsets[1:] - 1], game.returns(games.finals)
-    won_by_last = (lasts >= 0) & (returns[np.arange(len(lasts)), lasts] == returns.max(axis=1))
-    return MoveForm(parts, words, float(counts.mean()), bool(won_by_last.all()))
+    states, _ = games.decisions()
+    mean_count = float(np.diff(game.legal_moves(states).offsets).mean())
+    if not game.compiled:
+        return MoveForm(parts, words, mean_count)
+    states = states[:: 1 + int(len(states) * mean_count) // MOVES_TRIED]
+    legal, best = game.legal_moves(states), np.float32(game.return_range[1])
+    owners = legal.owners()
+    children = game.apply(states[owners], legal.moves)
+    results = game.returns(children)[np.arange(len(owners)), game.movers(states)[owners]]
+    winning = owners[(game.movers(children) == OVER) & (results == best)]
+    return MoveForm(parts, words, mean_count, len(np.unique(winning)) / len(states))
 
 
 def proposed_reading(name: str, shape: tuple[int, ...] | None, seats: int) -> FieldReading:
@@ -68,12 +77,13 @@ def with_grid(description: Description, traits: GridTraits | None) -> Descriptio
 
 def _tried_harder(board: GridBoard, games: Positions, declared: tuple[Turn, ...] | None) -> GridTraits:
     """Many more games, by players with habits, try the symmetries that are declared or proposed."""
-    board.traits = replace(board.traits, regions=tuple(map(tuple, board.grid.regions)))
     if declared is not None:
         board.traits = replace(
             board.traits, symmetries=declared, whole_symmetries=declared, declared_symmetries=True
         )
         board.traits, _ = held_to(board, games)
+    if board.grid.regions:
+        board.traits = _with_regions(board.traits, board.grid)
     if len(board.traits.symmetries) == 1:
         return board.traits
     count = HABIT_PLIES[board.game.compiled] * len(games.finals) // len(games.states) + 1
@@ -84,6 +94,18 @@ def _tried_harder(board: GridBoard, games: Positions, declared: tuple[Turn, ...]
     ):  # a fault on a rare line is for `check` to report, and must not lock stored bots out
         return board.traits
     return held_to(board, more)[0]
+
+
+def _with_regions(traits: GridTraits, grid: Grid) -> GridTraits:
+    """Only a turn that sends regions to regions can be a symmetry or a view."""
+    kept = {turn for turn, image in images_of(grid).items() if region_image(grid.regions, image)}
+    return replace(
+        traits,
+        regions=tuple(map(tuple, grid.regions)),
+        symmetries=tuple(turn for turn in traits.symmetries if turn in kept),
+        whole_symmetries=tuple(turn for turn in traits.whole_symmetries if turn in kept),
+        views=tuple(turn if turn in kept else IDENTITY for turn in traits.views),
+    )
 
 
 def held_to(board: GridBoard, games: Positions) -> tuple[GridTraits, Breaks]:

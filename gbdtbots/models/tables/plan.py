@@ -28,6 +28,7 @@ class _Weights(NamedTuple):
 class Plan:
     def __init__(self, patterns: Patterns, context: Sequence[str] = ()) -> None:
         """The `context` columns join every placing."""
+        self._context = frozenset(context)
         self._digits, self._symmetries = patterns.digits, [{}, *patterns.symmetries]
         self._tied: dict[tuple[tuple[int, ...], frozenset[tuple[int, ...]]], tuple[int, Indices]] = {}
         self.weight_count = 0
@@ -55,6 +56,17 @@ class Plan:
     @property
     def placings(self) -> int:
         return len(self._placed)
+
+    @property
+    def table_numbers(self) -> Indices:
+        """[placings]: the table that each reads."""
+        return np.array([table for _, _, table in self._placed], np.int32)
+
+    def placings_of(self, tables: Sequence[bool] | np.ndarray) -> list[tuple[int, frozenset[str]]]:
+        """The family and the columns of each placing that reads one of these tables."""
+        return [
+            (family, frozenset(read) - self._context) for family, read, table in self._placed if tables[table]
+        ]
 
     def _add_shape(self, family: int, placings: list[Placing], seen: set[frozenset[str]]) -> None:
         shared = None

@@ -9,7 +9,7 @@ import pytest
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.features.batch import Batch
-from gbdtbots.features.builder import Scales
+from gbdtbots.features.builder import Part, Scales
 from gbdtbots.features.fields import Column
 from gbdtbots.features.formulas import Source
 from gbdtbots.features.groups import FeatureSet
@@ -43,7 +43,7 @@ def test_thresholds_are_in_the_users_units(tmp_path):
 
 def test_whole_numbers_beyond_the_sample_keep_their_own_codes():
     number = Source(lambda batch: batch.states.reshape(-1, 1), np.float64).at(0)
-    group = Scales(sample=Batch(np.arange(10.0))).group([Column("x", "", number)])
+    group = Scales(sample=Batch(np.arange(10.0))).group(Part([Column("x", "", number)]))
     codes = FeatureSet([group]).read(Batch(np.arange(-100.0, 100)))[0]
     assert (np.diff(codes) == 1).all()
 

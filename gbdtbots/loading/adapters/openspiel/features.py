@@ -87,7 +87,10 @@ class TensorFeatures:
         """[total, move_names]"""
         moves, parts = batch.lists, list[Any]([self._digits.read(batch.lists.moves)])
         if self.after_names is not None:
-            parts += [batch.once(game.moving_seats), game.count_moves(batch.once(game.children))]
+            parts += [
+                batch.once(game.moving_seats),
+                np.diff(game.moves_if_any(batch.once(game.children)).offsets),
+            ]
         if self._landing or self._latest:
             tensors = self._observer.read(batch.states.tolist(), batch.once(game.seats_to_move).tolist())
         if self._landing:

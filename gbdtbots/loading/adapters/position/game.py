@@ -109,12 +109,13 @@ class PlainGame(PlainRules):
         }
         # Where moves are cells, the grid says all that their numbers do.
         only_cells = description.grid and description.grid.moves_are_cells and not (own or described)
+        has_regions = description.grid and description.grid.regions
         starts = accumulate(map(prod, self._shapes.values()), initial=0)
         return Offer(
             own=own,
             of_moves=() if only_cells else self._move_names,
             field_starts=dict(zip(self._shapes, starts, strict=False)),
-            after=own if looks_ahead and (own or self._shapes) else None,
+            after=own if looks_ahead and (own or self._shapes or has_regions) else None,
             changing=own,
             moves_price=LOOK_AHEAD_PRICE if self._grid and described else 0,
             look_ahead_price=LOOK_AHEAD_PRICE if self._grid else 0,

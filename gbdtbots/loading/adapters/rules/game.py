@@ -1,5 +1,6 @@
 """A `Rules` class as a whole `Game`: its rules, and the raw numbers that its features are built from."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,21 +8,23 @@ from numpy.typing import NDArray
 
 from gbdtbots.features.batch import Batch
 from gbdtbots.features.raw import Numbers, Offer, Words
-from gbdtbots.game import CHANCE, Moves, Rules, Seats, Solution, States
+from gbdtbots.game import CHANCE, MoveLists, Moves, Rules, Seats, Solution, States
 from gbdtbots.game.description import Description
 from gbdtbots.game.played import one_each
 from gbdtbots.game.results import stored_limit_result
 from gbdtbots.loading.adapters.declarations import column_name, read_symmetries
-from gbdtbots.loading.adapters.faults import MisuseError
+from gbdtbots.loading.adapters.faults import GameError, MisuseError
 from gbdtbots.loading.adapters.field_declarations import declared_fields, read_fields
 from gbdtbots.loading.adapters.rules import loops
 from gbdtbots.loading.adapters.rules.board import RulesBoard
+from gbdtbots.loading.adapters.rules.layout import TURN
 from gbdtbots.loading.adapters.rules.rules import UNDECLARED_CHANCE, BatchedRules
 from gbdtbots.loading.adapters.unused import names_in_code
 from gbdtbots.loading.probing.prober import first_games, move_form, settle
 
-FEW_MOVES = 12
-"""With no more moves than this in a position, trying each for a win is worth its time."""
+WINS_PER_MOVE_TRIED = 0.01
+"""Where random play finds this many wins for each move that it tries, a search tries all moves for one."""
+MOST_KINDS = 8
 LOOK_AHEAD_PRICE = 0.003
 """For each legal move of a usual position."""
 
@@ -50,17 +53,31 @@ class RulesGame(BatchedRules):
             raise self.failure(MisuseError(UNDECLARED_CHANCE))
         self.has_chance = _may_roll(type(rules)) if rules.has_chance is None else bool(rules.has_chance)
         self.sample = Batch(*games.decisions())
-        settle(self, games, move_form(self, games, layout.parts), *declared, symmetries)
+        moves = replace(
+            move_form(self, games, layout.parts), kinds=self._kinds(), lists_any_seat=self._lists_any_seat()
+        )
+        settle(self, games, moves, *declared, symmetries)
+
+    def _kinds(self) -> tuple[int, ...]:
+        assert self.sample is not None
+        firsts = np.unique(self.first_parts(self.sample.lists.moves)).tolist()
+        return tuple(firsts) if self.layout.parts > 1 and 1 < len(firsts) <= MOST_KINDS else ()
+
+    def _lists_any_seat(self) -> bool:
+        """And whether that tells anything, by giving another count than the mover's."""
+        assert self.sample is not None
+        if self.seats == 1 or self.has_hidden_information:
+            return False
+        try:
+            others = self.moves_if_any(self._with_later_mover(self.sample.states, 1))
+        except GameError:
+            return False
+        return not np.array_equal(others.offsets, self.legal_moves(self.sample.states).offsets)
 
     def offer(self, description: Description) -> Offer:
         layout, moves, grid = self.layout, description.moves, description.grid
-        self._tries_wins = (
-            self.compiled
-            and moves.ends_with_a_win
-            and moves.mean_count <= FEW_MOVES
-            and self.is_duel
-            and not self.has_chance
-        )
+        finds_wins = moves.win_share >= WINS_PER_MOVE_TRIED * moves.mean_count
+        self._tries_wins = self.compiled and finds_wins and self.is_duel and not self.has_chance
         parts = 0 if grid and grid.moves_are_cells and layout.parts <= 2 else layout.parts
         own = tuple(self.authored)
         return Offer(
@@ -106,6 +123,30 @@ class RulesGame(BatchedRules):
         elif self.feature_names:
             answers["features"] = self.own_numbers(state, seat, interpret)
         return answers
+
+    def first_parts(self, moves: Moves) -> Moves:
+        parts: Moves = self.layout.part(moves, 0)
+        return parts
+
+    def moves_if_any(self, states: States) -> MoveLists:
+        return self.legal_moves(states, may_be_empty=True)
+
+    def _with_later_mover(self, states: States, later: int) -> States:
+        changed = states.copy()
+        turns = self.numbers(changed)[:, TURN]
+        turns[:] = (turns + later) % self.seats
+        return changed
+
+    def moves_as_if(self, states: States, later: int) -> MoveLists:
+        """The rules owe nothing to a position that cannot arise, so where they fail there is no move."""
+        try:
+            return self.moves_if_any(self._with_later_mover(states, later))
+        except GameError:
+            if len(states) == 1:
+                return MoveLists.of([[]])
+            first, second = (self.moves_as_if(half, later) for half in np.array_split(states, 2))
+            offsets = np.append(first.offsets, first.offsets[-1] + second.offsets[1:])
+            return MoveLists(offsets, np.append(first.moves, second.moves))
 
     def field_words(self, states: States) -> Words:
         return self.layout.words_of(states)

@@ -30,6 +30,7 @@ def list_moves(
     cells: Codes,
     offsets: Offsets,
     moves: Moves,
+    may_be_empty: bool,
 ) -> int:
     """Returns how many states were done before `moves` came near to being full."""
     for index in range(len(states)):
@@ -37,7 +38,11 @@ def list_moves(
         if start + MOST_LEGAL_MOVES > len(moves):
             return index
         layout.load(position, words, states[index], cells[index])
-        offsets[index + 1] = start + _list(layout, position, moves[start : start + MOST_LEGAL_MOVES])
+        room = moves[start : start + MOST_LEGAL_MOVES]
+        if may_be_empty:
+            offsets[index + 1] = start + (0 if position.turn == OVER else layout.write_moves(position, room))
+        else:
+            offsets[index + 1] = start + _list(layout, position, room)
     return len(states)
 
 

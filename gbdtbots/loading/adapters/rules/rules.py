@@ -132,12 +132,14 @@ class BatchedRules(AdaptedGame):
     def movers(self, states: States) -> Seats:
         return self.numbers(states)[:, TURN].astype(np.int8)
 
-    def legal_moves(self, states: States, interpret: bool = False) -> MoveLists:
+    def legal_moves(self, states: States, interpret: bool = False, may_be_empty: bool = False) -> MoveLists:
         offsets, done = np.zeros(len(states) + 1, np.int32), 0
         moves = np.empty(len(states) * USUAL_MOVES + loops.MOST_LEGAL_MOVES, np.int32)
         while (
             done := done
-            + self.run(loops.list_moves, states[done:], offsets[done:], moves, interpret=interpret)
+            + self.run(
+                loops.list_moves, states[done:], offsets[done:], moves, may_be_empty, interpret=interpret
+            )
         ) < len(states):
             moves = np.concatenate([moves, np.empty_like(moves)])
         return MoveLists(offsets, moves[: offsets[-1]])
