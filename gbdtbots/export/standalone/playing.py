@@ -36,7 +36,7 @@ class PlainScorer(NamedTuple):
     forest: Forest
 
     def scores(self, states: States, moves: MoveLists | None = None, seats: int = 1) -> Scores:
-        return self.forest.predict(self.inputs.read(states, moves, seats))
+        return self.forest.predict(self.inputs.read(states, moves, seats, whole=False))
 
 
 def scorer(
