@@ -7,6 +7,7 @@ import logging
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
@@ -32,6 +33,7 @@ from gbdtbots.roster.function import FunctionPlayer, Situation
 from gbdtbots.roster.held import held
 from gbdtbots.roster.names import find_bot, load_player, player_of, with_level
 from gbdtbots.roster.packed import write_packed
+from gbdtbots.roster.repacking import bot_destination
 from gbdtbots.settings.schema import dotted
 from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.generations import GenerationFolder
@@ -59,7 +61,8 @@ _DTYPES = {int: "Int64", float: "float64", bool: "boolean", str: "string"}
 class Bot:
     """One generation, as `train_bot` and `load_bot` return it. It stands wherever a player's name does."""
 
-    def __init__(self, game: Game, generation: Generation, level: int | None = None) -> None:
+    def __init__(self, game: Game, generation: Generation, level: int | None, data: DataFolder) -> None:
+        self._data = data
         self._game, self._generation, self._level = game, held(generation), level
         # Made at once, so that a bot that cannot play is refused here.
         self._choosers = {level: Chooser(game, self._generation, level)}
@@ -103,9 +106,12 @@ class Bot:
         given.require_mover(self._game)
         return given.answer(self._game, self._choosers[level].choose(given, limit, _whole("seed", seed)))
 
-    def pack(self, path: str | Path) -> Path:
+    def pack(self, path: str | Path, *, force: bool = False) -> Path:
         """Write it as one file, as `gbdtbots pack` does."""
-        return write_packed(Path(path), self._game, self._generation, self._level)
+        destination = bot_destination(Path(path).expanduser(), self._game, self._data, force)
+        destination = replace(destination, how_to_force="give force=True")
+        write_packed(destination, self._game, self._generation, self._level)
+        return destination.path
 
     def booster(self, model: ModelKind = "value") -> "lightgbm.Booster":
         """A new copy of the `value` or the `policy` model. It takes codes, as `features` gives them."""
@@ -189,13 +195,13 @@ def train_bot(
     request = loop.TrainRequest(_whole("generation", generation), force=force, device=device, minutes=minutes)
     with closing(Workers(_whole("workers", workers), cluster)) as pool:
         loop.train(run, request, pool, _LoggedProgress())
-    return Bot(run.game, generation_of(run, run.champion()))
+    return Bot(run.game, generation_of(run, run.champion()), None, DataFolder(data_dir))
 
 
 def load_bot(environment: Environment, player: str | Path | None = None, *, data_dir: DataDir = None) -> Bot:
     """`player` is such as `gbdt-6`, `pretrained@3` or `friend.gbdtbot`. The default is the champion."""
     game, data = _game(environment), DataFolder(data_dir)
-    return Bot(game, *find_bot(game, str(player or f"{data.default_species(game)}-best"), data))
+    return Bot(game, *find_bot(game, str(player or f"{data.default_species(game)}-best"), data), data)
 
 
 def analyze(

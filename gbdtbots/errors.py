@@ -1,5 +1,6 @@
 """Failures that a user can mend. The command line prints their message and no traceback."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -31,6 +32,14 @@ class ResignedError(GbdtbotsError):
 
 class Terminated(SystemExit):
     """By SIGTERM. It unwinds like Ctrl-C, so that workers and engines are stopped."""
+
+
+def advice_on(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "Free some space, or write to another disk."
+    if isinstance(error, PermissionError):
+        return "Check its permissions, or choose another place."
+    return "Check the path."
 
 
 def how_to_install(extra: str) -> str:

@@ -1,43 +1,43 @@
-"""Where a page or a drawing is saved. It takes the place of nothing but another such file."""
+"""Where a page or a drawing goes: to standard output, or in the place of an unedited one of the same run."""
 
-import os
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+from urllib.parse import quote
 
-from gbdtbots.errors import GbdtbotsError, UsageError
+from typer import Option
+
+if TYPE_CHECKING:
+    from gbdtbots.store.destination import Destination
 
 STANDARD_OUTPUT = Path("-")
 
-
-def check_destination(path: Path, option: str, suffix: str) -> None:
-    """Call this before the work, so that a refusal costs none."""
-    from gbdtbots.store.replays import SUFFIX
-
-    if path == STANDARD_OUTPUT:
-        return
-    target = _target(path)
-    fix = f"Give {option} a file name that ends in {suffix}, or - for standard output."
-    if SUFFIX in target.name.lower():
-        raise UsageError(f"{path} is named like a replay file, and replays are never overwritten. {fix}")
-    if target.exists() and not target.is_file():
-        raise UsageError(f"{path} is {'a folder' if target.is_dir() else 'not a plain file'}. {fix}")
-    if target.exists() and target.suffix.lower() != suffix:
-        with target.open("rb") as file:
-            if file.read(1) not in (b"", b"<"):
-                raise UsageError(f"{path} holds something else, and was left as it is. {fix}")
+Force = Annotated[bool, Option("--force", help="Replace the file, whatever it holds.")]
 
 
-def save(path: Path, option: str, text: str) -> None:
-    from gbdtbots.store.atomic import write_file
+class Page(NamedTuple):
+    path: Path
+    subject: str
+    """What it shows, such as a run's name."""
+    force: bool
 
-    if path == STANDARD_OUTPUT:
-        print(text)
-        return
-    try:
-        write_file(_target(path), text.encode())
-    except GbdtbotsError as error:
-        cause = getattr(error.__cause__, "strerror", error)
-        raise GbdtbotsError(f"Cannot write {path}: {cause}. Give {option} another place.") from None
+    def check(self) -> None:
+        if self.path != STANDARD_OUTPUT:
+            self._destination.check()
 
+    def save(self, text: str) -> None:
+        from gbdtbots.store.destination import sealed
 
-def _target(path: Path) -> Path:
-    return Path(os.path.realpath(path.expanduser()))
+        if self.path == STANDARD_OUTPUT:
+            print(text)
+        else:
+            self._destination.write(sealed(text, self._origin, markup=True))
+
+    @property
+    def _origin(self) -> str:
+        return quote(self.subject).replace("--", "-%2D")  # XML forbids two hyphens in a comment
+
+    @property
+    def _destination(self) -> "Destination":
+        from gbdtbots.store.destination import Destination, seal_of
+
+        return Destination(self.path, self.force, lambda path: seal_of(path) == self._origin)

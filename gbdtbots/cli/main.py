@@ -33,7 +33,7 @@ from gbdtbots.cli.commands import (
 )
 from gbdtbots.cli.head_start import HeadStarted
 from gbdtbots.cli.process import own_process
-from gbdtbots.errors import OUT_OF_MEMORY, GbdtbotsError
+from gbdtbots.errors import OUT_OF_MEMORY, GbdtbotsError, advice_on
 from gbdtbots.loading.adapters.strays import refuse_exit
 from gbdtbots.version import __version__
 
@@ -109,7 +109,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os._exit(1)  # the reader has gone, and flushing would fail again
     except OSError as error:
         where = f" {error.filename}:" if error.filename else ""
-        print(
-            f"Error:{where} {error.strerror or error}. Check the path and its permissions.", file=sys.stderr
-        )
+        print(f"Error:{where} {error.strerror or error}. {advice_on(error)}", file=sys.stderr)
         sys.exit(1)

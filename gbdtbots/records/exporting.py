@@ -1,8 +1,8 @@
 """A run's games as text or a table that `import` reads again."""
 
+import codecs
 import csv
 import gzip
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
@@ -13,6 +13,7 @@ from gbdtbots.game.results import DRAW, winner_of
 from gbdtbots.notation.words import SCORES
 from gbdtbots.records.sources import DOCUMENT, DOCUMENT_LINES, Source
 from gbdtbots.records.tables import as_cell
+from gbdtbots.store.destination import Destination
 from gbdtbots.store.replays import Replay, read_replays, replay_files
 from gbdtbots.store.run import Run
 
@@ -44,22 +45,16 @@ def choose_batches(run: Run, asked: Sequence[int]) -> list[int]:
     return sorted(set(asked)) or batches
 
 
-def export_file(run: Run, batches: Sequence[int], form: str, path: Path) -> int:
-    """The file appears whole or not at all. Returns how many games it holds."""
-    if not path.parent.is_dir():
-        raise UsageError(f"There is no folder {path.parent}. Make it, or choose another --output.")
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        opener = gzip.open if path.suffix.lower() == ".gz" else open
-        with opener(partial, "wt", encoding="utf-8", newline="") as file:
-            games = export_games(run, batches, form, file)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    return games
+def export_file(run: Run, batches: Sequence[int], form: str, destination: Destination) -> int:
+    """Returns how many games the file holds."""
+    with destination.open() as file:
+        if destination.path.suffix.lower() != ".gz":
+            return export_games(run, batches, form, codecs.getwriter("utf-8")(file))
+        with gzip.GzipFile(destination.path.name, "wb", fileobj=file) as packed:
+            return export_games(run, batches, form, codecs.getwriter("utf-8")(packed))
 
 
-def export_games(run: Run, batches: Sequence[int], form: str, file: TextIO) -> int:
+def export_games(run: Run, batches: Sequence[int], form: str, file: TextIO | codecs.StreamWriter) -> int:
     games = 0
     if form in SEPARATORS:
         table = csv.writer(file, delimiter=SEPARATORS[form], lineterminator="\n")

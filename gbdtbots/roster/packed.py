@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import msgspec
 import numpy as np
@@ -20,14 +21,13 @@ from gbdtbots.pipeline.generation import Generation
 from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.roster.held import HeldModels
 from gbdtbots.settings.schema import Settings
-from gbdtbots.store.atomic import write_file
+from gbdtbots.store.destination import Destination
 from gbdtbots.store.generations import StoredModel, TrainingInfo
 from gbdtbots.store.manifests import DamagedFileError, Versioned, checksum, encode, refuse_newer
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
 
 SUFFIX = ".gbdtbot"
 MANIFEST = "bot.json"
-ZIP_START = b"PK\x03\x04"
 MOST_BYTES = 256 << 20
 PLAYING_SETTINGS = ("search.", "q.enabled")
 
@@ -46,32 +46,33 @@ class Manifest(Versioned, kw_only=True):
 class Unpacked(NamedTuple):
     generation: Generation
     level: int | None
+    player: str
+    """The name under which it was packed."""
 
 
 def names_packed(name: str) -> bool:
     return name.lower().endswith(SUFFIX)
 
 
-def write_packed(path: Path, game: Game, generation: Generation, level: int | None) -> Path:
-    if not names_packed(path.name):
+def write_packed(destination: Destination, game: Game, generation: Generation, level: int | None) -> None:
+    if not names_packed((path := destination.path).name):
         raise UsageError(
             f"A packed bot's file name ends in {SUFFIX}. Name it, say, {path.stem or 'bot'}{SUFFIX}"
         )
-    return write_bot(path, pack(game, generation, level), ZIP_START)
+    destination.write(pack(game, generation, level))
 
 
-def write_bot(path: Path, content: bytes, start: bytes) -> Path:
-    """It takes the place only of a file that begins with `start`, as an earlier bot's does."""
-    path = path.expanduser()
-    if path.exists() and not (path.is_file() and _begins_with(path, start)):
-        raise UsageError(f"{path} holds something else, and was left as it is. Choose another name.")
-    write_file(path, content)
-    return path
+def origin_of(generation: Generation, name: str = "") -> str:
+    """The bot's name and a digest of its models, by which a file can be traced to a run."""
+    folder = generation.folder
+    infos = [folder.info(kind) for kind in MODEL_KINDS] if folder else []
+    digest = checksum("".join(f"{info.model_checksum}{info.tables_checksum}" for info in infos).encode())
+    return f"{quote(name or Path(generation.name).name)} {digest}"
 
 
-def _begins_with(path: Path, start: bytes) -> bool:
-    with path.open("rb") as file:
-        return start.startswith(file.read(len(start)))
+def packed_origin(game: Game, path: Path) -> str:
+    unpacked = unpack(game, str(path))
+    return origin_of(unpacked.generation, unpacked.player)
 
 
 def models_to_pack(game: Game, generation: Generation) -> Models:
@@ -142,9 +143,8 @@ def unpack(game: Game, name: str) -> Unpacked:
             f"{path} is not a packed bot, or it was cut or altered. Get the file again, "
             "or write it anew with gbdtbots pack."
         ) from None
-    return Unpacked(
-        Generation(name, folder, Settings.from_keys(manifest.settings, f"in {path}")), manifest.level
-    )
+    settings = Settings.from_keys(manifest.settings, f"in {path}")
+    return Unpacked(Generation(name, folder, settings), manifest.level, manifest.player)
 
 
 def _require_whole(forest: Forest) -> None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from gbdtbots.errors import GbdtbotsError
 
@@ -33,6 +34,22 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
         finally:
             for partial in partials.values():
                 partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def staged_file(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file to write. It becomes `path` if the block ends without an error."""
+    _make_folder(path.parent)
+    partial = _partial(path)
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        _rename(partial, path)
+        _sync_folder(path.parent)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @contextmanager

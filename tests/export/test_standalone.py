@@ -215,7 +215,21 @@ def test_what_cannot_stand_alone_is_refused_with_the_reason(cli, train, games):
 
     assert "not written as a Rules or Position" in refusal("connect_four", "pretrained")
     train("small_hex.py")
-    assert "holds something else" in refusal("small_hex.py", "gbdt-2", "small_hex.py")
+    assert "left as it is" in refusal("small_hex.py", "gbdt-2", "small_hex.py")
     Path("small_hex.py").write_text("import rich\n" + HEX)
     assert "imports rich, and a standalone bot has only NumPy" in refusal("small_hex.py", "gbdt-2")
     assert not Path("bot.py").exists()
+
+
+def test_code_that_the_user_added_is_replaced_only_by_force(cli, train, games):
+    train("small_hex.py")
+    words = ("pack", "small_hex.py", "gbdt-2", "--standalone", "--output=bot.py")
+    cli(*words)
+    cli(*words)
+    written = Path("bot.py").read_text()
+    for edited in written + "def agent(): ...\n", written.replace("import numpy\n", "import numpy, os\n", 1):
+        Path("bot.py").write_text(edited)
+        assert "--force" in cli(*words, status=2).err
+        assert Path("bot.py").read_text() == edited
+    cli(*words, "--force")
+    assert "numpy, os" not in Path("bot.py").read_text()

@@ -1,4 +1,5 @@
 import csv
+import errno
 import gzip
 import json
 import shlex
@@ -138,6 +139,17 @@ def test_an_export_replaces_no_file_unasked_and_never_a_replay(bring, cli, data_
     cli("export", "connect_four", "gbdt", "-o", replay, "--force", status=2)
     assert "no batch 7" in cli("export", "connect_four", "gbdt", "--batch=7", status=2).err
     assert cli("export", "connect_four", "gbdt").out == "4 4\n"
+
+
+def test_a_full_disk_is_named_as_the_cause_and_leaves_the_old_export(bring, cli, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    bring("44")
+    monkeypatch.setattr("os.fsync", full)
+    err = cli("export", "connect_four", "gbdt", "-o", tmp_path / "games.txt", "--force", status=1).err
+    assert "Free some space" in err and "permissions" not in err
+    assert (tmp_path / "games.txt").read_text().strip() == "44"
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_no_output_path_takes_the_place_of_a_runs_file(cli, run, sticks, tmp_pat
     before = contents(run.folder)
     new_replay = replay.with_name("more.jsonl.gz")
     for path in replay, tmp_path / "link.html", new_replay, run.folder / "run.json", run.folder:
-        assert "--output" in cli("report", sticks, "gbdt", "--output", path, status=2).err
+        assert str(path) in cli("report", sticks, "gbdt", "--output", path, status=2).err
     assert contents(run.folder) == before
 
 
@@ -139,6 +139,17 @@ def test_a_report_replaces_an_earlier_one_and_names_a_place_it_cannot_write(cli,
         cli("report", "tictactoe", "gbdt", "--output", tmp_path / "new" / "page")
     inside_a_file = tmp_path / "new" / "page" / "report.html"
     assert str(inside_a_file) in cli("report", "tictactoe", "gbdt", "--output", inside_a_file, status=1).err
+
+
+def test_a_page_that_is_not_as_this_run_wrote_it_is_replaced_only_by_force(cli, tmp_path):
+    words = ("report", "tictactoe", "gbdt", "--output", page := tmp_path / "index.html")
+    cli(*words)
+    assert "--force" in cli("report", "tictactoe", "gbdt_q", "--output", page, status=2).err
+    for text in "<html>My own</html>", page.read_text().replace("<body", "<body id=mine", 1):
+        page.write_text(text)
+        assert "--force" in cli(*words, status=2).err
+        assert page.read_text() == text
+    cli(*words, "--force")
 
 
 def test_a_long_run_is_sampled_from_first_batch_to_last(run, monkeypatch):

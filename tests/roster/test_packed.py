@@ -120,3 +120,14 @@ def test_pack_replaces_nothing_but_a_bot(cli, tmp_path):
         "ends in .gbdtbot" in cli("pack", "connect_four", "pretrained", "--output=a.jsonl.gz", status=2).err
     )
     assert "untrained" in cli("pack", "connect_four", "gbdt-1", "--output=a.gbdtbot", status=2).err
+
+
+def test_a_bot_that_cannot_be_packed_again_is_replaced_only_by_force(cli, tiny, small_bot):
+    rules, path = small_bot
+    before = path.read_bytes()
+    assert "--force" in cli("pack", "connect_four", "pretrained", "--output", path, status=2).err
+    cli("train", rules, "gbdt", 2, *tiny, "--set=search.simulations=4", "--set=arena.games=2", "--seed=5")
+    assert "--force" in cli("pack", rules, "gbdt-2", "--output", path, status=2).err
+    assert path.read_bytes() == before
+    cli("pack", rules, "gbdt-2", "--output", path, "--force")
+    cli("pack", rules, "gbdt-2@3", "--output", path)

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from gbdtbots.cli import options
+from gbdtbots.cli.destination import Force
 from gbdtbots.cli.terminal.output import counted, print_json
 from gbdtbots.errors import UsageError
 
@@ -27,7 +28,7 @@ def export(
     batches: Annotated[
         list[int] | None, Option("--batch", metavar="N", help="Only this batch. May be repeated.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+    force: Force = False,
     data_dir: options.DataDir = None,
     json: options.Json = False,
 ) -> None:
@@ -35,6 +36,7 @@ def export(
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.records.exporting import choose_batches, choose_format, export_file, export_games
     from gbdtbots.store.data_folder import DataFolder
+    from gbdtbots.store.destination import Destination
 
     form = choose_format(form, output)
     run = DataFolder(data_dir).open_run(load_game(env), species)
@@ -44,11 +46,7 @@ def export(
             raise UsageError("With --json, the games need a file of their own. Add --output FILE.")
         export_games(run, batches, form, sys.stdout)
         return
-    if output.exists() and not output.is_file():
-        raise UsageError(f"{output} is not a file. Give --output a file's name, or leave it out to print.")
-    if output.exists() and not force:
-        raise UsageError(f"{output} exists. Choose another --output, or add --force to replace it.")
-    games = export_file(run, batches, form, output)
+    games = export_file(run, batches, form, Destination(output, force))
     if json:
         print_json({"games": games, "file": str(output)})
     else:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.destination import STANDARD_OUTPUT, check_destination, save
+from gbdtbots.cli.destination import STANDARD_OUTPUT, Force, Page
 from gbdtbots.cli.terminal import model_text
 from gbdtbots.cli.terminal.output import counted, print_json
 from gbdtbots.errors import UsageError
@@ -47,6 +47,7 @@ def inspect(
     depth: Annotated[
         int | None, Option(min=1, metavar="N", help="Draw only the tree's first N levels.")
     ] = None,
+    force: Force = False,
     data_dir: options.DataDir = None,
     json: options.Json = False,
 ) -> None:
@@ -70,7 +71,8 @@ def inspect(
     generation = find_generation(game, player, data)
     kinds = [kind for kind in MODEL_KINDS if model in (None, kind)]
     if one_tree:
-        _one_tree(generation, kinds[0], tree or 0, draw or depth is not None, depth, svg, json)
+        page = Page(svg, game.name, force) if svg else None
+        _one_tree(generation, kinds[0], tree or 0, draw or depth is not None, depth, page, json)
     elif compare:
         _compare(game, generation, find_generation(game, compare, data), kinds, top, json)
     else:
@@ -143,7 +145,7 @@ def _one_tree(
     number: int,
     draw: bool,
     depth: int | None,
-    svg: Path | None,
+    svg: Page | None,
     json: bool,
 ) -> None:
     from gbdtbots.models.dumps import read_trees, rules_of
@@ -159,10 +161,9 @@ def _one_tree(
     if svg is not None:
         from gbdtbots.report.tree_figure import tree_figure
 
-        check_destination(svg, "--svg", ".svg")
-        save(svg, "--svg", tree_figure(tree, title, depth, titled=True))
-        if svg != STANDARD_OUTPUT:
-            print(f"Wrote {svg}", file=sys.stderr if json else sys.stdout)
+        svg.save(tree_figure(tree, title, depth, titled=True))
+        if svg.path != STANDARD_OUTPUT:
+            print(f"Wrote {svg.path}", file=sys.stderr if json else sys.stdout)
     if json:
         print_json(
             {"player": generation.name, "model": kind, "tree": number, "rules": rules_of(tree), "root": tree}

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gbdtbots.cli import options
+from gbdtbots.cli.destination import Force
 from gbdtbots.cli.terminal.output import print_json
-from gbdtbots.errors import UsageError
 from gbdtbots.suggestions import command_line
 
 
@@ -16,20 +16,17 @@ def new(
     compiled: Annotated[
         bool, Option("--compiled", help="Write it as Rules, which are compiled: far faster.")
     ] = False,
+    force: Force = False,
     json: options.Json = False,
 ) -> None:
     """Write a small working game, to edit into your own."""
     from gbdtbots.loading.discovery import game_template
+    from gbdtbots.store.destination import Destination
 
     typed = Path(name)
     stem = typed.stem if typed.suffix.lower() == ".py" else typed.name
     source, path = game_template(stem, compiled), typed.parent / f"{stem}.py"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(source)
-    except FileExistsError:
-        raise UsageError(f"{path} exists, and was left as it is. Choose another name.") from None
+    Destination(path, force).write(source.encode())
     if json:
         print_json({"file": str(path)})
         return

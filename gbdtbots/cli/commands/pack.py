@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from gbdtbots.cli import options
+from gbdtbots.cli.destination import Force
 from gbdtbots.suggestions import command_line
 
 
@@ -18,6 +19,7 @@ def pack(
     standalone: Annotated[
         bool, Option("--standalone", help="Write one Python file that needs only NumPy, with the game in it.")
     ] = False,
+    force: Force = False,
     data_dir: options.DataDir = None,
 ) -> None:
     """Write a bot as one file, to give away or to use in another program."""
@@ -25,11 +27,13 @@ def pack(
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.roster.names import find_bot, with_level
     from gbdtbots.roster.packed import write_packed
+    from gbdtbots.roster.repacking import bot_destination
     from gbdtbots.store.data_folder import DataFolder
 
-    game = load_game(env)
-    generation, level = find_bot(game, player, DataFolder(data_dir))
-    path = (write_standalone if standalone else write_packed)(output, game, generation, level)
+    game, data, path = load_game(env), DataFolder(data_dir), output.expanduser()
+    generation, level = find_bot(game, player, data)
+    write = write_standalone if standalone else write_packed
+    write(bot_destination(path, game, data, force), game, generation, level)
     name = with_level(generation.name, level)
     print(f"Wrote {name} of {game.name} to {path} ({path.stat().st_size / 1e3:,.0f} kB).")
     if standalone:

@@ -8,7 +8,7 @@ from rich.text import Text
 from typer import Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.destination import STANDARD_OUTPUT, check_destination, save
+from gbdtbots.cli.destination import STANDARD_OUTPUT, Force, Page
 from gbdtbots.cli.terminal.output import console, print_json
 from gbdtbots.errors import UsageError
 
@@ -20,6 +20,7 @@ def report(
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Default: ./ENV_SPECIES.html. - is standard output."),
     ] = None,
+    force: Force = False,
     data_dir: options.DataDir = None,
     json: options.Json = False,
 ) -> None:
@@ -31,13 +32,14 @@ def report(
         raise UsageError("--json and --output - would share standard output. Give --output a file name.")
     run = DataFolder(data_dir).open_run(load_game(env), species)
     output = output or Path(f"{run.folder.name}.html")
-    check_destination(output, "--output", ".html")
+    destination = Page(output, run.folder.name, force)
+    destination.check()
 
     from gbdtbots.report.page import render_report
 
     with console(stderr=True).status(Text(f"Reading {run.folder}")):
         page = render_report(run)
-    save(output, "--output", page.html)
+    destination.save(page.html)
     if not run.folder.exists():
         print(f"There is no run in {run.folder}, so the report has little to show.", file=sys.stderr)
     for note in page.notes:

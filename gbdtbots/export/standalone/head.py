@@ -6,7 +6,7 @@
     legal_moves("MOVE MOVE ...")
 
 Below are the game's rules, what the bot knows of the game, the runtime, and the models' arrays.
-Write this file anew with `gbdtbots pack --standalone`, rather than editing it. Add your own code at its end.
+Add your own code at the end. `gbdtbots pack --standalone` then replaces this file only with --force.
 """
 
 import __future__

@@ -27,16 +27,17 @@ from gbdtbots.models.bot import Models
 from gbdtbots.notation.lines import follow
 from gbdtbots.pipeline.generation import Generation
 from gbdtbots.play.players.random_moves import random_moves
-from gbdtbots.roster.packed import models_to_pack, write_bot
+from gbdtbots.roster.packed import models_to_pack, origin_of
+from gbdtbots.store.destination import Destination, sealed
 
 PLIES_TRIED = 40
 
 
-def write_standalone(path: Path, game: Game, generation: Generation, level: int | None) -> Path:
-    if path.suffix.lower() != ".py":
+def write_standalone(destination: Destination, game: Game, generation: Generation, level: int | None) -> None:
+    if (path := destination.path).suffix.lower() != ".py":
         raise UsageError(f"A standalone bot is a Python file. Name it, say, {path.stem or 'bot'}.py")
-    text = standalone_text(game, generation, level)
-    return write_bot(path, text.encode(), text.partition(".")[0].encode())
+    destination.check()
+    destination.write(sealed(standalone_text(game, generation, level), origin_of(generation)))
 
 
 def standalone_text(game: Game, generation: Generation, level: int | None) -> str:
