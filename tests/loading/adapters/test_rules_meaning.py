@@ -51,6 +51,9 @@ STAY_COMPILED = [
     "self.x = int(64 * 2 ** -self.y) + ~(self.x > 0) + (self.y >> 64) + (-3) ** (self.x % 5)",
     "self.x = round(100 * round(self.x * 0.005 + 2.675, 2)) + round(self.y / 2)",
     "for row in range(len(self.rows)):\n    self.rows[row] = [self.x] * 3",
+    "self.a[self.x > 0] = self.b[self.y > 0] + RAGGED[self.x > 1][0] + (4, 5)[self.y < 0]",
+    "made = []\nfor v in range(40):\n    made.append([v, self.x])\nmade.pop()\nself.y = made[-1][0] + len(made)",
+    "trial = copy.copy(self)\ntrial.refill()\nself.b = trial.a[:]\nself.a.sort()\nself.x = self.a.index(max(self.a))",
     "for index in reversed(range(3)):\n    self.a[index] = self.a[index - 1]",
     "p = self.a[:self.x % 2]\nself.y = 1 if p else 2\nself.x = (self.b in self.rows) + (0.5 in range(3))",
 ]
@@ -163,6 +166,8 @@ def test_the_interpreter_finishes_a_move_that_compiled_code_cannot_and_says_so_o
     ("line", "told"),
     [
         ("while self.nines: self.pits[0] ^= 1", "without ending"),
+        ("for _ in range(10**15): self.pits[0] ^= 1", "without ending"),
+        ("self.play(move)", "RecursionError"),
         ("self.pits += [5]", "keeps its length"),
         ("self.pits[0] = move**7", r"2\*\*63"),
         ("self.pits[0] = move / 2", "must stay a whole number"),
@@ -172,7 +177,8 @@ def test_the_interpreter_finishes_a_move_that_compiled_code_cannot_and_says_so_o
 def test_a_fault_on_a_rare_line_is_named_with_that_line(tmp_path, line, told):
     with pytest.raises(GbdtbotsError, match=told) as fault:
         follow(load_game(rare(tmp_path, line)), ["999", "999"])
-    assert f"rare.py, line 13\n    {line}" in str(fault.value)
+    assert "rare.py, line 13" in str(fault.value)
+    assert line in str(fault.value)
 
 
 def test_a_notation_that_reads_the_position_only_in_a_comprehension_follows_it(tmp_path):

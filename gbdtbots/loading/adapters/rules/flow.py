@@ -1,4 +1,4 @@
-"""Guards that follow a function's flow: against a name that has no value yet, and a loop without end."""
+"""Guards that follow a function's flow: against a name that has no value yet, and loops and calls without end."""
 
 import ast
 from typing import Any
@@ -6,9 +6,11 @@ from typing import Any
 from numba import types
 
 from gbdtbots.loading.adapters.rules import emitting, syntax
+from gbdtbots.loading.adapters.rules.effects import Program
+from gbdtbots.loading.adapters.rules.operators import folded
 from gbdtbots.loading.adapters.rules.functions import Function
 from gbdtbots.loading.adapters.rules.namespace import Namespace
-from gbdtbots.loading.adapters.rules.signals import MOST_ROUNDS, EndlessLoopError
+from gbdtbots.loading.adapters.rules.signals import MOST_DEPTH, MOST_ROUNDS, EndlessLoopError, InterpreterNeededError
 from gbdtbots.loading.adapters.rules.syntax import loaded_names, statements, stored_names
 
 GROWING = "append", "extend", "insert"
@@ -109,10 +111,12 @@ def guard_unassigned(function: Function, namespace: Namespace) -> None:
         )
 
 
-def may_be_endless(node: ast.AST) -> bool:
-    """A `for` loop can only be, if it lengthens the list that it reads."""
+def may_be_endless(node: ast.AST, namespace: Namespace) -> bool:
+    """A `for` loop may be, if its range is vast or it lengthens the list that it reads."""
     if not isinstance(node, ast.For):
         return isinstance(node, ast.While)
+    if isinstance(node.iter, ast.Call) and namespace.called(node.iter) is range:
+        return any(abs(folded(bound) or 0) > MOST_ROUNDS for bound in node.iter.args)
     read = loaded_names(node.iter)
     for part in ast.walk(node):
         if isinstance(part, ast.Attribute) and part.attr in GROWING and loaded_names(part) & read:
@@ -140,3 +144,33 @@ def limit_rounds(function: Function, loops: list[Any], namespace: Namespace) -> 
             return [*statements(f"{rounds} = 0", node), node]
 
     Counting().generic_visit(function.definition)
+
+
+def limit_depth(program: Program, namespace: Namespace) -> None:
+    """Functions that can reach themselves get one more parameter, which counts how deep they are."""
+    calls = {
+        function: {node: callee for node in ast.walk(function.definition) if (callee := program.callee(node))}
+        for function in namespace.functions
+    }
+
+    def is_recursive(function: Function) -> bool:
+        reached = list(calls[function].values())
+        for callee in reached:
+            reached += set(calls[callee].values()) - set(reached)
+        return function in reached
+
+    recursive = [function for function in namespace.functions if is_recursive(function)]
+    for function, callees in calls.items():
+        for call, callee in callees.items():
+            if callee in recursive:
+                depth = syntax.expression("depth__ + 1" if function in recursive else "0", call)
+                call.args.append(depth)  # type: ignore[attr-defined]
+    for function in recursive:
+        definition = function.definition
+        definition.args.args.append(ast.arg("depth__"))
+        site = namespace.site(function, definition, "A function calls itself too deeply. Loop over a stack.")
+        definition.body[:0] = statements(
+            f"if depth__ > {MOST_DEPTH}: raise ERROR({site})",
+            definition,
+            ERROR=namespace.constant(InterpreterNeededError),
+        )

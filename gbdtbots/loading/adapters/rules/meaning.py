@@ -18,8 +18,10 @@ def keep_pythons_meaning(namespace: Namespace) -> None:
     risky = {function: generators.risky_statements(function, program, namespace) for function in functions}
     for function in functions:
         definition = function.definition
-        loops = [node for node in ast.walk(definition) if flow.may_be_endless(node)]
+        loops = [node for node in ast.walk(definition) if flow.may_be_endless(node, namespace)]
         Stores(function, program, namespace, risky[function]).generic_visit(definition)
         Operators(function, namespace).generic_visit(ast.fix_missing_locations(definition))
         flow.guard_unassigned(function, namespace)
         flow.limit_rounds(function, loops, namespace)
+        ast.fix_missing_locations(definition)
+    flow.limit_depth(program, namespace)

@@ -44,7 +44,7 @@ class Operators(ast.NodeTransformer):
         return is_set or (isinstance(node, ast.List) and not node.elts)
 
     def visit(self, node: Any) -> Any:
-        if (value := _folded(node)) is not None:
+        if (value := folded(node)) is not None:
             fits = isinstance(value, float) or arithmetic.LOWEST <= value <= arithmetic.HIGHEST
             found = ast.Constant(value) if fits else self._call(arithmetic.too_large, ast.Constant(0))
         else:
@@ -145,17 +145,17 @@ class Operators(ast.NodeTransformer):
 
 
 def _has_minus(node: ast.expr) -> bool:
-    value = _folded(node)
+    value = folded(node)
     return value < 0 if value is not None else isinstance(getattr(node, "op", None), ast.USub)
 
 
-def _folded(node: ast.AST) -> Any:
+def folded(node: ast.AST) -> Any:
     """The value of arithmetic on constants, which may pass 64 bits on the way. Otherwise None."""
     if isinstance(node, ast.Constant):
         return node.value if isinstance(node.value, int | float) else None
     if not isinstance(node, ast.BinOp | ast.UnaryOp) or type(node.op) not in _OPERATIONS:
         return None
-    operands = [_folded(each) for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
+    operands = [folded(each) for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
     if None in operands or (isinstance(node.op, ast.Pow | ast.LShift) and operands[1] > LARGEST_FOLDED_POWER):
         return None
     with suppress(ArithmeticError, TypeError, ValueError):  # the line may never be reached

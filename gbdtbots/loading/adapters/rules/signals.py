@@ -2,6 +2,8 @@
 
 MOST_ROUNDS = 1_000_000
 """Of one loop, in one call. Compiled code cannot be interrupted, so it has to give up by itself."""
+MOST_DEPTH = 2000
+"""Of a function that calls itself. Past the end of the stack, the process would crash."""
 
 
 class InterpreterNeededError(Exception):
