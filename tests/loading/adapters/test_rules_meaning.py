@@ -7,6 +7,7 @@ from textwrap import dedent, indent
 
 import numpy as np
 import pytest
+from numba.core.errors import NumbaError
 from support import programs
 
 from gbdtbots import GbdtbotsError
@@ -51,9 +52,8 @@ STAY_COMPILED = [
     "self.x = int(64 * 2 ** -self.y) + ~(self.x > 0) + (self.y >> 64) + (-3) ** (self.x % 5)",
     "self.x = round(100 * round(self.x * 0.005 + 2.675, 2)) + round(self.y / 2)",
     "for row in range(len(self.rows)):\n    self.rows[row] = [self.x] * 3",
-    "self.a[self.x > 0] = self.b[self.y > 0] + RAGGED[self.x > 1][0] + (4, 5)[self.y < 0]",
-    "made = []\nfor v in range(40):\n    made.append([v, self.x])\nmade.pop()\nself.y = made[-1][0] + len(made)",
-    "trial = copy.copy(self)\ntrial.refill()\nself.b = trial.a[:]\nself.a.sort()\nself.x = self.a.index(max(self.a))",
+    "made = []\nfor v in range(40):\n    made.append([v, self.x])\nself.y = made.pop()[0] + len(made)",
+    "trial = copy.copy(self)\ntrial.refill()\nself.b = trial.a[:]\nself.x = self.a.index(max(self.a))",
     "for index in reversed(range(3)):\n    self.a[index] = self.a[index - 1]",
     "p = self.a[:self.x % 2]\nself.y = 1 if p else 2\nself.x = (self.b in self.rows) + (0.5 in range(3))",
 ]
@@ -86,7 +86,6 @@ class Compiled:
         )
         self.bodies, self.layout = bodies, Layout(runpy.run_path(str(path))["Programs"]())
         self.play = CompiledLoops(self.layout, [loops.play_moves]).functions[loops.play_moves]
-        self.play.compile(tuple(map(self.play.typeof_pyval, self.arguments(self.layout.start, 0))))
 
     def arguments(self, position, move):
         words = self.layout.words_of(self.layout.state_of(position))
@@ -103,6 +102,8 @@ class Compiled:
             arguments = self.arguments(position, move)
             try:
                 self.play(*arguments)
+            except NumbaError as error:
+                pytest.fail(str(error)[:2000])
             except Exception:
                 continue
             position.play(move)

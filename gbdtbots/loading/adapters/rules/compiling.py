@@ -4,8 +4,11 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from numba.core.errors import NumbaError
 
 from gbdtbots.loading.adapters.faults import GameError
 from gbdtbots.loading.adapters.rules.advice import RefusalError, cannot_compile, for_numba
@@ -38,7 +41,8 @@ class CompiledLoops:
         known = {"layout": layout, "position": POSITION}
         names = [translate(self._namespace, loop, known) for loop in loops]
         keep_pythons_meaning(self._namespace)
-        self.functions = dict(zip(loops, self._namespace.finish(names), strict=True))
+        compiled = zip(loops, self._namespace.finish(names), strict=True)
+        self.functions = {loop: partial(_run, function) for loop, function in compiled}
 
     def explain(self, error: Exception) -> GameError:
         """Numba names a place in each function on the way to the fault, the innermost first."""
@@ -81,6 +85,16 @@ class CompiledLoops:
         call = body.call(legal_moves, position, rewrite=_Writing(encode, self._layout).rewrite)
         call.args.append(moves)
         return call
+
+
+def _run(function: Any, *arguments: Any) -> Any:
+    """A crash of the compiler is a refusal. Left to the interpreter, it would recur at every call."""
+    try:
+        return function(*arguments)
+    except Exception as error:
+        if isinstance(error, NumbaError) or getattr(function, "overloads", True):
+            raise
+        raise NumbaError(repr(error)) from error
 
 
 class _Writing(Collecting):

@@ -1,4 +1,4 @@
-"""Guards that follow a function's flow: against a name that has no value yet, and loops and calls without end."""
+"""Guards that follow the flow: against a name that has no value yet, and loops and calls without end."""
 
 import ast
 from typing import Any
@@ -7,10 +7,15 @@ from numba import types
 
 from gbdtbots.loading.adapters.rules import emitting, syntax
 from gbdtbots.loading.adapters.rules.effects import Program
-from gbdtbots.loading.adapters.rules.operators import folded
 from gbdtbots.loading.adapters.rules.functions import Function
 from gbdtbots.loading.adapters.rules.namespace import Namespace
-from gbdtbots.loading.adapters.rules.signals import MOST_DEPTH, MOST_ROUNDS, EndlessLoopError, InterpreterNeededError
+from gbdtbots.loading.adapters.rules.operators import folded
+from gbdtbots.loading.adapters.rules.signals import (
+    MOST_DEPTH,
+    MOST_ROUNDS,
+    EndlessLoopError,
+    InterpreterNeededError,
+)
 from gbdtbots.loading.adapters.rules.syntax import loaded_names, statements, stored_names
 
 GROWING = "append", "extend", "insert"

@@ -5,7 +5,7 @@ An array's `+` would add, its `==` would compare item by item, and its slice wou
 
 import operator
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from numba import types
@@ -29,9 +29,12 @@ ARRAY_AS_VALUE = "A list stands before `and` or `or`. Test its length with `if`.
 def _by_types(choose: Callable[..., Any]) -> Any:
     """A function for compiled code. `choose` gets its arguments' types, and returns its body."""
 
+    @cache  # Numba holds only a weak reference to it
+    def body(*kinds: Any) -> Any:
+        return jit(choose(*kinds), boundscheck=True, error_model="python")
+
     def compiled(typing: Any, *kinds: Any) -> Choice:
-        body = jit(choose(*kinds), boundscheck=True, error_model="python")
-        return as_numba_does(typing, body, *kinds)
+        return as_numba_does(typing, body(*kinds), *kinds)
 
     return (emitting.unary if choose.__code__.co_argcount == 1 else emitting.binary)(
         choose.__name__, compiled
