@@ -15,7 +15,7 @@ VERSION = 3
 """Raise this whenever the player would choose other moves, so that stored results are set aside."""
 LONG_PLAYOUT = 42
 """Where a plain duel has no `playouts`, one ends from this ply on as soon as the heuristic favours a side."""
-SEARCH = SearchSettings(exploration=2.5, first_play_reduction=0)
+SEARCH = SearchSettings(exploration=1.6, first_play_reduction=0)
 """One playout says little, so this explores more than a bot does."""
 TIE_BREAK = 1e-3
 
