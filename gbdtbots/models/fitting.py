@@ -46,6 +46,8 @@ class FitJob:
     seed: int
     starts_from: NDArray[np.float64] | None = None
     """The score for each code of the first column. The first tree gives that, and the others add to it."""
+    stops_early: bool = True
+    """Otherwise the validation loss is only recorded."""
 
 
 class Fit(NamedTuple):
@@ -87,7 +89,7 @@ def _boost(job: FitJob, parameters: dict[str, Any], advance: Advance) -> Fit:
             break
         training_loss.append(booster.eval_train(objective.metric if objective else None)[0][2])
         validation_loss.append(booster.eval_valid(held_out.metric if held_out else None)[0][2])
-        best = int(np.argmin(validation_loss))
+        best = int(np.argmin(validation_loss)) if job.stops_early else len(validation_loss) - 1
         advance(1)
     # The thread count would be the only trace of --workers in the file.
     text = re.sub(r"\[num_threads: \d+\]", "[num_threads: 0]", booster.model_to_string(best + 1))

@@ -25,12 +25,13 @@ class Softmax:
     def __init__(self, rows: TrainingSet) -> None:
         assert rows.groups is not None and rows.log_weights is not None
         self._rows = rows.groups, rows.labels, rows.log_weights
+        self._weights = rows.weights
         self._gradient = np.empty(len(rows.labels), np.float32)
         self._hessian = np.empty(len(rows.labels), np.float32)
         self._up_to_date = False
 
     def metric(self, scores: Scores, dataset: Any = None) -> tuple[str, float, bool]:
-        loss = _softmax(scores, *self._rows, self._gradient, self._hessian)
+        loss = _softmax(scores, *self._rows, self._weights, self._gradient, self._hessian)
         self._up_to_date = True  # the next tree starts from these same scores
         return "cross_entropy", loss, False
 
@@ -47,13 +48,15 @@ def _softmax(
     groups: NDArray[np.int64],
     labels: Floats,
     log_weights: Floats,
+    weights: Floats | None,
     gradient: Floats,
     hessian: Floats,
 ) -> float:
-    loss = 0.0
+    """A position weighs as much as its rows do."""
+    loss = total_weight = 0.0
     for group in range(len(groups) - 1):
         first, last = groups[group], groups[group + 1]
-        highest = -math.inf
+        highest, weight = -math.inf, 1.0 if weights is None else weights[first]
         for row in range(first, last):
             highest = max(highest, scores[row] + log_weights[row])
         total = 0.0
@@ -61,10 +64,13 @@ def _softmax(
             logit = scores[row] + log_weights[row] - highest
             gradient[row] = np.exp(np.float32(logit))
             total += gradient[row]
-            loss -= labels[row] * logit
-        loss += math.log(total)
+            loss -= weight * labels[row] * logit
+        loss, total_weight = loss + weight * math.log(total), total_weight + weight
         for row in range(first, last):
             share = gradient[row] / total
             gradient[row] = share - labels[row]
             hessian[row] = max(share * (1 - share), abs(gradient[row]) / MAX_STEP, MIN_HESSIAN)
-    return loss / (len(groups) - 1)
+            if weights is not None:
+                gradient[row] *= weights[row]
+                hessian[row] *= weights[row]
+    return loss / total_weight

@@ -22,13 +22,13 @@ from gbdtbots.models.memory import fit_bytes, spare_bytes
 from gbdtbots.models.stacking import fit_stack
 from gbdtbots.pipeline.checks import newer_batch_hint
 from gbdtbots.pipeline.learners import learner_for
-from gbdtbots.pipeline.samples.selection import Examples
+from gbdtbots.pipeline.samples.selection import Examples, TooFewRowsError
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import derive_seed
 from gbdtbots.settings.pace import pace_of
-from gbdtbots.store.generations import StoredModel, TrainingInfo
-from gbdtbots.store.manifests import DamagedFileError, checksum
+from gbdtbots.store.generations import ModelName, StoredModel, TrainingInfo
+from gbdtbots.store.manifests import checksum
 from gbdtbots.store.run import Run
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
 from gbdtbots.version import __version__
@@ -42,17 +42,26 @@ _SMALLER = {
 def fit_generation(
     run: Run, generation: int, window: Window, device: Device, threads: int, progress: Progress
 ) -> None:
-    models: dict[ModelKind, StoredModel] = {}
-    dumps: dict[ModelKind, Any] = {}
+    models: dict[ModelName, StoredModel] = {}
+    dumps: dict[ModelName, Any] = {}
     _require_memory(run, window, "value", _value_rows(run, window))  # choosing the rows takes memory too
-    testimony = Testimony(run.game, _witness_games(run, window))
-    for kind in MODEL_KINDS:
-        value = models.get("value")
-        models[kind], dumps[kind] = _fit_model(
-            run, generation, kind, window, value, device, threads, progress
-        )
-        info = models[kind].info
-        info.witnesses = testimony.witnesses({each.name for each in game_features(info)}, kind == "policy")
+    testimony, learner = Testimony(run.game, _witness_games(run, window)), learner_for(run.settings)
+    started = time.perf_counter()
+
+    def fit(name: ModelName, examples: Examples) -> Scorer:
+        nonlocal started
+        models[name], booster = _fit_model(run, generation, name, window, examples, device, threads, progress)
+        if name in MODEL_KINDS:
+            dumps[name] = booster.dump_model()
+        info = models[name].info
+        info.witnesses = testimony.witnesses({each.name for each in game_features(info)}, name != "value")
+        info.seconds, started = time.perf_counter() - started, time.perf_counter()
+        return Scorer(run.game, models[name])
+
+    try:
+        learner.fit_moves(run, generation, window, fit("value", learner.value_examples(window, run.seed)), fit)
+    except TooFewRowsError as error:
+        raise GbdtbotsError(f"{error}{newer_batch_hint(run, window.head)}") from None
     run.generation(generation).write(models, dumps)
 
 
@@ -91,47 +100,34 @@ def _require_memory(run: Run, window: Window, kind: ModelKind, rows: int) -> Non
         )
 
 
-def _examples(run: Run, window: Window, kind: ModelKind, value: StoredModel | None) -> Examples:
-    learner = learner_for(run.settings)
-    try:
-        examples = (
-            learner.move_examples(window, run.seed, Scorer(run.game, value))
-            if value
-            else learner.value_examples(window, run.seed)
-        )
-    except DamagedFileError:
-        raise
-    except GbdtbotsError as too_few:
-        raise GbdtbotsError(f"{too_few}{newer_batch_hint(run, window.head)}") from None
-    _require_memory(run, window, kind, sum(len(side.labels) for side in examples[1:]))
-    return examples
-
-
 def _fit_model(
     run: Run,
     generation: int,
-    kind: ModelKind,
+    name: ModelName,
     window: Window,
-    value: StoredModel | None,
+    examples: Examples,
     device: Device,
     threads: int,
     progress: Progress,
-) -> tuple[StoredModel, Any]:
-    started = time.perf_counter()
+) -> tuple[StoredModel, lightgbm.Booster]:
+    kind: ModelKind = "value" if name == "value" else "policy"
+    objective, training, validation, merged, stops_early = examples
+    _require_memory(run, window, kind, len(training.labels) + len(validation.labels))
     features = list(columns_of(run.game, kind))
     names = [feature.name for feature in features]
-    objective, training, validation = _examples(run, window, kind, value)
     job = FitJob(
         objective=objective,
         columns=names,
         training=training,
         validation=validation,
-        settings=getattr(run.settings, kind),
-        seed=derive_seed(run.seed, generation, kind),
+        settings=merged or getattr(run.settings, kind),
+        seed=derive_seed(run.seed, generation, name),
+        stops_early=stops_early,
     )
-    label = f"Generation {generation}: {kind} model on {len(training.labels):,} rows"
+    label = f"Generation {generation}: {name} model on {len(training.labels):,} rows"
     with progress.task(label, job.settings.trees, "trees") as advance:
-        stack = partial(fit_stack, job, features, features_of(run.game, kind), run.settings.features)
+        offered = None if merged else features_of(run.game, kind)
+        stack = partial(fit_stack, job, features, offered, run.settings.features)
         (fitted, features, tables, table_features), device_name = device.fit(
             len(training.labels) * len(features), lambda where: stack(where, threads, advance), progress.note
         )
@@ -159,7 +155,7 @@ def _fit_model(
         importance_gain=dict(zip(names, booster.feature_importance("gain").tolist(), strict=True)),
         importance_splits=dict(zip(names, booster.feature_importance("split").tolist(), strict=True)),
         device=device_name,
-        seconds=time.perf_counter() - started,
+        seconds=0,
         libraries={"gbdtbots": __version__, "python": platform.python_version()}
         | {name: version(name) for name in ("lightgbm", "numpy", "numba")},
         description=description_of(run.game),
@@ -167,4 +163,4 @@ def _fit_model(
         table_features=list(table_features),
         tables_checksum=checksum(packed) if tables else "",
     )
-    return StoredModel(fitted.text, info, packed), booster.dump_model()
+    return StoredModel(fitted.text, info, packed), booster

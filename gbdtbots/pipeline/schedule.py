@@ -36,6 +36,9 @@ GATE_SHARE = 0.03
 """Of self-play's cost."""
 MEASURING_SHARE = 0.1
 MAX_CHUNKS = 5_000
+MIXED_POSITIONS = 50_000
+"""The least that a batch of a mixed strategy holds. Its models keep their size, and its batches nearly do."""
+MIXED_GROWTH = 0.1
 
 
 class Timing(NamedTuple):
@@ -118,6 +121,8 @@ def _balanced_seconds(timing: Timing) -> float:
 
 
 def _wanted_games(now: Situation) -> int:
+    if now.learner.mixes:
+        return _mixed_games(now)
     games = BATCH_GROWTH * now.games_played
     if timing := now.timing:
         speed = timing.games / timing.play_seconds
@@ -127,10 +132,28 @@ def _wanted_games(now: Situation) -> int:
     return max(int(min(games, now.largest_window / 3)), _smallest_batch(now))
 
 
+def _mixed_games(now: Situation) -> int:
+    """It is the number of generations that makes the mean converge. Games may take half as long as the rest."""
+    games = MIXED_POSITIONS / now.game_length
+    if timing := now.timing:
+        balanced = timing.games / timing.play_seconds * timing.other_seconds / 2
+        games = max(games, min(balanced, MIXED_GROWTH * now.games_played))
+    return max(int(games), _smallest_batch(now))
+
+
 def _sizes(now: Situation, games: int, finish: float = 1, last: bool = False) -> dict[str, Any]:
     """The settings of a generation with about this many games, without those that the user fixed."""
     sizes = _batch(now, games)
-    games = sizes["self_play.games"]
+    if not now.learner.mixes:
+        sizes |= _learning(now, sizes["self_play.games"], finish)
+    if now.measuring_share > MEASURING_SHARE and not last:
+        sizes["arena.baseline_games"] = 0
+    return {key: value for key, value in sizes.items() if key not in now.fixed}
+
+
+def _learning(now: Situation, games: int, finish: float) -> dict[str, Any]:
+    """The window, the models, the search and the gate."""
+    sizes: dict[str, Any] = {}
     window_games = _window_games(now, games, finish)
     if not now.has_imports:  # they are the oldest games, and the species' own window keeps them
         sizes |= {"window.max_games": window_games, "window.growth": 1.0}
@@ -139,10 +162,7 @@ def _sizes(now: Situation, games: int, finish: float = 1, last: bool = False) ->
     if now.learner.searches:
         sizes |= _search(now, sizes["policy.max_positions"] / finish / (window_games * now.game_length))
     sizes |= now.learner.timed_settings()
-    sizes |= _gate(now, games, _move_cost(now, sizes))
-    if now.measuring_share > MEASURING_SHARE and not last:
-        sizes["arena.baseline_games"] = 0
-    return {key: value for key, value in sizes.items() if key not in now.fixed}
+    return sizes | _gate(now, games, _move_cost(now, sizes))
 
 
 def _batch(now: Situation, games: int) -> dict[str, Any]:
@@ -231,7 +251,7 @@ def _seconds(now: Situation, games: int, finish: float = 1) -> float:
     window_games = min(_window_games(now, games, finish), now.games_played + games)
     # Much of the work besides self-play grows with the window alone.
     more_trees = keys["value.trees"] / timing.settings.value.trees
-    fitting = window_games / timing.window_games * more_trees**0.8
+    fitting = 1 if now.learner.mixes else window_games / timing.window_games * more_trees**0.8
     seconds = timing.play_seconds * dearer * games / timing.games + timing.other_seconds * max(fitting, 1)
     return float(seconds * (1 + min(now.measuring_share, MEASURING_SHARE)))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from gbdtbots.models.devices import Device, choose_device
 from gbdtbots.pipeline.budget import TimeBudget
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.pipeline.sampling import build_samples
 from gbdtbots.progress import Progress
@@ -36,7 +37,8 @@ class Training:
         self, run: Run, window: Window, generation: int, progress: Progress, afresh: bool = False
     ) -> None:
         """`run` is this training's, under a generation's settings."""
-        built = build_samples(run, window.batches, self.workers, progress, afresh, generation)
+        batches = learner_for(run.settings).batches_read(run, window)
+        built = build_samples(run, batches, self.workers, progress, afresh, generation)
         self.run = self.run.described_as(built.description)
 
     @cached_property

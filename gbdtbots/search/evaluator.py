@@ -36,5 +36,5 @@ def require_searchable(game: Game, who: str) -> None:
     if game.has_hidden_information:
         raise UsageError(
             f"{who} searches, which needs perfect information; {game.name} has hidden information. "
-            "Use the species gbdt_q, which plays without a search."
+            "Use the species gbdt, or one that extends it, which learns a mixed strategy there."
         )

@@ -46,7 +46,7 @@ class SearchSettings(Section):
 class SelfPlaySettings(Section):
     games: int = Field(1024, ge=1, le=MAX_GAMES)
     """Games in a batch."""
-    chunk_games: int = Field(256, ge=1, le=1024)
+    chunk_games: int = Field(256, ge=1, le=8192)
     """Games that one worker plays side by side, into one replay file."""
     random_opening_plies: CountOrZero = 4
     """Each game starts with up to this many random moves, to see positions that good play avoids."""
@@ -197,6 +197,19 @@ class QSettings(Section):
     """Those moves' weight together, against 1 for the played move. Higher stays closer to the records."""
 
 
+class MixedSettings(Section):
+    enabled: bool = False
+    """Learn a mixed strategy without a search. `gbdt` does wherever something is hidden."""
+    exploration: Share = 0.05
+    """Share of random moves in self-play."""
+    td_lambda: Share = 0.5
+    """A move is judged by the value of its seat's next decision at 0, and by the result at 1."""
+    sharpness: float = Field(20.0, gt=0)
+    """Self-play's softmax multiplies the advantages by up to this. It gets there over the generations."""
+    max_rows: int = Field(200_000, ge=100)
+    """Each model is fitted on a weighted sample of at most this many distinct rows."""
+
+
 class Settings(Section):
     search: SearchSettings = SearchSettings()
     self_play: SelfPlaySettings = SelfPlaySettings()
@@ -208,6 +221,7 @@ class Settings(Section):
     arena: ArenaSettings = ArenaSettings()
     storage: StorageSettings = StorageSettings()
     q: QSettings = QSettings()
+    mixed: MixedSettings = MixedSettings()
 
     @classmethod
     def from_keys(cls, values: Mapping[str, Any], origin: str) -> "Settings":

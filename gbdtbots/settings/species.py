@@ -38,6 +38,7 @@ class Species:
             tables += [content.get("chance", {}) if game.has_chance else {}]
             tables += [content.get("solitaire", {}) if is_solitaire(game) else {}]
             tables += [content.get(pace_of(game).species_table or "", {})]
+            tables += [content.get("hidden", {}) if game.has_hidden_information else {}]
             tables += [per_game.get(name.lower(), {}) for name in (game.name.partition(":")[0], game.name)]
             for table in tables:
                 values.update(dotted(table))
@@ -53,7 +54,7 @@ class Species:
         return Settings.from_keys(self.keys(game) | (overrides or {}), "given with --set")
 
 
-TABLES = ("games", "interpreted", "grid", "chance", "solitaire")
+TABLES = ("games", "interpreted", "grid", "chance", "solitaire", "hidden")
 
 
 def is_solitaire(game: Game) -> bool:
@@ -124,8 +125,8 @@ def _read(path: Path) -> dict[str, Any]:
     tables += [*(games.values() if isinstance(games, dict) else [games])]
     if not all(isinstance(table, dict) for table in tables):
         raise UsageError(
-            f"In {path}, [interpreted], [grid], [chance], [solitaire] and each [games.NAME] must be a "
-            "table of settings. The number of games is `games` under [self_play]."
+            f"In {path}, [interpreted], [grid], [chance], [solitaire], [hidden] and each [games.NAME] "
+            "must be a table of settings. The number of games is `games` under [self_play]."
         )
     for table in tables:  # a slip in another game's table should not wait for that game
         Settings.from_keys(dict(dotted(table)), f"in {path}")

@@ -64,9 +64,8 @@ class DataFolder:
 
     def default_species(self, game: Game) -> str:
         """What a call means that names no species: that of the game's only run, and else `gbdt`."""
-        if len(species := self.species_with_runs(game)) == 1:
-            return species[0]
-        return "gbdt_q" if game.has_hidden_information else DEFAULT_SPECIES  # gbdt would have to peek
+        species = self.species_with_runs(game)
+        return species[0] if len(species) == 1 else DEFAULT_SPECIES
 
     def open_run(self, game: Game, species: str | None = None) -> Run:
         """The run as it was left, or as a new one would begin. Nothing is written."""

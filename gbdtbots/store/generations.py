@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -13,6 +13,9 @@ from gbdtbots.loading.witnesses import Witnesses
 from gbdtbots.store.atomic import staged_folder, write_files
 from gbdtbots.store.manifests import DamagedFileError, Versioned, checksum, encode, read_manifest
 from gbdtbots.store.shards import ModelKind
+
+ModelName = Literal["value", "policy", "advantage"]
+"""Only self-play of a mixed strategy has the last, which reads the policy's columns and has no dump."""
 
 
 class TrainingInfo(Versioned, kw_only=True):
@@ -68,16 +71,16 @@ class GenerationFolder:
     refit: str = field(default="", kw_only=True, compare=False)
     """The command that would fit it again."""
 
-    def model_path(self, kind: ModelKind) -> Path:
+    def model_path(self, kind: ModelName) -> Path:
         return self.path / f"{kind}_model_{self.number:06d}.txt"
 
-    def tables_path(self, kind: ModelKind) -> Path:
+    def tables_path(self, kind: ModelName) -> Path:
         return self.path / f"{kind}_tables_{self.number:06d}.npz"
 
-    def info_path(self, kind: ModelKind) -> Path:
+    def info_path(self, kind: ModelName) -> Path:
         return self.path / f"{kind}_model_training_info_{self.number:06d}.json"
 
-    def dump_path(self, kind: ModelKind) -> Path:
+    def dump_path(self, kind: ModelName) -> Path:
         return self.path / f"{kind}_model_lightgbm_dump_{self.number:06d}.json"
 
     @property
@@ -85,13 +88,13 @@ class GenerationFolder:
         refit = self.refit or f"train generation {self.number} with --force."
         return f"Restore it from a backup, or refit it: {refit}"
 
-    def info(self, kind: ModelKind) -> TrainingInfo:
+    def info(self, kind: ModelName) -> TrainingInfo:
         info = read_manifest(self.info_path(kind), TrainingInfo, self._fix)
         if info is None:
             raise DamagedFileError(f"{self.info_path(kind)} is missing. {self._fix}")
         return info
 
-    def read(self, kind: ModelKind) -> StoredModel:
+    def read(self, kind: ModelName) -> StoredModel:
         """Checked against its checksum, because LightGBM aborts the process on a cut file."""
         info, path = self.info(kind), self.model_path(kind)
         if not path.exists():
@@ -105,13 +108,14 @@ class GenerationFolder:
             raise DamagedFileError(f"The file of tables {path} is missing, cut or altered. {self._fix}")
         return StoredModel(text, info, tables)
 
-    def write(self, models: Mapping[ModelKind, StoredModel], dumps: Mapping[ModelKind, Any]) -> None:
+    def write(self, models: Mapping[ModelName, StoredModel], dumps: Mapping[ModelName, Any]) -> None:
         files = {}
         for kind, model in models.items():
             files[self.model_path(kind).name] = model.text.encode()
             if model.tables:
                 files[self.tables_path(kind).name] = model.tables
-            files[self.dump_path(kind).name] = msgspec.json.encode(dumps[kind])
+            if kind in dumps:
+                files[self.dump_path(kind).name] = msgspec.json.encode(dumps[kind])
             files[self.info_path(kind).name] = encode(model.info)
         with staged_folder(self.path) as folder:
             write_files(folder, files)

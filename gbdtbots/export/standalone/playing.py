@@ -1,6 +1,7 @@
 """The bot of a standalone file."""
 
 import gc
+import hashlib
 import math
 import sys
 import time
@@ -95,7 +96,8 @@ class PlainBot:
     def __init__(
         self, models: Models, search: dict[str, Any] | None, simulations: int, level: int | None
     ) -> None:
-        """`search` holds the search's settings, or is None for a bot that plays by action values."""
+        """`search` holds the search's settings, or is None for a bot that does not search."""
+        self._mixes = not search and models.move_objective == "softmax"
         self.game, self.evaluator = models.game, Remembering(models)
         self.search = ReferenceSearch(self.game, self.evaluator, **search) if search else None
         self.level: Level | None = LEVELS[level] if level else None
@@ -119,12 +121,17 @@ class PlainBot:
         mover: Any = None,
         simulations: int | None = None,
         move_time_ms: int | None = None,
+        seed: int | None = None,
     ) -> Any:
-        """A move in notation or, given a position in place of `moves`, one of its `legal_moves()`."""
+        """A move in notation or, given a position in place of `moves`, one of its `legal_moves()`.
+
+        A mixed strategy and a level draw by lot. With a `seed`, the same position gets the same move.
+        """
         is_late = _clock((_limit("move_time_ms", move_time_ms) or math.inf) / 1000)
         most = _limit("simulations", simulations) or (sys.maxsize if move_time_ms else self.simulations)
         game, given = self.game, read_given(self.game, moves, board, mover)
         given.require_mover(game)
+        rng = _lots(seed, game, given.state)
         if self.search:
             most = min(most, self.level.simulations) if self.level else most
             self.evaluator.make_room()
@@ -138,21 +145,36 @@ class PlainBot:
             finally:
                 if collects:
                     gc.enable()
+        elif self._mixes:
+            ranked, proven = self._by_lot(given.state, rng), False
         else:
             ranked, proven = self._by_action_value(given.state), False
         move = ranked[0][0]
         if self.level:
             rows = [MoveAnalysis(str(move), 0, 0, value) for move, value in ranked]
             found = Analysis(str(move), ranked[0][1] or 0, proven, 0, [], rows)
-            move = int(pick(found, self.level, np.random.default_rng()))
+            move = int(pick(found, self.level, rng))
             if game.movers(game.apply(given.state, np.array([ranked[0][0]], np.int32)))[0] == OVER:
                 move = ranked[0][0]
         return given.answer(game, move)
+
+    def _by_lot(self, state: States, rng: np.random.Generator) -> list[tuple[int, float | None]]:
+        """With Gumbel noise on the scores, each move comes first as often as their softmax says."""
+        legal = self.game.legal_moves(state)
+        scores = self.evaluator.move_scores(state, legal) + rng.gumbel(size=len(legal.moves))
+        return [(int(legal.moves[row]), None) for row in np.argsort(-scores)]
 
     def _by_action_value(self, state: States) -> list[tuple[int, float | None]]:
         legal = self.game.legal_moves(state)
         values = self.evaluator.values(state) + self.evaluator.move_scores(state, legal)
         return [(int(legal.moves[row]), float(values[row])) for row in np.argsort(-values, kind="stable")]
+
+
+def _lots(seed: int | None, game: Game, state: States) -> np.random.Generator:
+    """By the position too, or one seed would draw alike at every move."""
+    if seed is None:
+        return np.random.default_rng()
+    return np.random.default_rng(list(hashlib.sha256(f"{seed} {game.text_board(state)}".encode()).digest()))
 
 
 def _clock(seconds: float) -> Callable[[], bool]:

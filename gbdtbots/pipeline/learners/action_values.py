@@ -9,7 +9,7 @@ import numpy as np
 from gbdtbots.game.played import Rows
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models, Scorer, as_values, first_that_loads
 from gbdtbots.models.training_set import ShardRows, TrainingSet
-from gbdtbots.pipeline.learners.learner import Learner, PlayGames
+from gbdtbots.pipeline.learners.learner import Fitter, Learner, PlayGames
 from gbdtbots.pipeline.learners.returns import ReturnLabels
 from gbdtbots.pipeline.learners.sparring import Sparring, earlier_champions
 from gbdtbots.pipeline.samples.labels import Labeller
@@ -60,10 +60,10 @@ class ActionValueLearner(Learner):
             for batch in batches
         }
 
-    def move_examples(self, window: Window, seed: int, value: Scorer) -> Examples:
-        take = partial(_take_advantages, self.settings, seed, value)
-        training, validation = map(_weighted, select_parts(window, "policy", self.settings, seed, take))
-        return ADVANTAGE_OBJECTIVE, training, validation
+    def fit_moves(self, run: Run, generation: int, window: Window, value: Scorer, fit: Fitter) -> None:
+        take = partial(_take_advantages, self.settings, run.seed, value)
+        training, validation = map(_weighted, select_parts(window, "policy", self.settings, run.seed, take))
+        fit("policy", Examples(ADVANTAGE_OBJECTIVE, training, validation))
 
 
 def _take_advantages(

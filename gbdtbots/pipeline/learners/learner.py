@@ -14,12 +14,15 @@ from gbdtbots.pipeline.samples.selection import Examples, select_rows
 from gbdtbots.pipeline.samples.window import Window
 from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.settings.schema import Settings
+from gbdtbots.store.generations import ModelName
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.run import Run
 
 PlayGames = Callable[[list[str], np.random.Generator], list[Replay]]
 """Plays a game for each id, in a worker."""
+Fitter = Callable[[ModelName, Examples], Scorer]
+"""Fits one of a generation's models."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Learner(ABC):
     settings: Settings
     searches: ClassVar[bool]
     """Whether its players think in simulations, guided by the value model."""
+    mixes: ClassVar[bool] = False
+    """Whether its players draw their moves by lot. It then needs many generations, and no gate."""
     lesson_without_result: ClassVar[str]
     """What an imported game that has no result teaches."""
 
@@ -54,9 +59,13 @@ class Learner(ABC):
     def labellers(self, run: Run, batches: Sequence[int], generation: int) -> dict[int, Labeller]:
         """Each batch's, for the fit of `generation`."""
 
+    def batches_read(self, run: Run, window: Window) -> list[int]:
+        """Those whose shards a fit needs."""
+        return window.batches
+
     def value_examples(self, window: Window, seed: int) -> Examples:
-        return "cross_entropy", *select_rows(window, "value", self.settings, seed)
+        return Examples("cross_entropy", *select_rows(window, "value", self.settings, seed))
 
     @abstractmethod
-    def move_examples(self, window: Window, seed: int, value: Scorer) -> Examples:
-        """For the per-move model, which is fitted after the same generation's `value` model."""
+    def fit_moves(self, run: Run, generation: int, window: Window, value: Scorer, fit: Fitter) -> None:
+        """Have the policy model fitted, and any other of moves. `value` is the same generation's."""

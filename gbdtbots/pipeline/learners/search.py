@@ -9,7 +9,7 @@ from msgspec import UNSET
 from gbdtbots.game import Game
 from gbdtbots.models.bot import Models, Scorer
 from gbdtbots.notation.lines import follow
-from gbdtbots.pipeline.learners.learner import Learner, PlayGames
+from gbdtbots.pipeline.learners.learner import Fitter, Learner, PlayGames
 from gbdtbots.pipeline.samples.labels import Labeller, SearchLabels
 from gbdtbots.pipeline.samples.selection import Examples, select_rows
 from gbdtbots.pipeline.samples.window import Window
@@ -46,8 +46,8 @@ class SearchLearner(Learner):
     def labellers(self, run: Run, batches: Sequence[int], generation: int) -> dict[int, Labeller]:
         return dict.fromkeys(batches, SearchLabels(self.settings.samples))
 
-    def move_examples(self, window: Window, seed: int, value: Scorer) -> Examples:
-        return "softmax", *select_rows(window, "policy", self.settings, seed)
+    def fit_moves(self, run: Run, generation: int, window: Window, value: Scorer, fit: Fitter) -> None:
+        fit("policy", Examples("softmax", *select_rows(window, "policy", self.settings, run.seed)))
 
     def _play(self, name: str, bot: Models, ids: list[str], rng: np.random.Generator) -> list[Replay]:
         """The champion in every seat."""

@@ -15,7 +15,7 @@ from gbdtbots.game.played import Rows
 from gbdtbots.models.training_set import Objective, ShardRows, TrainingSet
 from gbdtbots.pipeline.samples.window import Slice, Window
 from gbdtbots.seeds import derive_seed, seeded
-from gbdtbots.settings.schema import Settings
+from gbdtbots.settings.schema import ModelSettings, Settings
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.shards import ModelKind, ShardManifest
 
@@ -25,6 +25,10 @@ Keys = NDArray[np.uint64]
 MINOR_SHARE = 0.02
 
 
+class TooFewRowsError(GbdtbotsError):
+    """The games leave nothing to fit a model on, or nothing to validate it on."""
+
+
 class Part(NamedTuple):
     rows: ShardRows
     labels: Floats
@@ -32,8 +36,15 @@ class Part(NamedTuple):
     log_weights: Floats
 
 
-Examples = tuple[Objective, TrainingSet, TrainingSet]
-"""What a model is fitted to, its training rows and its validation rows."""
+class Examples(NamedTuple):
+    """What a model is fitted to."""
+
+    objective: Objective
+    training: TrainingSet
+    validation: TrainingSet
+    merged: ModelSettings | None = None
+    """The settings for rows that each stand for many equal ones. Such rows get trees alone, and no tables."""
+    stops_early: bool = True
 
 
 def select_rows(
@@ -84,7 +95,7 @@ def select_parts(
             parts.append(take(piece, starts, inside & sampled & wanted))
     if not all(sum(len(part.labels) for part in parts) for parts in sides):
         lacks = "a result" if kind == "value" else "a move to learn from"
-        raise GbdtbotsError(
+        raise TooFewRowsError(
             f"Too few positions to fit and validate the {kind} model: {len(all_families)} of the window's "
             f"games have {lacks}. Add games, or raise window.positions_per_batch "
             "or policy.max_positions if either is set low."

@@ -64,6 +64,13 @@ def play_match_games(
     return play_games(game, players, tables, rng)
 
 
+def past_max_plies(game: Game) -> GbdtbotsError:
+    return GbdtbotsError(
+        f"A game of {game.name} went on past its max_plies of {game.max_plies}. "
+        "Raise that limit, or make the rules end the game."
+    )
+
+
 def _blank_replay(game: Game, players: Sequence[Player], table: Table) -> Replay:
     return Replay(
         id=table.id,
@@ -165,10 +172,7 @@ class _Hall:
             replay.policies.append(policy)
             replay.simulations += simulations
             if len(replay.moves) > game.max_plies:
-                raise GbdtbotsError(
-                    f"A game of {game.name} went on past its max_plies of {game.max_plies}. "
-                    "Raise that limit, or make the rules end the game."
-                )
+                raise past_max_plies(game)
         if choices.seat_values is not None:
             self._annotate(at, "seat_values", choices.seat_values)
         self.states[at] = game.apply(states, choices.moves)

@@ -17,8 +17,8 @@ def distinct_openings(game: Game, count: int, plies: int, rng: np.random.Generat
 
     They are `plies` long, or longer if that gives too few, up to a third of the longest game.
     """
-    if game.has_chance or plies == 0:
-        return [[] for _ in range(count)]  # chance brings its own variety
+    if game.has_chance or game.has_hidden_information or plies == 0:
+        return [[] for _ in range(count)]  # chance brings its own variety, and so do mixed strategies
     wanted = min(count, MAX_OPENINGS)
     states = game.start(1)
     lines: list[list[int]] = [[]]

@@ -54,6 +54,8 @@ class MoveAnalysis:
     prior: float
     value: float | None
     """For the mover, or None if the search never tried it."""
+    probability: float = 0.0
+    """How often the bot plays it."""
 
 
 @dataclass(frozen=True)

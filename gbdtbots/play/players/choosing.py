@@ -27,7 +27,8 @@ class ChoosingAgent(Agent):
                 go.report(analyses, seconds)
 
         choices = self.bot.think(turn, replace(go, report=report))
-        texts = list(map(self.choose, latest[0], map(len, turn.histories)))
+        found = map(_with_first, latest[0], self.game.move_texts(turn.states, choices.moves))
+        texts = list(map(self.choose, found, map(len, turn.histories)))
         # Nobody passes over a best move that ends the game.
         ends = self.game.movers(self.game.apply(turn.states, choices.moves)) == OVER
         return choices._replace(moves=np.where(ends, choices.moves, self.game.find_moves(turn.states, texts)))
@@ -40,3 +41,8 @@ class ChoosingAgent(Agent):
 
     def close(self) -> None:
         self.bot.close()
+
+
+def _with_first(found: Analysis, chosen: str) -> Analysis:
+    """A bot that draws its move may have drawn another than its likeliest."""
+    return replace(found, moves=sorted(found.moves, key=lambda move: move.move != chosen))

@@ -62,7 +62,7 @@ class GreedyAgent(Agent):
         texts = self.game.move_texts(state.repeat(len(order)), legal.moves[order])
         ranked = values[order].clip(-1, 1).tolist()
         moves = [
-            MoveAnalysis(text, 0, float(text == texts[0]), value)
+            MoveAnalysis(text, 0, float(text == texts[0]), value, float(text == texts[0]))
             for text, value in zip(texts, ranked, strict=True)
         ]
         rival = -ranked[0] if self.game.is_duel else None

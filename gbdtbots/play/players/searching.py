@@ -159,7 +159,7 @@ class SearchAgent(Agent):
         texts = game.move_texts(state.repeat(len(rows)), found.moves[rows])
         figures = (column[rows].tolist() for column in (found.visits, found.priors, found.values))
         moves = [
-            MoveAnalysis(text, visits, prior, None if math.isnan(value) else value)
+            MoveAnalysis(text, visits, prior, None if math.isnan(value) else value, float(text == texts[0]))
             for text, visits, prior, value in zip(texts, *figures, strict=True)
         ]
         line = []
