@@ -59,7 +59,9 @@ def fit_generation(
         return Scorer(run.game, models[name])
 
     try:
-        learner.fit_moves(run, generation, window, fit("value", learner.value_examples(window, run.seed)), fit)
+        learner.fit_moves(
+            run, generation, window, fit("value", learner.value_examples(window, run.seed)), fit
+        )
     except TooFewRowsError as error:
         raise GbdtbotsError(f"{error}{newer_batch_hint(run, window.head)}") from None
     run.generation(generation).write(models, dumps)

@@ -133,7 +133,7 @@ def _wanted_games(now: Situation) -> int:
 
 
 def _mixed_games(now: Situation) -> int:
-    """It is the number of generations that makes the mean converge. Games may take half as long as the rest."""
+    """The mean converges with the number of generations, so games take only half as long as the rest."""
     games = MIXED_POSITIONS / now.game_length
     if timing := now.timing:
         balanced = timing.games / timing.play_seconds * timing.other_seconds / 2

@@ -22,7 +22,7 @@ from gbdtbots.store.replays import Replay
 
 
 class StrategyLabels(Labeller):
-    """A position gets its mover's result, and a move its probability. The move that was played comes first."""
+    """A position gets its mover's result, and a move its probability. The played move comes first."""
 
     @property
     def recipe(self) -> object:

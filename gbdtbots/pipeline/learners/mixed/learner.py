@@ -10,10 +10,12 @@ from typing import TypeVar
 
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models, Scorer
 from gbdtbots.models.strategy import Strategy, softmax
+from gbdtbots.models.training_set import Objective
 from gbdtbots.pipeline.learners.learner import Fitter, Learner, PlayGames
 from gbdtbots.pipeline.learners.mixed.labels import StrategyLabels
 from gbdtbots.pipeline.learners.mixed.memory import recall, take_in
 from gbdtbots.pipeline.learners.mixed.playing import self_play
+from gbdtbots.pipeline.learners.mixed.pools import Pool
 from gbdtbots.pipeline.learners.mixed.samples import value_pools
 from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.selection import Examples, TooFewRowsError
@@ -22,15 +24,13 @@ from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.play.players.mixed import MixedPlayer
 from gbdtbots.seeds import seeded
 from gbdtbots.store.generations import ModelName
-from gbdtbots.models.training_set import Objective
-from gbdtbots.pipeline.learners.mixed.pools import Pool
 from gbdtbots.store.records import BatchRecord
 from gbdtbots.store.run import UNTRAINED, Run
 
 Found = TypeVar("Found")
 
-FIRST_SHARPNESS = 6
-"""It grows by one with each generation, as the advantages come to rest on more games."""
+FIRST_SHARPNESS, SHARPNESS_STEP = 3, 0.5
+"""A sharp strategy overshoots, until the advantages rest on many generations."""
 
 
 class MixedLearner(Learner):
@@ -55,7 +55,7 @@ class MixedLearner(Learner):
         return partial(self_play, run.player_name(generation), strategy, record.epsilon)
 
     def _sharpness(self, generation: int) -> float:
-        return min(FIRST_SHARPNESS + generation - 2, self.settings.mixed.sharpness)
+        return min(FIRST_SHARPNESS + SHARPNESS_STEP * (generation - 2), self.settings.mixed.sharpness)
 
     def labellers(self, run: Run, batches: Sequence[int], generation: int) -> dict[int, Labeller]:
         return dict.fromkeys(batches, StrategyLabels(self.settings.samples, as_recorded=True))

@@ -47,7 +47,10 @@ def recall(run: Run, head: int) -> Recalled:
         if (path := _path(run, batches[count - 1])).exists():
             with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path) as arrays:
                 if arrays["origin"] == _origin(run, batches[:count]):
-                    pools = (Pool(*(arrays[f"{kind}_{name}"] for name in Pool._fields)) for kind in MovePools._fields)
+                    pools = (
+                        Pool(*(arrays[f"{kind}_{name}"] for name in Pool._fields))
+                        for kind in MovePools._fields
+                    )
                     return Recalled(MovePools(*pools), path, batches[count:])
     return Recalled(None, None, batches)
 
@@ -98,7 +101,9 @@ def _origin(run: Run, batches: list[int]) -> str:
 def _save(run: Run, newest: int, pools: MovePools, earlier: Path | None) -> None:
     """The `earlier` file stays too, for a refit of this generation."""
     arrays = {
-        f"{kind}_{name}": array for kind, pool in pools._asdict().items() for name, array in pool._asdict().items()
+        f"{kind}_{name}": array
+        for kind, pool in pools._asdict().items()
+        for name, array in pool._asdict().items()
     }
     batches = [batch for batch in run.batches() if batch <= newest and run.batch(batch).finished]
     np.savez(content := io.BytesIO(), origin=_origin(run, batches), **arrays)

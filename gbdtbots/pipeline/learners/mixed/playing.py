@@ -52,7 +52,11 @@ def self_play(
     by_row = np.full(len(played.states), None, object)
     for ply, games, policies in steps:
         by_row[played.offsets[games] + ply] = policies
-    texts, seats, policies = game.move_texts(played.states, played.played), played.seats.tolist(), list(by_row)
+    texts, seats, policies = (
+        game.move_texts(played.states, played.played),
+        played.seats.tolist(),
+        list(by_row),
+    )
     built_in, players = is_built_in(game), [name] * game.seats
     replays = [
         Replay(

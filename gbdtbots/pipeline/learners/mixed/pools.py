@@ -34,7 +34,9 @@ class Pool(NamedTuple):
     labels: Scores  # [rows]: weighted means
 
     @classmethod
-    def of(cls, codes: Codes, labels: NDArray[np.floating], weights: Scores, sizes: Rows | None = None) -> Self:
+    def of(
+        cls, codes: Codes, labels: NDArray[np.floating], weights: Scores, sizes: Rows | None = None
+    ) -> Self:
         sizes = np.ones(len(codes), np.int64) if sizes is None else sizes
         keys = _hashed(np.ascontiguousarray(codes), sizes)
         return cls(keys, sizes, weights, np.ones(len(sizes)), codes, labels.astype(np.float64))._merged()
@@ -47,7 +49,11 @@ class Pool(NamedTuple):
         return self._replace(weights=self.weights * factor)
 
     def joined(self, other: "Pool | None", most_rows: int, rng: np.random.Generator) -> Self:
-        both = self if other is None else self._make(map(np.concatenate, zip(self, other, strict=True)))._merged()
+        both = (
+            self
+            if other is None
+            else self._make(map(np.concatenate, zip(self, other, strict=True)))._merged()
+        )
         return both._thinned(most_rows, rng)
 
     def _merged(self) -> Self:
@@ -72,7 +78,9 @@ class Pool(NamedTuple):
 
     def _only(self, examples: Rows) -> Self:
         rows = rows_of(self.offsets[examples], self.sizes[examples])
-        return self._make([*(each[examples] for each in self[:4]), self.codes.take(rows, 0), self.labels[rows]])
+        return self._make(
+            [*(each[examples] for each in self[:4]), self.codes.take(rows, 0), self.labels[rows]]
+        )
 
     def examples(self, objective: Objective, validation: "Pool", settings: ModelSettings) -> Examples:
         """`settings` count rows as they were played, and a merged row stands for many of those."""
@@ -80,7 +88,7 @@ class Pool(NamedTuple):
         changes = {
             "min_leaf_rows": int(settings.min_leaf_rows * merged),
             # LightGBM never returns to a feature that had no gain at a node's parent. Under a softmax the
-            # gradients of a position's moves cancel, so any penalty would bar all that describes the position.
+            # gradients of a position's moves cancel, so a penalty would bar the position's own features.
             "l2": 0 if objective == "softmax" else settings.l2 * merged,
             "feature_fraction": 1 if len(self.labels) <= FEW_ROWS else settings.feature_fraction,
         }

@@ -80,7 +80,9 @@ def move_pools(run: Run, batch: int, baseline: Scorer) -> list[MovePools | None]
                 weights = weight / np.maximum(played[at], LEAST_PROBABILITY)
                 new = MovePools(
                     Pool.of(moves.features.take(starts[at], 0), advantages[at], weights),
-                    Pool.of(moves.features.take(rows, 0), moves.labels[rows], np.full(len(at), weight), sizes[at]),
+                    Pool.of(
+                        moves.features.take(rows, 0), moves.labels[rows], np.full(len(at), weight), sizes[at]
+                    ),
                 )
                 pools[side] = new.joined(pools[side], settings, rng)
                 squares, decisions = squares + float(np.square(advantages[at]).sum()), decisions + len(at)
