@@ -22,7 +22,7 @@ from gbdtbots.play.players.levels import LEVELS
 from gbdtbots.roster.held import HeldModels
 from gbdtbots.settings.schema import Settings
 from gbdtbots.store.destination import Destination
-from gbdtbots.store.generations import StoredModel, TrainingInfo
+from gbdtbots.store.generations import ModelName, StoredModel, TrainingInfo
 from gbdtbots.store.manifests import DamagedFileError, Versioned, checksum, encode, refuse_newer
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
 
@@ -118,7 +118,9 @@ def unpack(game: Game, name: str) -> Unpacked:
             _require_small(archive, path)
             manifest = _read_manifest(archive, path)
             _require_same_rules(game, manifest, path)
-            models = {kind: _read_model(archive, kind, path) for kind in MODEL_KINDS}
+            models: dict[ModelName, StoredModel] = {
+                kind: _read_model(archive, kind, path) for kind in MODEL_KINDS
+            }
         folder = HeldModels(path, manifest.generation, models)
         bot = Models.load(game, folder)
         for scorer in filter(None, (bot.value, bot.policy)):

@@ -139,6 +139,7 @@ def test_a_missing_extra_is_named(cli, monkeypatch):
 def test_a_game_that_the_species_cannot_play_is_refused_before_any_write(cli, data_dir, tmp_path):
     (tmp_path / "a.txt").write_text("roll12")
     bluff = ROOT / "examples" / "bluff.py"
-    assert "has hidden information" in cli("train", bluff, "gbdt", 2, status=2).err
-    assert "has hidden information" in cli("import", bluff, "gbdt", tmp_path / "a.txt", status=2).err
+    (searching := tmp_path / "plain.toml").write_text("search.simulations = 8")
+    assert "has hidden information" in cli("train", bluff, searching, 2, status=2).err
+    assert "has hidden information" in cli("import", bluff, searching, tmp_path / "a.txt", status=2).err
     assert not data_dir.exists()

@@ -175,7 +175,7 @@ def test_every_offered_opponent_moves(ask, client):
     assert {"random", "rollout", "alphabeta"} <= set(players)
     for player in players:
         assert ask("move", player=player, moves="444444", time=10)["token"] in "123567"
-    assert client.get("/internal/game", params={"game": "bluff"}).json()["players"] == ["gbdt_q-1", "random"]
+    assert client.get("/internal/game", params={"game": "bluff"}).json()["players"] == ["gbdt-1", "random"]
 
 
 def test_a_pretrained_bot_is_the_default_opponent(ask, client, runs, monkeypatch):

@@ -4,7 +4,7 @@ A small game has few distinct views, so its pool holds the exact means of any nu
 pool is a sample of them.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +36,7 @@ class Pool(NamedTuple):
     @classmethod
     def of(
         cls, codes: Codes, labels: NDArray[np.floating], weights: Scores, sizes: Rows | None = None
-    ) -> Self:
+    ) -> "Pool":
         sizes = np.ones(len(codes), np.int64) if sizes is None else sizes
         keys = _hashed(np.ascontiguousarray(codes), sizes)
         return cls(keys, sizes, weights, np.ones(len(sizes)), codes, labels.astype(np.float64))._merged()
@@ -45,28 +45,28 @@ class Pool(NamedTuple):
     def offsets(self) -> Rows:
         return np.append(0, self.sizes.cumsum())
 
-    def times(self, factor: float) -> Self:
+    def times(self, factor: float) -> "Pool":
         return self._replace(weights=self.weights * factor)
 
-    def joined(self, other: "Pool | None", most_rows: int, rng: np.random.Generator) -> Self:
-        both = (
-            self
-            if other is None
-            else self._make(map(np.concatenate, zip(self, other, strict=True)))._merged()
-        )
-        return both._thinned(most_rows, rng)
+    def joined(self, other: "Pool | None", most_rows: int, rng: np.random.Generator) -> "Pool":
+        if other is None:
+            return self._thinned(most_rows, rng)
+        pairs: Any = zip(self, other, strict=True)
+        return Pool(*map(np.concatenate, pairs))._merged()._thinned(most_rows, rng)
 
-    def _merged(self) -> Self:
+    def _merged(self) -> "Pool":
         _, firsts, places = np.unique(self.keys, return_index=True, return_inverse=True)
         if len(firsts) == len(self.keys):
             return self
         kept = self._only(firsts)
         targets = rows_of(kept.offsets[places], self.sizes)
-        weights, counts = (np.bincount(places, each) for each in (self.weights, self.counts))
+        weights, counts = (
+            np.bincount(places, each).astype(np.float64) for each in (self.weights, self.counts)
+        )
         sums = np.bincount(targets, self.labels * self.weights.repeat(self.sizes))
         return kept._replace(weights=weights, counts=counts, labels=sums / weights.repeat(kept.sizes))
 
-    def _thinned(self, most_rows: int, rng: np.random.Generator) -> Self:
+    def _thinned(self, most_rows: int, rng: np.random.Generator) -> "Pool":
         """Priority sampling: the light examples that stay are made heavier, to stand for those that go."""
         if len(self.labels) <= most_rows or len(self.keys) == 1:
             return self
@@ -76,11 +76,11 @@ class Pool(NamedTuple):
         kept = self._only(np.sort(order[:count]))
         return kept._replace(weights=np.maximum(kept.weights, priorities[order[count]]))
 
-    def _only(self, examples: Rows) -> Self:
+    def _only(self, examples: Rows) -> "Pool":
         rows = rows_of(self.offsets[examples], self.sizes[examples])
-        return self._make(
-            [*(each[examples] for each in self[:4]), self.codes.take(rows, 0), self.labels[rows]]
-        )
+        keys, sizes, weights, counts = self.keys, self.sizes, self.weights, self.counts
+        of_examples = keys[examples], sizes[examples], weights[examples], counts[examples]
+        return Pool(*of_examples, self.codes.take(rows, 0), self.labels[rows])
 
     def examples(self, objective: Objective, validation: "Pool", settings: ModelSettings) -> Examples:
         """`settings` count rows as they were played, and a merged row stands for many of those."""

@@ -1,7 +1,7 @@
 """From shards to pools: the results of positions, the advantages of moves, and the strategies played."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,9 +27,9 @@ class MovePools(NamedTuple):
     strategies: Pool
     """A row for each legal move."""
 
-    def joined(self, other: "MovePools | None", settings: Settings, rng: np.random.Generator) -> Self:
+    def joined(self, other: "MovePools | None", settings: Settings, rng: np.random.Generator) -> "MovePools":
         most, others = settings.mixed.max_rows, other or (None, None)
-        return self._make(pool.joined(more, most, rng) for pool, more in zip(self, others, strict=True))
+        return MovePools(*(pool.joined(more, most, rng) for pool, more in zip(self, others, strict=True)))
 
 
 def _sides(pieces: list[Slice], settings: Settings) -> Iterator[tuple[Slice, Samples, list[Flags]]]:
