@@ -6,15 +6,23 @@ from its own home. A roll is `6-1`. In the first, each side rolls one die, and t
 
 import math
 
-from gbdtbots.game import CHANCE, Rules
+from gbdtbots.game import CHANCE, Board, Rules, Shape, Target
 
 OFF, HOME, BAR = 0, 6, 25
 PASS = (0, 0)
 NOBODY = -1
 START = {24: 2, 13: 5, 8: 3, 6: 5}
+WIDTH, HEIGHT, EDGE, SPIKE, CHECKER, STACK = 14.2, 11.4, 0.5, 4.6, 0.9, 5  # of the drawing
 
 
 class Backgammon(Rules):
+    """Bring your 15 checkers round to points 1 to 6, and then bear them off. The first to do so wins.
+
+    Each die moves one checker that many points, and a double is played four times. Pick a checker, and then
+    where it goes. You cannot land on two or more of the other's checkers. A lone one is hit, and must enter
+    again from the bar before its side does anything else. With no move, you pass. There is no doubling cube.
+    """
+
     max_plies = 5000
 
     def start(self):
@@ -209,6 +217,35 @@ class Backgammon(Rules):
             return f"{-start}-{-end}"
         return "pass" if move == PASS else f"{'bar' if start == BAR else start}/{end or 'off'}"
 
+    def dice(self):
+        if self.high == self.low:
+            return [self.high] * self.steps
+        return [die for die in (self.high, self.low) if die]
+
+    def draw(self):
+        side, shapes, targets = max(self.roller, 0), [], []
+        for point in range(1, BAR):
+            x, y, width, height = place(0, point)
+            shapes.append(Shape("spike_up" if point <= 12 else "spike_down", x, y, width, height))
+            number = str(BAR - point if side else point)
+            shapes.append(Shape("label", x, HEIGHT - EDGE if point <= 12 else 0, 1, EDGE, text=number))
+        for seat in range(2):
+            shapes += [Shape("square", *place(seat, BAR)), Shape("square", *place(seat, OFF), seat=seat)]
+        for seat, own in enumerate(self.checkers):
+            for point, count in enumerate(own):
+                heights = [*range(1, min(count, STACK)), count] if count else []
+                shapes += [checker(seat, point, height) for height in heights]
+        for number, die in enumerate(self.dice()):
+            x = 10 - 0.55 * len(self.dice()) + 1.1 * number
+            shapes.append(Shape("die", x, HEIGHT / 2 - 0.45, 0.9, 0.9, seat=side, text=str(die)))
+        own = self.checkers[side]
+        for start, end in self.legal_moves() if self.turn >= 0 and own[OFF] < 15 else []:
+            if (start, end) != PASS:
+                landed, lifted = checker(side, end, own[end] + 1), checker(side, start, own[start])
+                targets.append(Target(self.notation((start, end)), *place(side, end), landed, lifted))
+        captions = tuple(f"{self.figures(seat)[0]} pips to go" for seat in range(2))
+        return Board(WIDTH, HEIGHT, tuple(shapes), tuple(targets), captions)
+
     def __str__(self):
         """With the points numbered for the side that is to play."""
         side = max(self.roller, 0)
@@ -220,16 +257,30 @@ class Backgammon(Rules):
 
         top, bottom = range(13, 25), range(12, 0, -1)
         numbers = ["".join(f"{point:>4}" for point in points) for points in (top, bottom)]
-        dice = (
-            [self.high] * self.steps
-            if self.high == self.low
-            else [die for die in (self.high, self.low) if die]
-        )
         return "\n".join([
             numbers[0], row(top), row(bottom), numbers[1],
             f"Bar: {own[BAR]}{mine} {other[BAR]}{theirs}   Off: {own[OFF]}{mine} {other[OFF]}{theirs}   "
-            f"Dice: {' '.join(map(str, dice)) or 'to roll'}",
+            f"Dice: {' '.join(map(str, self.dice())) or 'to roll'}",
         ])  # fmt: skip
+
+
+def place(seat, point):
+    """The box of one of a seat's points, of its half of the bar, or of its tray."""
+    if point in (OFF, BAR):
+        x, is_low = (WIDTH - 1, seat == 0) if point == OFF else (6, seat == 1)
+    else:
+        point = BAR - point if seat else point
+        column = 12 - point if point <= 12 else point - 13
+        x, is_low = column + (column >= 6), point <= 12
+    return x, HEIGHT - EDGE - SPIKE if is_low else EDGE, 1, SPIKE
+
+
+def checker(seat, point, height):
+    """The fifth of a stack stands for all above it, and shows their number."""
+    x, y, _, _ = place(seat, point)
+    below = CHECKER * (min(height, STACK) - 1)
+    y = EDGE + below if y == EDGE else HEIGHT - EDGE - below - CHECKER
+    return Shape("piece", x + 0.05, y, CHECKER, CHECKER, seat, str(height) if height > STACK else "")
 
 
 def reach(held, free, on_bar, high, low, steps):

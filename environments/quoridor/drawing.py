@@ -73,10 +73,11 @@ def _bar(wall: int, seat: int | None) -> Shape:
     return Shape("bar", x + 1, y - PITCH, GROOVE, 1 + PITCH, seat)
 
 
-def _target(move: int, seat: int) -> Target:
+def _target(move: int, seat: int, pawn: Shape) -> Target:
     name = MOVE_NAMES[move]
     if move < FIRST_WALL:
-        return Target(name, *_corner(*divmod(move, SIZE)), 1, 1, _on_square("piece", move, seat, PAWN_INSET))
+        landed = _on_square("piece", move, seat, PAWN_INSET)
+        return Target(name, *_corner(*divmod(move, SIZE)), 1, 1, landed, pawn)
     # A wall is clicked in the groove beside the square that names it.
     bar = _bar(move - FIRST_WALL, seat)
     if move - FIRST_WALL < SLOTS:
@@ -143,9 +144,8 @@ def board_shapes(state: State, legal_moves: list[int]) -> Board:
         shapes.append(Shape("label", 0, y, width=MARGIN, text=str(line + 1)))
         shapes.append(Shape("label", x, SPAN, height=MARGIN, text=FILES[line]))
     shapes += [_bar(wall, None) for wall in placed_walls(state)]
-    shapes += [
-        _on_square("piece", pawn, seat, PAWN_INSET) for seat, pawn in enumerate(state["pawns"].tolist())
-    ]
-    targets = tuple(_target(move, int(state["mover"])) for move in legal_moves)
+    pawns = [_on_square("piece", pawn, seat, PAWN_INSET) for seat, pawn in enumerate(state["pawns"].tolist())]
+    shapes += pawns
+    targets = tuple(_target(move, int(state["mover"]), pawns[state["mover"]]) for move in legal_moves)
     reasons = _reasons(state) if legal_moves else {}
     return Board(MARGIN + SPAN, SPAN + MARGIN, tuple(shapes), targets, stock_captions(state), reasons)

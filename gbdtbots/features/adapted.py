@@ -1,11 +1,14 @@
 """A game whose features, symmetries and pictures follow from its description."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from math import prod
 from typing import Any, Self
+
+import numpy as np
 
 from gbdtbots.features.batch import Batch
 from gbdtbots.features.builder import Builder, Scales
@@ -13,10 +16,12 @@ from gbdtbots.features.grids import drawing
 from gbdtbots.features.grids.board import GridBoard
 from gbdtbots.features.grids.lattice import Cells, images_of, mapped
 from gbdtbots.features.grids.measures import cells_on_paths
+from gbdtbots.features.grids.regions import with_fields
 from gbdtbots.features.grids.view import BoardView
 from gbdtbots.features.raw import Offer, RawGame
 from gbdtbots.game import Board, Feature, Game, Moves, States
 from gbdtbots.game.description import Description
+from gbdtbots.game.fields import Values
 
 Known = tuple[Feature, ...]
 
@@ -32,6 +37,8 @@ class AdaptedGame(RawGame):
     """Random play's positions and moves, which give columns their bins."""
     first_guess: Description
     """What the first few random games show, with nothing declared. Models without a description read that."""
+    thing_names: Mapping[str, tuple[str, ...]]
+    """By a word or a field's name, what the author calls its numbers. They are only ever shown."""
     _images: tuple[Cells, ...] = ()
     own_symmetries = 1
     """How many the game carries out by itself."""
@@ -58,7 +65,9 @@ class AdaptedGame(RawGame):
             self.view = view = BoardView(board)
             self._images = tuple(images_of(board.grid)[turn] for turn in traits.whole_symmetries)
             self.symmetries = self.own_symmetries if self.own_symmetries > 1 else len(self._images)
-        builder, sample = Builder(self, description, self.offer(description), view), self.sample
+        offer = self.offer(description)
+        self._field_starts = offer.field_starts
+        builder, sample = Builder(self, description, offer, view), self.sample
         self.of_positions = builder.of_positions(_scales(of_positions, sample and Batch(sample.states)))
         self.of_moves = builder.of_moves(_scales(of_moves, sample and Batch(sample.states, sample.moves)))
         self.position_columns, self.move_columns = self.of_positions.columns, self.of_moves.columns
@@ -93,11 +102,25 @@ class AdaptedGame(RawGame):
         assert images is not None
         return images
 
+    def field_values(self, state: States) -> Values:
+        """The fields that are made of whole numbers, by the real seats. What no bot is given is hidden."""
+        words, values = self.field_words(state)[0] if self._field_starts else np.empty(0), {}
+        for field in self.description.fields:
+            if field.shape is None:
+                continue
+            if (start := self._field_starts.get(field.name)) is None:
+                values[field.name] = np.full(field.shape, None).tolist()
+            else:
+                values[field.name] = words[start : start + prod(field.shape)].reshape(field.shape).tolist()
+        return values
+
     def draw(self, state: States) -> Board | None:
         if self.board is None:
             return None
         picture, grid = drawing.draw(self.board, state), self.board.grid
-        if not self.board.traits.goals or self.movers(state)[0] < 0:
+        mover = int(self.movers(state)[0])
+        picture = with_fields(picture, grid, self.description, self.field_values(state), mover)
+        if not self.board.traits.goals or mover < 0:
             return picture
         reasons = {
             name: tuple(drawing.dot(grid, cell, seat) for cell in cells)

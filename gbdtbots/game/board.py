@@ -9,15 +9,18 @@ from typing import Literal
 class Shape:
     """Fills a box whose top left corner is (x, y). A square of the board is about one unit wide."""
 
-    kind: Literal["square", "hexagon", "hole", "piece", "bar", "label"]
-    """An empty square, an empty hexagon with a corner at the top, an empty round cell, a round piece,
-    a wall or line, or text alone."""
+    kind: Literal[
+        "square", "hexagon", "hole", "spike_up", "spike_down", "piece", "die", "ring", "bar", "line", "label"
+    ]
+    """Empty cells are a square, a hexagon with a corner at the top, a round hole, and backgammon's spikes.
+    On them go a round piece, a die whose text is its number, a ring, a bar such as a wall, a thin line from
+    (x, y) to (x + width, y + height), and text alone."""
     x: float
     y: float
     width: float = 1.0
     height: float = 1.0
     seat: int | None = None
-    """Whose colour it takes. A square or a hexagon is only tinted."""
+    """Whose colour it takes. An empty cell is only tinted."""
     text: str = ""
 
 
@@ -33,7 +36,8 @@ class Target:
     preview: Shape
     """What the move would put on the board."""
     source: Shape | None = None
-    """The piece to click first, for a move that takes one from elsewhere."""
+    """The piece to click first, for a move that takes one from elsewhere. If no other can move, one
+    click on the target will do."""
 
 
 @dataclass(frozen=True)

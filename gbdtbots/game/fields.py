@@ -4,6 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from gbdtbots.game.description import MARK, SEAT, FieldReading
+
+Values = dict[str, Any]
+"""By a field's name, a number or nested lists of them. None stands for a number that is hidden."""
+
 
 class Cards:
     """A table with a row for each card, tile or goal. A card's number is its place in `rows`.
@@ -31,3 +36,13 @@ class Field:
     """With "owner", each seat sees only its own entry of a list that is per seat."""
     means: str = ""
     """A few words for `inspect`, the report and the page."""
+    names: Sequence[str] = ()
+    """What the page calls 0, 1, 2 and so on, as in `"colour": Field(names=["red", "blue"])`."""
+
+
+def owner_of(field: FieldReading, number: int | None, seats: int) -> int | None:
+    """The seat that a number of this field stands for, if any."""
+    if number is None or field.holds not in (SEAT, MARK):
+        return None
+    seat = number - 1 if field.holds == MARK else number
+    return seat if 0 <= seat < seats else None

@@ -11,7 +11,13 @@ SEAT_COLOURS = ("#2563a8", "#d9731a", "#2e8b6a", "#9a4fa8", "#b8a018", "#c2415d"
 BACKGROUND, EMPTY, WALL, INK = "#f4f1ea", "#ddd6c7", "#4a4036", "#6b6459"
 PADDING = 0.2
 TINT = 0.25
-HEXAGON = ((0.5, 0), (1, 0.25), (1, 0.75), (0.5, 1), (0, 0.75), (0, 0.25))
+CORNERS = {
+    "hexagon": ((0.5, 0), (1, 0.25), (1, 0.75), (0.5, 1), (0, 0.75), (0, 0.25)),
+    "spike_up": ((0, 1), (0.5, 0), (1, 1)),
+    "spike_down": ((0, 0), (0.5, 1), (1, 0)),
+    "line": ((0, 0), (1, 1)),
+}
+CELLS = ("square", "hexagon", "hole", "spike_up", "spike_down")
 
 
 def seat_colour(seat: int) -> str:
@@ -51,10 +57,10 @@ def mark_svg(shape: Shape, strength: float = 1) -> Markup:
 
 def _element(shape: Shape) -> Markup:
     """A tag's name and the attributes that place it."""
-    if shape.kind == "hexagon":
-        corners = (f"{shape.x + x * shape.width:.3f},{shape.y + y * shape.height:.3f}" for x, y in HEXAGON)
+    if shares := CORNERS.get(shape.kind):
+        corners = (f"{shape.x + x * shape.width:.3f},{shape.y + y * shape.height:.3f}" for x, y in shares)
         return Markup('polygon points="{}"').format(" ".join(corners))
-    radius = min(shape.width, shape.height) / 2 if shape.kind in ("hole", "piece") else 0.07
+    radius = min(shape.width, shape.height) / 2 if shape.kind in ("hole", "piece", "ring") else 0.07
     return Markup('rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" rx="{:g}"').format(
         shape.x, shape.y, shape.width, shape.height, radius
     )
@@ -63,8 +69,11 @@ def _element(shape: Shape) -> Markup:
 def _outline(shape: Shape) -> Markup:
     if shape.kind == "label":
         return Markup()
-    is_cell = shape.kind in ("square", "hexagon", "hole")
+    is_cell = shape.kind in CELLS
     colour = (EMPTY if is_cell else WALL) if shape.seat is None else seat_colour(shape.seat)
+    if shape.kind in ("line", "ring"):
+        width = 0.05 if shape.seat is None else 0.09
+        return Markup('<{} fill="none" stroke="{}" stroke-width="{}"/>').format(_element(shape), colour, width)
     opacity = TINT if shape.seat is not None and is_cell else 1
     edge = Markup(' stroke="{}" stroke-width="0.05"').format(BACKGROUND) if is_cell else ""
     return Markup('<{} fill="{}" fill-opacity="{}"{}/>').format(_element(shape), colour, opacity, edge)
@@ -79,6 +88,6 @@ def _text(shape: Shape) -> Markup:
         shape.x + shape.width / 2,
         shape.y + shape.height / 2,
         size,
-        "#fff" if shape.kind in ("piece", "bar") else own,
+        "#fff" if shape.kind in ("piece", "bar", "die") else own,
         shape.text,
     )

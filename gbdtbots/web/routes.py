@@ -18,6 +18,7 @@ from gbdtbots.progress import COMPILING
 from gbdtbots.roster.opponents import analysts
 from gbdtbots.settings.pace import pace_of
 from gbdtbots.web import thinking
+from gbdtbots.web.buttons import standing_buttons
 from gbdtbots.web.catalog import Catalog
 from gbdtbots.web.movetext import read_typed
 from gbdtbots.web.turns import Turns
@@ -62,6 +63,7 @@ class ThinkingQuery(LineQuery):
 
 class MoveQuery(ThinkingQuery):
     player: Name | None = None
+    dice: int = Field(0, ge=0, lt=2**53)
 
 
 class AnalysisQuery(ThinkingQuery):
@@ -102,6 +104,8 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
             "seats": seat_names(rules),
             "marks": rules.marks,
             "duel": rules.is_duel,
+            "chance": rules.has_chance,
+            "buttons": standing_buttons(rules),
             "hidden": rules.has_hidden_information,
             "players": players,
             "levels": [level.title for level in LEVELS.values()],
@@ -126,7 +130,8 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
     @router.post("/move")
     async def move(query: MoveQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
-            return thinking.reply(follow(query, query.player), query.player, data, query.go(stop, threads))
+            line = follow(query, query.player)
+            return thinking.reply(line, query.player, data, query.go(stop, threads), query.dice)
 
         return await turns.take(request, catalog.game(query.game), work)
 

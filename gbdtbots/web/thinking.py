@@ -18,6 +18,7 @@ from gbdtbots.play.players.thinker import Thinker
 from gbdtbots.roster.names import find_generation, player_of, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed, unpack
+from gbdtbots.seeds import seeded
 from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.web.reasons import Reasons
 from gbdtbots.web.views import target_of
@@ -29,13 +30,14 @@ THINKERS_KEPT = 4
 """Each holds a tree, which the next move of the same game goes on from."""
 
 
-def reply(line: Line, name: str | None, data: DataFolder, go: Go) -> dict[str, Any]:
-    """Let chance or the named player move."""
+def reply(line: Line, name: str | None, data: DataFolder, go: Go, dice: int = 0) -> dict[str, Any]:
+    """Let chance or the named player move. `dice` seeds chance for the whole game."""
     if line.mover == OVER:
         raise UsageError("The game is over, so nobody is to move.")
     value = None
     if line.mover == CHANCE:
-        line.push(line.roll(np.random.default_rng()))
+        # Seeded by the ply, so that undo does not roll the dice anew.
+        line.push(line.roll(seeded(dice, "chance", len(line.moves))))
     elif name is None:
         raise UsageError("A seat is to move. Name its player.")
     else:

@@ -1,15 +1,21 @@
 """A position as the page needs it, so that the page holds no rules."""
 
+import re
 from typing import Any
 
 from gbdtbots.errors import UsageError
-from gbdtbots.game import OVER, Board, Game, Target
+from gbdtbots.game.fields import Values
+from gbdtbots.features.adapted import AdaptedGame
+from gbdtbots.game import CHANCE, OVER, Board, Game, Target
 from gbdtbots.game.results import winners
 from gbdtbots.notation.lines import legal_texts
-from gbdtbots.play.arena.line import Line, result_text
+from gbdtbots.play.arena.line import UNSEEN, Line, result_text
+from gbdtbots.web.table import TableView, moves_of_cards
 
 COLOURS = ("Blue", "Orange", "Green", "Purple", "Yellow", "Red")
 """The seats' colours in style.css."""
+RECENT_MOVES = 12
+FACES = set("123456")
 
 
 def seat_names(game: Game) -> list[str]:
@@ -39,11 +45,47 @@ def position_view(line: Line, ply: int | None, seat: int | None) -> dict[str, An
         "mover": mover,
         "board": board and {key: part for key, part in vars(board).items() if key != "reasons"},
         "text": game.text_board(state) if visible and not board else None,
+        "table": _table(line, ply, seat, board),
+        "recent": [_recent(line, index, seat) for index in range(_last_own_move(line, ply, seat), ply)][
+            -RECENT_MOVES:
+        ],
         "legal": list(legal_texts(game, state)) if visible and mover >= 0 else [],
         "last": last and last.preview,
         "last_source": last and last.source,
         "result": returns and result_view(game, returns, game.ending(state)),
     }
+
+
+def _last_own_move(line: Line, ply: int, seat: int | None) -> int:
+    """The ply from which on things are news to `seat`. None holds every seat."""
+    own = (at for at in reversed(range(ply)) if line.movers[at] >= 0 and seat in (None, line.movers[at]))
+    return next(own, 0)
+
+
+def _values(line: Line, ply: int, seat: int | None) -> Values:
+    game = line.game
+    return game.field_values(line.states[ply]) if isinstance(game, AdaptedGame) and line.may_see(ply, seat) else {}
+
+
+def _table(line: Line, ply: int, seat: int | None, board: Board | None) -> dict[str, Any] | None:
+    """None for a game without fields, and for one whose own drawing stands for them."""
+    game, now = line.game, _values(line, ply, seat)
+    if not now or not isinstance(game, AdaptedGame) or (board and not game.board):
+        return None
+    card_moves = moves_of_cards(game, line.states[ply], now) if line.movers[ply] >= 0 else {}
+    before = _values(line, _last_own_move(line, ply, seat), seat)
+    is_declared = any(field.declared for field in game.description.fields)
+    return TableView(game, now, before, card_moves).panels() | {"is_declared": is_declared}
+
+
+def _recent(line: Line, ply: int, seat: int | None) -> dict[str, Any]:
+    """A move of chance is a roll if the digits in its outcomes' names are those of a die."""
+    text, dice = line.shown_move(ply, seat), []
+    if line.movers[ply] == CHANCE and text != UNSEEN:
+        digits = [re.findall(r"[0-9]", outcome) for outcome in legal_texts(line.game, line.states[ply])]
+        if set().union(*digits) == FACES and len(set(map(len, digits))) == 1:
+            dice = list(map(int, re.findall(r"[0-9]", text)))
+    return {"text": text, "seat": line.movers[ply], "dice": dice}
 
 
 def result_view(game: Game, returns: list[float] | None, ending: str) -> dict[str, Any]:

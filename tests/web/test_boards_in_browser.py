@@ -1,7 +1,5 @@
 """Every kind of board is played by mouse, finger and keyboard, going only by where its game draws things."""
 
-import math
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -15,6 +13,7 @@ from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.web.views import target_of
 
 LAST_MOVES = 2
+MOST_KEYS = 60
 
 
 def on_screen(page, box):
@@ -39,13 +38,14 @@ def by_finger(page, point):
 
 def by_keyboard(page, point):
     page.keyboard.press("b")
-    tried = set()
-    while math.dist(at := centre_of(page.locator("#board .cursor rect")), point) > 2:
-        right, down = point[0] - at[0], point[1] - at[1]
-        gains = {"ArrowRight": right, "ArrowLeft": -right, "ArrowDown": down, "ArrowUp": -down}
-        key = max((key for key in gains if (at, key) not in tried), key=gains.get)
-        tried.add((at, key))
-        page.keyboard.press(key)
+    for _ in range(MOST_KEYS):
+        right, down = np.subtract(point, centre_of(page.locator("#board .cursor rect")))
+        if abs(down) > 2:
+            page.keyboard.press("ArrowDown" if down > 0 else "ArrowUp")
+        elif abs(right) > 2:
+            page.keyboard.press("ArrowRight" if right > 0 else "ArrowLeft")
+        else:
+            break
     page.keyboard.press("Enter")
 
 

@@ -22,6 +22,7 @@ class Declared(NamedTuple):
     fields: tuple[FieldReading, ...] = ()
     cards: tuple[CardTable, ...] = ()
     meanings: tuple[tuple[str, str], ...] = ()
+    names: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 def declared_fields(owner: Any) -> dict[str, Field]:
@@ -51,7 +52,8 @@ def read_fields(
 ) -> Declared:
     """With `may_grow`, a list may be shorter than the things that it has an entry for."""
     for name, field in given.items():
-        if name not in shapes and not (name in features and field == Field(means=field.means)):
+        is_only_named = bool(field.names) and field == Field(names=field.names)
+        if not (name in shapes or is_only_named or (name in features and field == Field(means=field.means))):
             _refuse_name(name, shapes, features)
     words = _Words(seats, grid, may_grow)
     fields = tuple(
@@ -60,7 +62,10 @@ def read_fields(
     )
     words.require_counted(fields)
     meanings = tuple((name, field.means) for name, field in given.items() if name in features)
-    return Declared(fields, tuple(words.tables.values()), meanings)
+    for name, field in given.items():
+        if field.names and name not in shapes:
+            words.name_things(name, field.names)
+    return Declared(fields, tuple(words.tables.values()), meanings, tuple(words.names.items()))
 
 
 def _refuse_name(name: str, fields: Collection[str], features: Collection[str]) -> None:
@@ -82,6 +87,7 @@ class _Words:
         self._sizes = {SEAT: seats} | ({CELL: grid.size} if grid else {})
         self._sizes |= {REGION: len(grid.regions)} if grid and grid.regions else {}
         self.tables: dict[Cards, CardTable] = {}
+        self.names: dict[str, tuple[str, ...]] = {}
 
     def reading(self, name: str, shape: Shape, field: Field) -> FieldReading:
         given = [field.per] if isinstance(field.per, str | Cards) else field.per
@@ -103,7 +109,17 @@ class _Words:
             raise MisuseError(f"{name} cannot be seen_by {field.seen_by!r}. Write one of {AUDIENCES}.")
         if field.seen_by == "owner" and (given is None or per[:1] != (SEAT,)):
             raise MisuseError(f'{name} is seen by its owner, so it needs an entry for each: add per="seat".')
-        return FieldReading(name, shape, per, self._word(name, field.holds), field.seen_by, field.means, True)
+        holds = self._word(name, field.holds)
+        if field.names:
+            self.names[name if holds == NUMBER else holds] = tuple(map(str, field.names))
+        return FieldReading(name, shape, per, holds, field.seen_by, field.means, True)
+
+    def name_things(self, word: str, names: Collection[str]) -> None:
+        if word not in self._sizes:
+            raise MisuseError(f"fields gives names to '{word}', but no field is called that or is per that.")
+        if len(names) != self._sizes[word]:
+            raise MisuseError(f"'{word}' has {len(names)} names, and there are {self._sizes[word]} of those.")
+        self.names[word] = tuple(map(str, names))
 
     def _length(self, name: str, word: str, length: int) -> int:
         size = self._sizes.setdefault(word, length)
@@ -149,6 +165,8 @@ class _Words:
             attributes = tuple(self._attribute(name, rows, cards.attributes.get(name)) for name in names)
             values = tuple(tuple(_numbers(row[name]) for name in names) for row in rows)
             self.tables[cards] = CardTable(word, attributes, values)
+            if isinstance(rows[0].get("name"), str):
+                self.names[word] = tuple(str(row["name"]) for row in rows)
         return self.tables[cards]
 
     def _attribute(self, name: str, rows: list[dict[str, Any]], field: Any) -> FieldReading:

@@ -57,12 +57,14 @@ def settle(
     fields: tuple[FieldReading, ...] = (),
     cards: tuple[CardTable, ...] = (),
     meanings: tuple[tuple[str, str], ...] = (),
+    names: tuple[tuple[str, tuple[str, ...]], ...] = (),
     symmetries: tuple[Turn, ...] | None = None,
 ) -> None:
     """Describe `game`, which has played these random `games`. The other arguments are what is known."""
     has_chance, board = game.has_chance or bool((games.seats == CHANCE).any()), copy(game.bare_board)
     known = replace(declared_description(game), has_chance=has_chance, moves=moves)
     first = first_traits(board, games) if board else None
+    game.thing_names = dict(names)
     game.board = board  # which names the moves in a message
     undeclared = tuple(proposed_reading(field.name, field.shape, game.seats) for field in fields)
     game.first_guess = with_grid(replace(known, fields=undeclared), first)

@@ -11,6 +11,9 @@ const FIRST_LEVEL = 1;
 export const playerName = (game, opponent, level) =>
   level && game.analysts.includes(opponent) ? `${opponent}@${level}` : opponent;
 
+/** The seed of one game's dice and cards. */
+export const newDice = () => crypto.getRandomValues(new Uint32Array(1))[0];
+
 export function addressOf(session) {
   const { game, root, node, record } = session;
   const ends = root.ends();
@@ -22,6 +25,7 @@ export function addressOf(session) {
   query.set("opponent", session.player);
   if (session.seat) query.set("seat", session.seat);
   query.set("time", session.time);
+  if (game.chance) query.set("dice", session.dice);
   if (session.analyst !== (game.analysts[0] ?? "")) query.set("analyst", session.analyst);
   if (!session.analysing) query.set("analysis", "off");
   if (session.flipped) query.set("flip", 1);
@@ -53,7 +57,8 @@ export async function readAddress(query, games, signal) {
   const [named, namedLevel] = query.get("opponent")?.split(/@(?=\w*$)/) ?? [];
   const opponent = pick("opponent", [NOBODY, ...game.players], studying ? NOBODY : game.players[0], named);
   const levels = game.levels.map((_, index) => index + 1);
-  const usualLevel = named === opponent && opponent !== NOBODY ? 0 : FIRST_LEVEL;
+  const isAtFullStrength = game.analysts.includes(named) && namedLevel === undefined;
+  const usualLevel = isAtFullStrength ? 0 : FIRST_LEVEL;
   const level = levels.length ? pick("level", levels, usualLevel, namedLevel ?? null) : 0;
   const seat = pick("seat", [...game.seats.keys()], 0);
 
@@ -72,6 +77,7 @@ export async function readAddress(query, games, signal) {
     level,
     seat,
     nextSeat: seat,
+    dice: Number.isSafeInteger(whole("dice")) ? whole("dice") : newDice(),
     node: line[whole("ply")] ?? line.at(-1),
     time: Math.min(whole("time") || 1000, TIMES.at(-1)),
     analyst: pick("analyst", game.analysts, game.analysts[0] ?? ""),

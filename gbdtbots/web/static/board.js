@@ -6,9 +6,11 @@ import {
   centre,
   correction,
   distance,
+  dropAt,
   isNearThin,
   isThin,
   nearest,
+  overlap,
   sameBox,
   spotAt,
   spotToward,
@@ -68,7 +70,11 @@ export class BoardView {
     const painted = this.#painter.position(last, lastSource);
     put(this.#layers.shapes, painted);
     const pieces = new Map(this.#targets.map(({ source }) => [source && `${source.x},${source.y}`, source]));
-    this.#sources = [...pieces.values()].filter(Boolean).map((source) => ({ ...source, preview: source }));
+    this.#sources = [...pieces.values()].filter(Boolean).map((source) => {
+      const cell = this.#painter.cellAt(source);
+      // Hexagons' boxes overlap.
+      return { ...(cell.kind === "hexagon" ? source : cell), preview: source };
+    });
     // These stay while a piece is held: a touch whose element is removed turns into a scroll.
     put(
       this.#layers.sources,
@@ -133,7 +139,7 @@ export class BoardView {
   }
 
   #drawPreview(spot) {
-    const isFromAfar = spot?.source && !this.#held;
+    const isFromAfar = spot?.source && !this.#held && this.#sources.length > 1;
     put(
       this.#layers.preview,
       spot?.move && [
@@ -148,8 +154,11 @@ export class BoardView {
   /** Pick a piece up, or with null put it down. */
   #hold(piece) {
     this.#held = piece;
-    const moves = this.#targets.filter((target) => (piece ? sameBox(target.source, piece) : !target.source));
-    this.#spots = [...moves, ...this.#sources];
+    const movesOf = (source) => this.#targets.filter((target) => sameBox(target.source, source));
+    const moves = piece ? movesOf(piece) : this.#targets.filter((target) => !target.source);
+    const isFree = (spot) => !moves.some((move) => overlap(move, spot));
+    if (!piece && this.#sources.length === 1) moves.push(...movesOf(this.#sources[0].preview).filter(isFree));
+    this.#spots = [...moves, ...this.#sources.filter(isFree)];
     put(
       this.#layers.hints,
       piece && this.#painter.shape(this.#painter.cellAt(piece), "held"),
@@ -172,7 +181,7 @@ export class BoardView {
   }
 
   #take(spot) {
-    if (!spot?.move) return this.#hold(spot && !sameBox(spot, this.#held) ? spot.preview : null);
+    if (!spot?.move) return this.#hold(spot && !sameBox(spot.preview, this.#held) ? spot.preview : null);
     if (this.#isWaiting) this.#choose(null);
     return this.onMove(spot.move);
   }
@@ -199,7 +208,7 @@ export class BoardView {
     const point = this.#pointOf(event);
     const spot = this.#spotAt(point);
     const isOnPiece = Boolean(spot && !spot.move);
-    this.#press = { point, isOnPiece, wasHeld: isOnPiece && sameBox(spot, this.#held) };
+    this.#press = { point, isOnPiece, wasHeld: isOnPiece && sameBox(spot.preview, this.#held) };
     if (!isOnPiece) return;
     this.#hold(spot.preview);
     this.element.setPointerCapture(event.pointerId);
@@ -223,10 +232,16 @@ export class BoardView {
     const [press, isDragged, spot] = [this.#press, this.#isDragging(point), this.#spotAt(point)];
     this.#press = null;
     if (!press) return;
-    if (isDragged) this.#take(spot?.move ? spot : null);
+    if (isDragged) this.#drop(spot?.move ? spot : dropAt(this.#spots, point));
     else if (press.isOnPiece) press.wasHeld && this.#hold(null);
     else if (event.pointerType === "touch") this.#tap(spot, point);
     else this.#take(spot);
+  }
+
+  /** A piece that is dropped on no move of its own stays in the hand. */
+  #drop(spot) {
+    if (spot) this.#take(spot);
+    else this.#hold(this.#held);
   }
 
   /** Once a move waits to be confirmed, a tap only ever moves the preview. */
@@ -247,6 +262,7 @@ export class BoardView {
       if (next) this.#moveCursor(next);
     } else if (event.key === "Enter" || event.key === " ") {
       const isPiece = this.#chosen && !this.#chosen.move;
+      if (this.#chosen?.source && this.#sources.length === 1) this.#lookAhead(this.#chosen);
       this.#take(this.#chosen);
       if (isPiece) this.#placeCursor();
     } else if (event.key === "Escape" && this.#held) {
@@ -255,6 +271,13 @@ export class BoardView {
     } else return;
     event.preventDefault();
     event.stopPropagation();
+  }
+
+  /** The only piece that moves is likely to go on in the same direction. */
+  #lookAhead(target) {
+    const [from, to] = [target.source, target.preview].map(centre);
+    const step = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+    this.#cursor = { ...target, x: target.x + (to.x - from.x) / step, y: target.y + (to.y - from.y) / step };
   }
 
   /** On the spot nearest to where it was. Where there is nothing to choose, it waits in its place. */

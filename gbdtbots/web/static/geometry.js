@@ -3,6 +3,8 @@
 
 const REACH = 0.3; // how far, in squares, a thin spot draws the pointer
 const CORRECTING_REACH = 0.4; // the same, for a finger that is already placing a thin piece
+const DROPPING_REACH = 0.35;
+const LEVEL = 1e-6;
 
 export const centre = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
 export const breadth = (box) => Math.min(box.width, box.height);
@@ -40,13 +42,23 @@ function cellCentre(shapes, point) {
 export function spotAt(spots, shapes, point) {
   const under = (at) => spots.find((spot) => !distance(spot, at));
   const covering = spots.filter((spot) => isThin(spot) && !distance(spot.preview, point));
+  const isOnPiece = shapes.some((shape) => shape.kind === "piece" && !distance(shape, point));
   return (
     under(point) ??
     nearest(covering, point) ??
-    thinNear(spots, point, REACH) ??
+    (isOnPiece ? undefined : thinNear(spots, point, REACH)) ??
     under(cellCentre(shapes, point))
   );
 }
+
+/** The spot that a dragged piece is meant for, though it may fall a little short. */
+export const dropAt = (spots, point) =>
+  nearest(
+    spots.filter((spot) => spot.move && distance(spot, point) < DROPPING_REACH),
+    point,
+  );
+
+export const overlap = (a, b) => !distance(a, centre(b));
 
 /** A tap beside a thin piece that waits to be confirmed asks for a neighbour of it, rather than for a square. */
 export function correction(spots, waiting, point) {
@@ -59,16 +71,15 @@ export function correction(spots, waiting, point) {
 /** Whether a finger at this point may have been meant for a thin spot. */
 export const isNearThin = (spots, point) => Boolean(thinNear(spots, point, REACH / 2));
 
-/** The nearest spot in a direction, preferring those straight ahead. */
+/** Up and down go to the next row of spots, and left and right along a row, so that every spot is reached. */
 export function spotToward(spots, from, [dx, dy]) {
-  const cost = (spot) => {
-    const to = centre(spot);
-    const ahead = (to.x - from.x) * dx + (to.y - from.y) * dy;
-    const aside = Math.abs((to.x - from.x) * dy - (to.y - from.y) * dx);
-    return ahead > 1e-6 ? ahead + 0.9 * aside : Infinity;
-  };
-  return least(
-    spots.filter((spot) => cost(spot) < Infinity),
-    cost,
-  );
+  const ahead = (spot) => (centre(spot).x - from.x) * dx + (centre(spot).y - from.y) * dy;
+  const aside = (spot) => Math.abs((centre(spot).x - from.x) * dy - (centre(spot).y - from.y) * dx);
+  const onward = spots.filter((spot) => ahead(spot) > LEVEL);
+  if (dy) {
+    const step = Math.min(...onward.map(ahead));
+    return least(onward.filter((spot) => ahead(spot) < step + LEVEL), aside);
+  }
+  const inRow = onward.filter((spot) => aside(spot) < LEVEL);
+  return least(inRow.length ? inRow : onward, (spot) => ahead(spot) + aside(spot));
 }

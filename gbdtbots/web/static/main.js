@@ -12,7 +12,7 @@ import { get, watchProgress } from "./server.js";
 import { Session } from "./session.js";
 import { connectSetup, showSetup } from "./setup.js";
 import { nextFault, showComment, showSummary } from "./summary.js";
-import { showButtons, showSeats, showStatus, showTextBoard } from "./table.js";
+import { fitBoard, showButtons, showProspects, showRecent, showSeats, showShared, showStatus } from "./table.js";
 
 const ADDRESS_DELAY_MS = 150; // browsers refuse a flood of changes, as from a key held down
 
@@ -59,15 +59,17 @@ function renderPosition() {
   const { view } = node;
   const figures = figuresOf(session);
   const missed = session.review?.faultOf(node)?.opinion.best_target;
-  when("position", [view, flipped, playable], () => {
+  when("position", [view, flipped, playable, viewer, session.player, innerWidth], () => {
     $("board").toggleAttribute("hidden", !view.board);
-    $("text-board").hidden = Boolean(view.board);
-    $("frame").classList.toggle("plain", !view.board);
+    $("table").classList.toggle("plain", !view.board);
     $("flip").disabled = !view.board;
     if (view.board)
       board.show(view.board, { last: view.last, lastSource: view.last_source, flipped, playable });
-    else showTextBoard(session);
+    showSeats(session, play);
+    showShared(session, play);
+    showRecent(session);
     showButtons(session, play);
+    fitBoard();
   });
   when("announcement", [node], () => {
     $("announcer").textContent = node.parent ? `${game.seats[node.seat] ?? "Chance"}: ${node.text}` : "";
@@ -77,7 +79,7 @@ function renderPosition() {
     showReason(null);
     showCandidates(session, figures, { onPoint: point, onPlay: play });
   });
-  showSeats(session, figures);
+  showProspects(figures?.seat_values);
   showEvaluation(session, figures);
   when("reasons", [view, figures, analysing, !figures && Boolean(session.doing)], () => {
     $("reasons").classList.toggle("placed", hasPlaces(figures));
@@ -188,7 +190,7 @@ const actions = {
   "toggle-analysis": () => $("analysing").click(),
   "to-board": () => {
     const isOnBoard = session.node.view?.board?.targets.length;
-    ((!isOnBoard && $("legal").firstChild) || $("board")).focus();
+    ((!isOnBoard && $("legal").querySelector("[tabindex='0']")) || $("board")).focus();
   },
   "to-move-box": () => $("move").focus(),
   "play-best": () => {
@@ -198,6 +200,7 @@ const actions = {
 };
 const act = (name) => session.isOpen && actions[name]();
 for (const name of Object.keys(actions)) $(name)?.addEventListener("click", () => act(name));
+addEventListener("resize", render);
 connectKeys(act);
 connectSetup(session);
 watchProgress((text) => ($("compiling").textContent = text));

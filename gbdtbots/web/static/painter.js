@@ -1,17 +1,17 @@
 // Turns the shapes that a game sends into SVG, for a board that may be turned round.
 
 import { percent, seatClass, svg } from "./dom.js";
+import { PIPS } from "./fields.js";
 import { breadth, centre, distance, sameBox } from "./geometry.js";
 
-const CELLS = ["square", "hexagon", "hole"];
-const HEXAGON = [
-  [0.5, 0],
-  [1, 0.25],
-  [1, 0.75],
-  [0.5, 1],
-  [0, 0.75],
-  [0, 0.25],
-];
+const CELLS = ["square", "hexagon", "hole", "spike_up", "spike_down"];
+// Each corner as a share of the box's width and height.
+const CORNERS = {
+  hexagon: [[0.5, 0], [1, 0.25], [1, 0.75], [0.5, 1], [0, 0.75], [0, 0.25]],
+  spike_up: [[0, 1], [0.5, 0], [1, 1]],
+  spike_down: [[0, 0], [0.5, 1], [1, 0]],
+};
+const TURNED = { spike_up: "spike_down", spike_down: "spike_up" };
 const ARROW_HEAD = 0.26;
 
 export class Painter {
@@ -28,11 +28,16 @@ export class Painter {
   shape(shape, extra = "") {
     const box = this.box(shape);
     const size = Math.min(shape.kind === "label" ? 0.3 : 0.42, (1.7 * box.width) / (shape.text?.length || 1));
+    const pips = shape.kind === "die" ? PIPS[shape.text] : undefined;
     return svg(
       "g",
       { class: `${shape.kind} ${seatClass(shape.seat)} ${extra}` },
-      shape.kind !== "label" && outline(shape.kind, box),
-      shape.text && svg("text", { ...centre(box), "font-size": size, dy: "0.35em" }, shape.text),
+      shape.kind !== "label" && outline((this.flipped && TURNED[shape.kind]) || shape.kind, box),
+      pips?.map((pip) => {
+        const [across, down] = [pip % 3, Math.floor(pip / 3)].map((place) => 0.25 + place / 4);
+        return svg("circle", { cx: box.x + across * box.width, cy: box.y + down * box.height, r: box.width / 11 });
+      }) ??
+        (shape.text && svg("text", { ...centre(box), "font-size": size, dy: "0.35em" }, shape.text)),
     );
   }
 
@@ -114,9 +119,10 @@ export class Painter {
 }
 
 function outline(kind, box) {
-  if (kind === "hexagon") {
-    const points = HEXAGON.map(([x, y]) => `${box.x + x * box.width},${box.y + y * box.height}`);
+  if (kind === "line") return svg("line", { x1: box.x, y1: box.y, x2: box.x + box.width, y2: box.y + box.height });
+  if (kind in CORNERS) {
+    const points = CORNERS[kind].map(([x, y]) => `${box.x + x * box.width},${box.y + y * box.height}`);
     return svg("polygon", { points: points.join(" ") });
   }
-  return svg("rect", { ...box, rx: breadth(box) / ({ hole: 2, piece: 2, bar: 3 }[kind] ?? 12) });
+  return svg("rect", { ...box, rx: breadth(box) / ({ hole: 2, piece: 2, ring: 2, bar: 3, die: 6 }[kind] ?? 12) });
 }

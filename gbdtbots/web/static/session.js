@@ -1,6 +1,6 @@
 // One tab's game: its settings, its moves, and the work that the server is doing for it.
 
-import { NOBODY, playerName, readAddress } from "./address.js";
+import { NOBODY, newDice, playerName, readAddress } from "./address.js";
 import { Review } from "./review.js";
 import { post } from "./server.js";
 import { CHANCE, Node, OVER } from "./tree.js";
@@ -19,6 +19,7 @@ export class Session {
   seat = 0;
   nextSeat = 0;
   time = 1000;
+  dice = 0;
   analyst = "";
   analysing = true;
   flipped = false;
@@ -43,6 +44,11 @@ export class Session {
 
   isMine(seat) {
     return seat >= 0 && (this.viewer === null || seat === this.viewer);
+  }
+
+  /** The position on show. */
+  get view() {
+    return this.node.view;
   }
 
   get playable() {
@@ -132,6 +138,7 @@ export class Session {
     this.#dropReview();
     this.node = this.root = new Node();
     this.record = null;
+    this.dice = newDice();
   }
 
   /** Play one move that the server has offered. */
@@ -279,7 +286,7 @@ export class Session {
       if (!isDue) return this.#analyse(node, signal);
       this.#begin("thinking");
       const player = mover === CHANCE ? null : this.player;
-      const asked = { game: this.game.name, moves: node.moves(), player, time: this.time };
+      const asked = { game: this.game.name, moves: node.moves(), player, time: this.time, dice: this.dice };
       const reply = await post("move", asked, signal);
       const view = await post("position", this.#about(`${node.moves()} ${reply.token}`), signal);
       this.node = node.add(view.line.at(-1));

@@ -11,7 +11,7 @@ export function showSetup(session) {
   const levels = game.levels.map((name, index) => [index + 1, `${index + 1} ${name}`]);
   document.title = `${game.name} · gbdtbots`;
   offer($("opponent"), [...asIs(game.players), [NOBODY, "None"]], opponent);
-  offer($("level"), [...levels, [0, "Full strength"]], hasLevels ? session.level : 0);
+  offer($("level"), hasLevels ? [...levels, [0, "Full strength"]] : [[session.level, "No levels"]], session.level);
   offer(
     $("seat"),
     game.seats.map((name, seat) => [seat, seat ? name : `${name}, first`]),
