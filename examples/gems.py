@@ -47,6 +47,8 @@ class Gems(Rules):
     A card gives points, and a lasting discount in its colour. A noble brings 3 points to the first seat that
     has the discounts that it needs. You may hold ten gems. The round in which someone reaches the goal is the
     last. The most points win, and of equal seats the one with the fewest cards.
+
+    In a move such as takeWUG, the letters W, U, G, R and K stand for white, blue, green, red and black.
     """
 
     has_chance = True
@@ -61,6 +63,7 @@ class Gems(Rules):
         "nobles": Field(per=COURT, means="Nobles yet to be won."),
         "player": Field(holds="seat", means="Whose turn it is."),
         "round": Field(means="Rounds played."),
+        "colour": Field(names=["white", "blue", "green", "red", "black"]),
     }
 
     def __init__(self, seats=2, goal=10, rounds=40):

@@ -57,3 +57,7 @@ class Othello(Rules):
                 self.tie()
             else:
                 self.win(0 if lead > 0 else 1)
+
+    def caption(self, seat: int) -> str:
+        discs = self.cells.count(seat + 1)
+        return "1 disc" if discs == 1 else f"{discs} discs"

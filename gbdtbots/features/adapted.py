@@ -114,12 +114,18 @@ class AdaptedGame(RawGame):
                 values[field.name] = words[start : start + prod(field.shape)].reshape(field.shape).tolist()
         return values
 
+    def captions(self, state: States) -> tuple[str, ...]:
+        """What the author says about each seat."""
+        return ()
+
     def draw(self, state: States) -> Board | None:
         if self.board is None:
             return None
         picture, grid = drawing.draw(self.board, state), self.board.grid
         mover = int(self.movers(state)[0])
         picture = with_fields(picture, grid, self.description, self.field_values(state), mover)
+        if any(captions := self.captions(state)):
+            picture = replace(picture, captions=captions)
         if not self.board.traits.goals or mover < 0:
             return picture
         reasons = {

@@ -15,7 +15,7 @@ def own_name(game: AdaptedGame, word: str, number: int) -> str | None:
     if word == CELL and 0 <= number < grid.size:
         return grid.name(number)
     if word == REGION and 0 <= number < len(grid.regions):
-        return f"{grid.name(min(grid.regions[number]))}–{grid.name(max(grid.regions[number]))}"  # noqa: RUF001
+        return f"{grid.name(min(grid.regions[number]))}–{grid.name(max(grid.regions[number]))}"
     return None
 
 

@@ -94,6 +94,10 @@ class Position(ABC):
         """A legal move, as a move of the transformed position."""
         raise NotImplementedError("a game with symmetries needs transform_move(self, move, symmetry)")
 
+    def caption(self, seat: int) -> str:
+        """A few words beside a seat's name on a grid's page, such as its score."""
+        return ""
+
     def draw(self) -> Board | None:
         """The position as shapes for the browser, with a target for each legal move's notation."""
         return None

@@ -100,6 +100,10 @@ class Rules(ABC):
         """A move as people type it. None leaves it to the grid: `c3`, `a2a3`, `pass`."""
         return None
 
+    def caption(self, seat: int) -> str:
+        """A few words beside a seat's name on a grid's page, such as its score."""
+        return ""
+
     def draw(self) -> Board | None:
         """The position as shapes for the browser. None leaves it to the grid. `__str__` is the text board."""
         return None

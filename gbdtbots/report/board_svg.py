@@ -73,7 +73,9 @@ def _outline(shape: Shape) -> Markup:
     colour = (EMPTY if is_cell else WALL) if shape.seat is None else seat_colour(shape.seat)
     if shape.kind in ("line", "ring"):
         width = 0.05 if shape.seat is None else 0.09
-        return Markup('<{} fill="none" stroke="{}" stroke-width="{}"/>').format(_element(shape), colour, width)
+        return Markup('<{} fill="none" stroke="{}" stroke-width="{}"/>').format(
+            _element(shape), colour, width
+        )
     opacity = TINT if shape.seat is not None and is_cell else 1
     edge = Markup(' stroke="{}" stroke-width="0.05"').format(BACKGROUND) if is_cell else ""
     return Markup('<{} fill="{}" fill-opacity="{}"{}/>').format(_element(shape), colour, opacity, edge)

@@ -1,5 +1,6 @@
 """Where the buttons of a game's moves stand, so that none slides under the pointer."""
 
+import re
 from functools import cache
 
 from gbdtbots.game import Game
@@ -13,7 +14,7 @@ MOST_BUTTONS = 32
 
 @cache
 def standing_buttons(game: Game) -> list[str]:
-    """The moves that random play meets, in the rules' order. Empty if there is a board, or too many."""
+    """The moves that random play meets, like beside like. Empty if there is a board, or too many."""
     if game.draw(game.start(1)):
         return []
     order: list[str] = []
@@ -21,15 +22,13 @@ def standing_buttons(game: Game) -> list[str]:
         moves = list(legal_texts(game, state))
         for place, move in enumerate(moves):
             if move not in order:
-                _insert(order, move, moves[:place], moves[place + 1 :])
+                known = (order.index(later) for later in moves[place + 1 :] if later in order)
+                order.insert(next(known, len(order)), move)
         if len(order) > MOST_BUTTONS:
             return []
-    return order
+    verbs = list(dict.fromkeys(map(_verb, order)))
+    return sorted(order, key=lambda move: (verbs.index(_verb(move)), *map(int, re.findall(r"[0-9]+", move))))
 
 
-def _insert(order: list[str], move: str, earlier: list[str], later: list[str]) -> None:
-    """Between its neighbours in a list of legal moves, and there beside the names that are like it."""
-    low = order.index(earlier[-1]) + 1 if earlier else 0
-    high = next((order.index(other) for other in later if other in order[low:]), len(order))
-    alike = [at for at in range(low, high) if order[at][:2] == move[:2]]
-    order.insert(next((at for at in alike if order[at] > move), alike[-1] + 1 if alike else high), move)
+def _verb(move: str) -> str:
+    return re.split(r"[^a-z]", move)[0]

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from gbdtbots.features.naming import own_name, title_of
-from gbdtbots.game.fields import Values, owner_of
 from gbdtbots.features.adapted import AdaptedGame
+from gbdtbots.features.naming import own_name, title_of
 from gbdtbots.game import States
 from gbdtbots.game.description import CELL, MARK, NUMBER, REGION, SEAT, FieldReading
+from gbdtbots.game.fields import Values, owner_of
 from gbdtbots.notation.lines import legal_texts
 
 DIE = "die"
@@ -43,19 +43,22 @@ class TableView:
                     panel.append(self._group(field, (seat,)))
             else:
                 shared.append(self._group(field, ()))
-        return {"seats": seats, "shared": shared}
+        return {
+            "seats": [sorted(panel, key=_has_cards) for panel in seats],
+            "shared": sorted(shared, key=_has_cards),
+        }
 
     def _group(self, field: FieldReading, start: Place) -> Json:
-        numbers = np.array(self._now[field.name], object)[(*start, ...)]
+        numbers = np.array(_at(self._now, field.name, start), object)
         words = (*field.per[len(start) :], *[""] * numbers.ndim)[: numbers.ndim]
-        group = {"title": title_of(field.name), "means": field.means, "key": key_of(field.name, start)}
+        group: Json = {"title": title_of(field.name), "means": field.means, "key": key_of(field.name, start)}
         if self._game.board and (mark := _mark_on_board(field)):
             group["mark"] = mark
             if mark == "tint":
                 return group | {"rows": []}
         if numbers.ndim == 0:
             return group | {"rows": [{"items": [self._item(field, start)]}]}
-        rows = []
+        rows: list[Json] = []
         for outer in np.ndindex(numbers.shape[:-1]):
             places = [(*start, *outer, index) for index in range(numbers.shape[-1])]
             items = self._spread(field, places, words[-1])
@@ -80,9 +83,9 @@ class TableView:
         """Of a list that says for each card whether, or how often, it is there."""
         counts = [_at(self._now, field.name, place) for place in places]
         if None in counts:
-            return [{"kind": "back"}]
+            return [{"kind": "pile", "text": "?"}]
         if len(places) > MOST_CARDS_SPREAD and SEAT not in field.per:
-            return [{"kind": "back", "text": str(sum(count > 0 for count in counts))}]
+            return [{"kind": "pile", "text": str(sum(count > 0 for count in counts))}]
         cards = []
         for card, (place, count) in enumerate(zip(places, counts, strict=True)):
             if count > 0:
@@ -135,6 +138,10 @@ class TableView:
 
     def _label(self, word: str, index: int) -> str:
         return own_name(self._game, word, index) or str(index + 1)
+
+
+def _has_cards(group: Json) -> bool:
+    return any(item["kind"] in ("card", "back", "slot") for row in group["rows"] for item in row["items"])
 
 
 def key_of(field: str, place: Place) -> str:

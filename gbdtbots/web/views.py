@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from gbdtbots.errors import UsageError
-from gbdtbots.game.fields import Values
 from gbdtbots.features.adapted import AdaptedGame
 from gbdtbots.game import CHANCE, OVER, Board, Game, Target
+from gbdtbots.game.fields import Values
 from gbdtbots.game.results import winners
 from gbdtbots.notation.lines import legal_texts
 from gbdtbots.play.arena.line import UNSEEN, Line, result_text
@@ -64,7 +64,11 @@ def _last_own_move(line: Line, ply: int, seat: int | None) -> int:
 
 def _values(line: Line, ply: int, seat: int | None) -> Values:
     game = line.game
-    return game.field_values(line.states[ply]) if isinstance(game, AdaptedGame) and line.may_see(ply, seat) else {}
+    return (
+        game.field_values(line.states[ply])
+        if isinstance(game, AdaptedGame) and line.may_see(ply, seat)
+        else {}
+    )
 
 
 def _table(line: Line, ply: int, seat: int | None, board: Board | None) -> dict[str, Any] | None:

@@ -5,7 +5,7 @@ import threading
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.paths import EXAMPLES, SAMPLE_GAMES
-from web.pages import DESKTOP, PATIENCE_MS, settled
+from web.pages import DESKTOP, EXAMPLE_GAMES, PATIENCE_MS, settled
 
 from gbdtbots.cli.main import main
 from gbdtbots.store.data_folder import DataFolder
@@ -100,12 +100,13 @@ def grid_game(runs):
 
 
 @pytest.fixture(scope="session")
-def site(runs, bluff, markup_game, grid_game):
+def site(runs, markup_game, grid_game):
     """The address of a real server."""
     from gbdtbots.web.catalog import Catalog
     from gbdtbots.web.server import create_app, http_server, listen
 
-    server = http_server(create_app(Catalog([bluff, markup_game, grid_game], DataFolder(runs))))
+    games = [*map(str, EXAMPLE_GAMES), markup_game, grid_game]
+    server = http_server(create_app(Catalog(games, DataFolder(runs))))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

@@ -2,6 +2,11 @@
 
 from urllib.parse import parse_qs, urlsplit
 
+from support.paths import EXAMPLES
+
+EXAMPLE_GAMES = [
+    EXAMPLES / f"{name}.py" for name in ("backgammon", "bluff", "gems", "kalah", "pig", "ultimate_tictactoe")
+]
 PATIENCE_MS = 120_000
 DESKTOP = {"viewport": {"width": 1280, "height": 760}}
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}

@@ -42,8 +42,7 @@ function face(item, context) {
   if (kind === "card") return card(item, context);
   if (kind === "die") return die(Number(text));
   if (kind === "slot") return html("span", { class: "playing-card slot" });
-  if (kind === "back")
-    return html("span", { class: "playing-card back", role: "img", "aria-label": `Face down ${text ?? ""}` }, text && html("b", {}, text));
+  if (kind === "back") return html("span", { class: "playing-card back", role: "img", "aria-label": "Face down" });
   const colour = colourOf(of) ?? (kind === "word" && colourOf(text));
   const shown = { seat: [dot(seat), !of && context.seats[seat]], hidden: "?", none: "–" }[kind] ?? text;
   return html(

@@ -2,7 +2,7 @@
 
 import { $, chances, dot, html, named, put, refill, seatClass } from "./dom.js";
 import { die, groupsOf } from "./fields.js";
-import { CHANCE } from "./tree.js";
+import { CHANCE, UNSEEN } from "./tree.js";
 
 const FEW_BUTTONS = 4;
 const MARGINS = 20; // pixels
@@ -88,7 +88,7 @@ export function showRecent(session) {
     dice.length
       ? html("span", { class: "roll" }, dice.map(die))
       : html("span", { class: seat < 0 ? "faint" : "", title: game.seats[seat] ?? "Chance" }, seat >= 0 && dot(seat), text);
-  put($("recent"), html("small", {}, "Just now"), html("div", {}, html("div", {}, view.recent.map(entry))));
+  put($("recent"), html("small", {}, "Just now"), html("div", {}, html("div", {}, view.recent.filter(({ text }) => text !== UNSEEN).map(entry))));
 }
 
 function statusOf(session) {

@@ -2,7 +2,7 @@
 
 export const CHANCE = -1;
 export const OVER = -2;
-const UNSEEN = "?";
+export const UNSEEN = "?";
 
 export class Node {
   constructor(parent = null, { token, text, seat } = {}) {

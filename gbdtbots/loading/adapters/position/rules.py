@@ -227,6 +227,10 @@ class PlainRules(Adapter):
             return drawing.text_board(self.board, state)
         return self.each(state, lambda node: str(node.position))[0]
 
+    def captions(self, state: States) -> tuple[str, ...]:
+        seats = range(self.seats)
+        return self.each(state, lambda node: tuple(str(node.position.caption(seat)) for seat in seats))[0]
+
     def draw(self, state: States) -> Board | None:
         board = self.each(state, lambda node: node.position.draw())[0]
         if board and self.stopped_at_limit(state)[0]:

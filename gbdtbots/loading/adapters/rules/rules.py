@@ -241,6 +241,9 @@ class BatchedRules(AdaptedGame):
         position = self.layout.position_of(state)
         return [f"{name}: {getattr(position, name)}" for name in self.layout.own_fields]
 
+    def captions(self, state: States) -> tuple[str, ...]:
+        return tuple(map(str, self._ask(state, lambda now: list(map(now.caption, range(self.seats))))))
+
     def draw(self, state: States) -> Board | None:
         own: Board | None = self._ask(state, lambda position: position.draw())
         return own or super().draw(state)
