@@ -75,6 +75,10 @@ class CheckReport:
     warnings: tuple[Finding, ...]
     speed: Speed | None
     """None where there are problems."""
+    ply_limit_rate: float
+    """The share of the games that `max_plies` ended."""
+    ply_limit_game: tuple[str, ...] | None
+    """The moves of one of them."""
 
     @property
     def ok(self) -> bool:
@@ -100,6 +104,8 @@ def check_game(game: Game, games: int = 30, seed: int = 0) -> CheckReport:
         problems=problems,
         warnings=() if problems else tuple(checker.warnings()),
         speed=_measure(game, np.resize(sample, TIMED_BATCH)) if len(sample) else None,
+        ply_limit_rate=len(checker.stopped) / max(len(checker.lengths), 1),
+        ply_limit_game=checker.stopped[0] if checker.stopped else None,
     )
 
 
@@ -118,7 +124,7 @@ class _Checker:
     lengths: list[int] = field(default_factory=list)
     decisions: list[States] = field(default_factory=list)
     failures: int = 0
-    stopped: int = 0
+    stopped: list[tuple[str, ...]] = field(default_factory=list)
 
     @contextmanager
     def watching(self, invariant: str, moves: list[str] | None) -> Iterator[None]:
@@ -166,7 +172,8 @@ class _Checker:
             check_legality(game, state)
             mover = game.movers(state)[0]
             if mover == OVER:
-                self.stopped += len(texts) == game.max_plies and bool(game.ending(state))
+                if game.stopped_at_limit(state)[0]:
+                    self.stopped.append(tuple(texts))
                 return
             legal = game.legal_moves(state)
             weights = game.chance_weights(state, legal) if mover == CHANCE else np.ones(len(legal.moves))
@@ -260,7 +267,7 @@ class _Checker:
         moved = {seat for states in self.decisions for seat in game.movers(states).tolist()}
         if idle := sorted(set(range(game.seats)) - moved):
             yield Finding("legality", f"Seat {idle[0]} never got to move. Does each move pass the turn on?")
-        if self.stopped == len(self.lengths):
+        if len(self.stopped) == len(self.lengths):
             yield Finding("termination", f"Every game was stopped at max_plies = {game.max_plies}.")
 
 

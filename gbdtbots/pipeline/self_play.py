@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
 from gbdtbots.errors import UsageError
 from gbdtbots.game.results import is_draw
+from gbdtbots.notation.ply_limit import NOTABLE_SHARE
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.learners.learner import PlayGames
 from gbdtbots.progress import Progress
@@ -31,14 +32,27 @@ class Tally(NamedTuple):
     positions: int
     draws: int
     simulations: int
+    stopped_at_limit: int
+    stopped_game: str
 
     @classmethod
-    def of(cls, replays: list[Replay]) -> Self:
+    def total(cls, tallies: list[Self]) -> dict[str, Any]:
+        """As a batch's record holds it."""
+        counts = {name: sum(getattr(tally, name) for tally in tallies) for name in cls._fields[:-1]}
+        return counts | {
+            "stopped_game": min(filter(None, (tally.stopped_game for tally in tallies)), default="")
+        }
+
+    @classmethod
+    def of(cls, replays: list[Replay], max_plies: int) -> Self:
+        stopped = [replay.id for replay in replays if replay.was_stopped_at(max_plies)]
         return cls(
             len(replays),
             sum(len(replay.moves) for replay in replays),
             sum(is_draw(replay.returns or []) for replay in replays),
             sum(replay.simulations for replay in replays),
+            len(stopped),
+            stopped[0] if stopped else "",
         )
 
 
@@ -72,14 +86,14 @@ def begin_batch(run: Run, batch: int, generation: int) -> None:
 
 
 def play_chunk(
-    play: PlayGames, record: BatchRecord, batch: int, chunk: int, games: int
+    play: PlayGames, record: BatchRecord, batch: int, chunk: int, games: int, max_plies: int = MAX_PLIES
 ) -> tuple[bytes, Tally]:
     """One replay file."""
     ids = [f"{record.seed}-{batch}-{chunk}-{number}" for number in range(games)]
     replays = play(ids, seeded(record.seed, "self-play", batch, chunk))
     for replay in replays:
         replay.generation = record.generation
-    return encode_replays(replays), Tally.of(replays)
+    return encode_replays(replays), Tally.of(replays, max_plies)
 
 
 def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> BatchRecord:
@@ -92,7 +106,10 @@ def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> 
     games, size = settings.self_play.games, settings.self_play.chunk_games
     chunks = range(1, -(-games // size) + 1)
     paths = {chunk: replay_path(run.batch_folder(batch), chunk, len(chunks)) for chunk in chunks}
-    tallies = {chunk: Tally.of(read_replays(path)) for chunk, path in paths.items() if path.exists()}
+    max_plies = run.game.max_plies
+    tallies = {
+        chunk: Tally.of(read_replays(path), max_plies) for chunk, path in paths.items() if path.exists()
+    }
     if tallies:
         progress.note(f"Batch {batch}: resuming, with {len(tallies)} of {len(chunks)} chunks already played.")
     play, name = (
@@ -101,7 +118,9 @@ def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> 
     )
 
     def task(chunk: int) -> Callable[[], tuple[bytes, Tally]]:
-        return partial(play_chunk, play, record, batch, chunk, min(size, games - (chunk - 1) * size))
+        return partial(
+            play_chunk, play, record, batch, chunk, min(size, games - (chunk - 1) * size), max_plies
+        )
 
     remaining = games - sum(tally.games for tally in tallies.values())
     with progress.task(f"Batch {batch}: self-play by {name}", remaining, "games") as advance:
@@ -111,10 +130,12 @@ def finish_batch(run: Run, batch: int, workers: Workers, progress: Progress) -> 
             if (seconds := time.perf_counter() - started) > record.seconds + CLOCK_SECONDS:
                 run.save_batch(batch, record := msgspec.structs.replace(record, seconds=seconds))
             advance(tally.games)
-    total = Tally(*map(sum, zip(*tallies.values(), strict=True)))
+    total = Tally.total(list(tallies.values()))
     seconds = time.perf_counter() - started
     record = msgspec.structs.replace(
-        record, finished=True, seconds=seconds, worker_seconds=seconds * workers.slots, **total._asdict()
+        record, finished=True, seconds=seconds, worker_seconds=seconds * workers.slots, **total
     )
     run.save_batch(batch, record)
+    if (stopped := total["stopped_at_limit"]) >= NOTABLE_SHARE * record.games:
+        progress.note(f"Batch {batch}: {stopped:,} of {record.games:,} games were stopped at max_plies.")
     return record

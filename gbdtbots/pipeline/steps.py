@@ -18,7 +18,7 @@ from gbdtbots.pipeline.checks import require_games
 from gbdtbots.pipeline.gate import gate
 from gbdtbots.pipeline.history.measure import measure_run
 from gbdtbots.pipeline.history.rows import work_rows
-from gbdtbots.pipeline.history.verdict import LEAST_SKILL, POOLED_GENERATIONS, verdict_of
+from gbdtbots.pipeline.history.verdict import LEAST_SKILL, POOLED_GENERATIONS, verdict_name, why_not_learning
 from gbdtbots.pipeline.samples.window import find_window
 from gbdtbots.pipeline.schedule import decide
 from gbdtbots.pipeline.self_play import begin_batch, finish_batch
@@ -220,9 +220,12 @@ class Gate(NamedTuple):
         # Where returns are more than wins and losses, they too can promote a candidate.
         by_returns = result.return_score is not None and abs(result.return_score - result.score) > 1e-9
         lead = f", lead in mean return {result.return_lead:+.2f}" if by_returns else ""
+        tally = f"+{result.wins} ={result.draws} -{result.losses}"
+        if (seats := run.game.seats) > 2:
+            tally = f"its mean place among {seats} was {result.mean_placing:.2f} in {result.games} games"
         training.progress.note(
             f"Generation {self.generation} scored {result.score:.0%} against {record.opponent} "
-            f"(+{result.wins} ={result.draws} -{result.losses}){lead}: {verdict}."
+            f"({tally}){lead}: {verdict}."
         )
 
 
@@ -256,9 +259,9 @@ class WarnOfGuessing(NamedTuple):
         record = run.gate(self.generation)
         if record and record.value_skill is not None and record.value_skill < LEAST_SKILL:
             rows = [row for row in work_rows(run, POOLED_GENERATIONS) if row["generation"] <= self.generation]
-            verdict = verdict_of(run, rows)
-            if verdict.name == "not_learning":
-                training.progress.note(f"Not learning. {' '.join(verdict.evidence[:2])}")
+            gated = [row for row in rows if "promoted" in row]
+            if gated and verdict_name(run, gated) == "not_learning":
+                training.progress.note(f"Not learning. {why_not_learning(run, gated[-1])}")
 
 
 # After the generations

@@ -31,10 +31,9 @@ def elo_figure(rows: Sequence[Row]) -> Markup | None:
     rated = [row for row in rows if row["elo"] is not None]
     if len(rated) < 2:
         return None
-    generations, elo, low, high = (
-        _column(rated, name) for name in ("generation", "elo", "elo_low", "elo_high")
-    )
-    low, high = np.fmin(low, elo), np.fmax(high, elo)  # a rating without an interval gets no bar
+    generations, elo = _column(rated, "generation"), _column(rated, "elo")
+    reach = np.nan_to_num(_column(rated, "gain_elo_high") - _column(rated, "gain_elo"))
+    low, high = elo - reach, elo + reach
     failed = np.array([row["promoted"] is False for row in rated])
     champion = np.array([bool(row["champion"]) for row in rated])
     with canvas("Elo by generation") as drawing:

@@ -1,6 +1,5 @@
 """Every size that depends on whether a game's rules are compiled or run in the interpreter."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from gbdtbots.game import Game
@@ -32,8 +31,8 @@ class Pace(NamedTuple):
     alphabeta_nodes_at_once: int
     """This bounds the memory, and the time between two looks at the clock."""
     alphabeta_wave_growth: int
-    baseline_costs: Mapping[str, int]
-    """Roughly what a move costs, in simulations of a bot. By a clock, results would vary with the machine."""
+    first_baseline_games: int
+    """In a run's first match with a baseline, whose cost is not known yet."""
     report_positions: int
     witness_plies: int
     """Of the games that a model keeps, to tell whether its features have changed."""
@@ -54,7 +53,7 @@ COMPILED = Pace(
     alphabeta_positions=4000,
     alphabeta_nodes_at_once=512,
     alphabeta_wave_growth=8,
-    baseline_costs={"random": 0, "rollout": 380, "alphabeta": 380},
+    first_baseline_games=8,
     report_positions=40_000,
     witness_plies=12_000,
 )
@@ -73,7 +72,7 @@ INTERPRETED = Pace(
     alphabeta_positions=100,
     alphabeta_nodes_at_once=16,
     alphabeta_wave_growth=2,
-    baseline_costs={"random": 40, "rollout": 450, "alphabeta": 200},
+    first_baseline_games=2,
     report_positions=4_000,
     witness_plies=2_400,
 )

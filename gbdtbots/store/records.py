@@ -47,6 +47,10 @@ class BatchRecord(Versioned, kw_only=True):
     seconds: float = 0.0
     worker_seconds: float = 0.0
     """`seconds` times the number of workers. 0 is unknown."""
+    stopped_at_limit: int | None = None
+    """The games that `max_plies` ended. None where they were not counted."""
+    stopped_game: str = ""
+    """The id of one of them."""
 
 
 class GenerationPlan(Versioned, kw_only=True):

@@ -53,6 +53,10 @@ class Replay(Versioned, kw_only=True):
         if any(extra and len(extra) != len(self.moves) for extra in (self.seat_values, self.luck)):
             raise ValueError("seat_values or luck differs in length from moves")
 
+    def was_stopped_at(self, max_plies: int) -> bool:
+        """Whether that limit ended it. A game that its rules end on the last ply needs no `ending`."""
+        return len(self.moves) >= max_plies and bool(self.ending)
+
 
 _OWN_NAME = re.compile(rf"replays_\d+of\d+{re.escape(SUFFIX)}")
 _decoder = msgspec.json.Decoder(Replay)

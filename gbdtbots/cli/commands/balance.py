@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.terminal.balance_text import print_balances
+from gbdtbots.cli.terminal.balance_text import print_balances, print_stopped_games
 from gbdtbots.cli.terminal.output import ShownProgress, print_json
 
 MOST_GAMES = 100_000
@@ -61,4 +61,6 @@ def balance(
             if json:
                 print_json(asdict(found[-1]) | {"untrained": judges.untrained})
     if not json:
+        for (game, _), figures in zip(variants, found, strict=True):
+            print_stopped_games(game, figures)
         print_balances(found, [judges.untrained for _, judges in variants])

@@ -1,5 +1,6 @@
 """`check`: test a game's invariants."""
 
+import textwrap
 from typing import Annotated
 
 from typer import Option
@@ -21,12 +22,17 @@ def check(
     from gbdtbots.cli.terminal.description_text import description_json, description_lines
     from gbdtbots.loading.checker import check_game
     from gbdtbots.loading.discovery import load_game
+    from gbdtbots.notation.ply_limit import about_stopped_games, shown_game
 
     game = load_game(env)
     report = check_game(game, games, seed)
     if json:
         print_json({"ok": report.ok} | asdict(report) | {"description": description_json(report.description)})
     else:
+        if report.ply_limit_game and report.ok:
+            stopped = round(report.ply_limit_rate * report.games)
+            print(textwrap.fill(about_stopped_games(game, stopped, report.games, "of random play"), 80))
+            print(shown_game(game, report.ply_limit_game), end="\n\n")
         print(*description_lines(report.description), "", sep="\n")
         for kind, findings in (("Problem", report.problems), ("Warning", report.warnings)):
             for finding in findings:

@@ -11,6 +11,7 @@ from typer import Option
 from gbdtbots.cli import options
 from gbdtbots.cli.terminal.output import duration, print_json, print_table
 from gbdtbots.errors import UsageError
+from gbdtbots.suggestions import command_line
 
 if TYPE_CHECKING:
     from gbdtbots.store.run import Run
@@ -42,6 +43,7 @@ def status(
     elif as_csv:
         print_csv(rows)
     else:
+        print_stopped_games(run, rows)
         print_history(rows, by_return=run.game.seats == 1)
         for batch in run.unfinished_batches():
             print(f"Batch {batch} is being played, or was interrupted.")
@@ -55,11 +57,23 @@ def status(
         print(advice, file=sys.stderr if json or as_csv else sys.stdout)
 
 
+def print_stopped_games(run: "Run", rows: list[Row]) -> None:
+    from gbdtbots.pipeline.history.stopped_games import stopped_games
+
+    if len(rows) > 1 and (stopped := stopped_games(run, rows[-1])):
+        print(textwrap.fill(stopped.sentences, 80))
+        if shown := stopped.shown(run):
+            print(shown)
+            print(f"To step through it: {command_line(*stopped.words(run), *run.data_option)}")
+        print()
+
+
 def print_verdict(run: "Run", rows: list[Row]) -> None:
     from gbdtbots.pipeline.history.verdict import verdict_of
 
     verdict = verdict_of(run, rows)
-    print(f"\nVerdict: {verdict.name or 'too early to tell'}")
+    name = verdict.name or "too early to tell"
+    print(f"\nVerdict: weaker than rollout; {name}" if verdict.loses_to_rollout else f"\nVerdict: {name}")
     for sentence in (*verdict.evidence, f"{verdict.advice}."):
         print(textwrap.fill(sentence, 80, initial_indent="  ", subsequent_indent="    "))
     print(f"Next: {verdict.command(run)}")
@@ -106,13 +120,21 @@ def print_history(rows: list[Row], by_return: bool = False) -> None:
         )
         print_table(["gen", *(heading for heading, _, _ in _TRAINING)], work)
         print()
-    baselines = [name for name in BASELINES if any(row[f"{name}_wins"] is not None for row in rows)]
+    baselines = [name for name in BASELINES if any(_score(row, name) for row in rows)]
     strength = (
-        [_label(row), _gate(row, by_return), _elo(row), *(_tally(row, name) for name in baselines)]
+        [
+            _label(row),
+            _gate(row, by_return),
+            _elo(row),
+            _gain(row),
+            *(_score(row, name) for name in baselines),
+        ]
         for row in rows
     )
-    print_table(["gen", "gate", "Elo (95%)", *baselines], strength)
-    print("* champion; against a baseline, wins-draws-losses" if baselines else "* champion")
+    print_table(["gen", "gate", "Elo", "Elo gain (95%)", *baselines], strength)
+    print('* marks the champion, and "v 3" means against generation 3.')
+    if baselines:
+        print("Under each fixed opponent is the score against it. A draw counts half.")
 
 
 def _label(row: Row) -> str:
@@ -127,12 +149,18 @@ def _gate(row: Row, by_return: bool) -> str:
 
 
 def _elo(row: Row) -> str:
-    if row["elo"] is None:
+    return "" if row["elo"] is None else f"{row['elo']:z.0f}"
+
+
+def _gain(row: Row) -> str:
+    if row["gain_elo"] is None:
         return ""
-    reach = row["elo_high"] - row["elo"]
-    return f"{row['elo']:z.0f} ± {reach:3.0f}" if reach else "0      "
+    return f"{row['gain_elo']:+z.0f} ± {row['gain_elo_high'] - row['gain_elo']:3.0f} v {row['gain_opponent']}"
 
 
-def _tally(row: Row, baseline: str) -> str:
-    counts = [row[f"{baseline}_{figure}"] for figure in ("wins", "draws", "losses")]
-    return "" if None in counts else "-".join(map(str, counts))
+def _score(row: Row, baseline: str) -> str:
+    """Empty where the games are too few to tell anything."""
+    from gbdtbots.pipeline.history.opponents import FEWEST_TELLING_GAMES
+
+    games = sum(row[f"{baseline}_{figure}"] or 0 for figure in ("wins", "draws", "losses"))
+    return f"{row[f'{baseline}_score']:.0%}" if games >= FEWEST_TELLING_GAMES else ""

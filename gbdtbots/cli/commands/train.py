@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.commands.status import print_history, print_verdict
+from gbdtbots.cli.commands.status import print_history, print_stopped_games, print_verdict
 from gbdtbots.cli.runs import configured_run, worker_pool
 from gbdtbots.cli.terminal.output import ShownProgress, duration, print_json
 from gbdtbots.errors import UsageError
@@ -84,6 +84,7 @@ def train(
         summary = {"champion": champion, "trained": trained, "seconds": seconds}
         print_json(summary | {"verdict": verdict_of(run, rows).name, "generations": rows})
         return
+    print_stopped_games(run, rows)
     print_history(rows, by_return=run.game.seats == 1)
     work = f"Trained {len(trained)} generation{'s' if len(trained) > 1 else ''} in {duration(seconds)}"
     if not trained:

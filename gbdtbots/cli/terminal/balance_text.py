@@ -1,5 +1,6 @@
 """The figures of `balance`, with variants side by side."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -7,9 +8,19 @@ from gbdtbots.cli.terminal.match_result import seat_title
 from gbdtbots.cli.terminal.output import counted, print_table
 
 if TYPE_CHECKING:
+    from gbdtbots.game import Game
     from gbdtbots.play.arena.balance import Balance, FirstMove, SeatScore
 
 MOVES_AT_EACH_END = 6
+
+
+def print_stopped_games(game: "Game", balance: "Balance") -> None:
+    from gbdtbots.notation.ply_limit import about_stopped_games, shown_game
+
+    if balance.ply_limit_game:
+        stopped = round(balance.ply_limit_rate * balance.games)
+        print(textwrap.fill(about_stopped_games(game, stopped, balance.games, f"of {game.name}"), 80))
+        print(shown_game(game, balance.ply_limit_game), end="\n\n")
 
 
 def print_balances(balances: Sequence["Balance"], untrained: Sequence[bool]) -> None:
@@ -35,6 +46,7 @@ def _figures(balance: "Balance", untrained: bool) -> dict[str, str]:
         figures["Mean return"] = f"{balance.seats[0].mean_return:.3g}"
     figures |= {
         "Draws": f"{balance.draw_rate:.0%}",
+        "Stopped at max_plies": f"{balance.ply_limit_rate:.0%}",
         "Moves in a game": f"{balance.mean_game_length:.1f}",
         "Games (distinct)": f"{balance.games:,} ({balance.distinct_games:,})",
         "Skill, in Elo above random": f"{balance.skill_elo:z,.0f}",
@@ -50,8 +62,10 @@ def _score(figure: "SeatScore | FirstMove") -> str:
 def _verdict(balance: "Balance") -> str:
     if len(balance.seats) == 1:
         return "there is one seat, which wins by scoring above zero."
-    if balance.draw_rate > 0.9:
+    if balance.draw_rate - balance.ply_limit_rate > 0.9:
         return "nearly every game is drawn." if balance.draw_rate < 1 else "every game is drawn."
+    if balance.doubt:
+        return f"no conclusion, because {balance.doubt}."
     favoured = [seat_title(number) for number, seat in enumerate(balance.seats) if seat.low > 0.5]
     if favoured:
         return f"the game favours the {' and the '.join(favoured)}."

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gbdtbots.game import Game
-    from gbdtbots.store.records import MatchResult
+    from gbdtbots.store.records import MatchResult, SeatResult
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
@@ -14,11 +14,11 @@ def seat_title(seat: int) -> str:
 
 
 def print_result(game: "Game", first: str, second: str, result: "MatchResult") -> None:
-    print(f"{first} against {second}: {result.wins} wins, {result.draws} draws, {result.losses} losses")
+    print(f"{first} against {second}: {_tally(game, result)}")
     print(f"Score {result.score:.1%} in {result.games} games, {result.distinct_games} of them distinct")
     print(f"Elo {result.elo:+.0f} (95%: {result.elo_low:+.0f} to {result.elo_high:+.0f})")
     for seat, tally in enumerate(result.by_seat if game.seats > 1 else ()):
-        print(f"In the {seat_title(seat)}: {tally.wins} wins, {tally.draws} draws, {tally.losses} losses")
+        print(f"In the {seat_title(seat)}: {_tally(game, tally)}")
     if result.mean_return is None or _score_says_all(game):
         return
     own = _with_interval(result.mean_return, result.mean_return_low, result.mean_return_high)
@@ -27,6 +27,14 @@ def print_result(game: "Game", first: str, second: str, result: "MatchResult") -
     print(f"Mean return {own}, against {_number(result.others_mean_return)} for {second}")
     print(f"Lead in mean return {lead}")
     print(f"Mean placing among {max(game.seats, 2)}: {placing}")
+
+
+def _tally(game: "Game", games: "MatchResult | SeatResult") -> str:
+    if game.seats > 2:
+        return (
+            f"{games.wins} places in the upper half, {games.draws} in the middle, {games.losses} in the lower"
+        )
+    return f"{games.wins} wins, {games.draws} draws, {games.losses} losses"
 
 
 def _score_says_all(game: "Game") -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.generation import generation_of
-from gbdtbots.pipeline.history import opponents
+from gbdtbots.pipeline.history import opponents, yardstick
 from gbdtbots.pipeline.history.measurements import (
     Measurement,
     MeasurementRecord,
@@ -18,7 +18,9 @@ from gbdtbots.pipeline.history.measurements import (
 from gbdtbots.pipeline.history.tensorboard import write_events
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.play.arena.match import Match
+from gbdtbots.play.arena.ratings import as_rated
 from gbdtbots.play.arena.schedule import play_matches
+from gbdtbots.play.arena.timing import TimedMatch, TimedResult
 from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.progress import Progress
@@ -53,63 +55,62 @@ def _measure(
     started, record = time.perf_counter(), read_measurements(run, generation)
     seed, limit = derive_seed(run.seed, "baselines", generation) >> 16, opponents.measuring_limit(run)
 
-    def player(number: int, limit: Limit = limit) -> Player:
+    def player(number: int) -> Player:
         return generation_of(run, number).player(run.game, limit)
 
     def match(bot: Player, opponent: Player, games: int, seed: int = seed) -> Match:
         return Match(run.game, bot, opponent, games, seed, run.settings.arena.opening_plies)
 
-    matches: dict[int | str, Match] = {}
+    matches: dict[int | str, Match | TimedMatch] = {}
     if generation != UNTRAINED and run.settings.arena.rating_games and not record.rating_matches:
         for earlier, games in opponents.rating_games(run, generation).items():
             matches[earlier] = match(player(generation), player(earlier), games, seed + earlier)
     for baseline in baselines:
-        if baseline.name not in record.baselines:
-            games = opponents.games_against(run, baseline.name, generation)
-            matches[baseline.name] = match(player(generation), baseline, games)
-    terms = None
-    searches = learner_for(run.settings).searches
-    has_yardstick = searches and any(baseline.name == "rollout" for baseline in baselines)
-    if generation != UNTRAINED and has_yardstick and not record.yardstick:
-        terms = opponents.yardstick_terms(run, generation)
-        rollout = BASELINES["rollout"](run.game, Limit(terms.rollout_simulations))
-        matches[YARDSTICK] = match(player(generation, Limit(terms.simulations)), rollout, terms.games)
+        name = baseline.name
+        if name not in record.baselines and (games := opponents.games_against(run, name, generation)):
+            plain = match(player(generation), baseline, games)
+            matches[name] = plain if opponents.is_chosen(run, "baseline_games") else TimedMatch(plain)
+    has_yardstick = baselines and generation != UNTRAINED and learner_for(run.settings).searches
+    if has_yardstick and not record.yardstick and (terms := yardstick.terms_for(run, generation)):
+        plain = match(player(generation), BASELINES["rollout"](run.game, Limit()), terms.games)
+        matches[YARDSTICK] = TimedMatch(plain, (terms.bot_seconds, terms.rollout_seconds))
     if not matches:
         return
     results: dict[int | str, tuple[MatchResult, float]] = {}
     for key, result in play_matches(matches, f"Generation {generation}: measuring", workers, progress):
         now = time.perf_counter()
         results[key], started = (result, now - started), now
-    tallies = [_note(run, record, key, matches[key], *results[key], terms) for key in matches]
+    for key, played in matches.items():
+        opponent = played.second if isinstance(played, Match) else played.match.second
+        _store(run, record, key, opponent, *results[key])
     save_measurements(run, generation, record)
-    progress.note(f"Generation {generation} against {', '.join(tallies)}.")
+    scores = [
+        f"{as_rated(result, run.game).score:.0%} against {_opponent(run, key, result)} ({result.games} games)"
+        for key in matches
+        if (result := results[key][0]).games >= opponents.FEWEST_TELLING_GAMES
+    ]
+    if scores:
+        progress.note(f"Generation {generation} scored {', '.join(scores)}.")
 
 
-def _note(
-    run: Run,
-    record: MeasurementRecord,
-    key: int | str,
-    match: Match,
-    result: MatchResult,
-    seconds: float,
-    terms: opponents.YardstickTerms | None,
-) -> str:
-    """Put a result in its place in the record, and say it in a few words."""
-    name = match.second.name
+def _store(
+    run: Run, record: MeasurementRecord, key: int | str, opponent: Player, result: MatchResult, seconds: float
+) -> None:
+    timed = TimedResult.of(result)
     if isinstance(key, int):
         models = run.model_checksums(key)
         record.rating_matches[key] = RatingMatch(models=models, result=result, seconds=seconds)
-    elif key == YARDSTICK and terms:
-        name += f" at {terms.odds:.0f}x the cost"
+    elif key == YARDSTICK:
+        own, rollouts = (round(side.move_simulations) for side in timed.thinking)
+        odds = round(yardstick.odds_of(timed), 2)
         record.yardstick = Yardstick(
-            odds=terms.odds,
-            simulations=terms.simulations,
-            rollout_simulations=terms.rollout_simulations,
-            result=result,
-            seconds=seconds,
+            odds=odds, simulations=own, rollout_simulations=rollouts, result=timed, seconds=seconds
         )
     else:
-        record.baselines[key] = Measurement(
-            opponent=match.second.identity or key, result=result, seconds=seconds
-        )
-    return f"{name} +{result.wins} ={result.draws} -{result.losses}"
+        record.baselines[key] = Measurement(opponent=opponent.identity or key, result=timed, seconds=seconds)
+
+
+def _opponent(run: Run, key: int | str, result: MatchResult) -> str:
+    if key == YARDSTICK:
+        return f"rollout with {yardstick.odds_of(TimedResult.of(result)):.1f} times its time"
+    return run.player_name(key) if isinstance(key, int) else key

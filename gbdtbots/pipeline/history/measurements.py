@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import msgspec
 
+from gbdtbots.play.arena.timing import TimedResult
 from gbdtbots.store.manifests import DamagedFileError, Versioned, read_manifest, write_manifest
 from gbdtbots.store.records import MatchResult
 from gbdtbots.store.run import Run
@@ -14,7 +15,7 @@ STAGE = "baselines"
 class Measurement(msgspec.Struct, kw_only=True):
     opponent: str
     """The baseline's identity. If a later version plays otherwise, it is rated as another player."""
-    result: MatchResult
+    result: TimedResult
     seconds: float
 
 
@@ -27,10 +28,11 @@ class RatingMatch(msgspec.Struct, kw_only=True):
 
 class Yardstick(msgspec.Struct, kw_only=True):
     odds: float
-    """About how many times the bot's thinking cost `rollout` had."""
+    """The time that `rollout` took for a move, divided by the bot's. An estimate if `result` is not timed."""
     simulations: int
     rollout_simulations: int
-    result: MatchResult
+    """Each side's mean for a move."""
+    result: TimedResult
     seconds: float
 
 

@@ -1,41 +1,37 @@
 """Whom a generation is measured against, and in how many games.
 
-Costs are counted in the bot's simulations. By a clock, a run's results would vary with the machine.
+Rating games are sized by simulations, so they repeat. What a baseline costs only the clock can tell.
 """
 
-from typing import NamedTuple
+import math
 
 from gbdtbots.errors import UsageError
 from gbdtbots.models.bot import Models
 from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.pipeline.agenda import recorded_head
-from gbdtbots.pipeline.history.measurements import Yardstick, read_measurements
+from gbdtbots.pipeline.history.measurements import read_measurements
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.seeds import seeded
 from gbdtbots.settings.pace import pace_of
-from gbdtbots.settings.schema import ArenaSettings
+from gbdtbots.settings.schema import ArenaSettings, Settings
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
+from gbdtbots.store.shards import MODEL_KINDS
 
-RATING_SHARE, YARDSTICK_SHARE, BASELINES_SHARE = 0.04, 0.025, 0.025
-"""Of what a generation's self-play and gate cost."""
+RATING_SHARE = 0.04
+"""Of the simulations of a generation's self-play and gate."""
+BASELINE_TIME_SHARE = 0.01
+"""For each baseline."""
+FREE_SECONDS = 0.15
+"""What one opponent may take in each generation beyond its share, since saving it would gain nothing."""
 CHEAP_RATING_GAMES = 48
 """The most games that are played merely because they are cheap."""
 FEWEST_SHARED_GAMES = 32
 """Fewer go to one opponent. A match's games are played side by side, so each game of a short one is dear."""
-YARDSTICK_GAMES = 8
-ODDS_STEP = 4
-OUTGROWN = 0.75
-FEWEST_ROLLOUTS = 8
-
-
-class YardstickTerms(NamedTuple):
-    odds: float
-    simulations: int
-    rollout_simulations: int
-    games: int
+FEWEST_TELLING_GAMES = 8
+"""The score of a shorter match is mostly luck."""
 
 
 def measuring_limit(run: Run) -> Limit:
@@ -54,14 +50,34 @@ def baselines_of(run: Run) -> list[Player]:
     return players
 
 
-def games_against(run: Run, baseline: str, generation: int = UNTRAINED) -> int:
-    """A number that the user chose is played in full. The default shrinks to fit a small or slow run."""
+def games_against(run: Run, baseline: str, generation: int) -> int:
+    """A number that the user chose is played in full. By default, a baseline plays as time allows.
+
+    Its first match shows what it costs. From then on, a generation skips it rather than play too few games.
+    """
     most = run.settings.arena.baseline_games
-    if _is_chosen(run, "baseline_games"):
+    if is_chosen(run, "baseline_games"):
         return most
-    budget = BASELINES_SHARE * _generation_cost(run, generation) / len(baselines_of(run))
-    cost = (_move_cost(run) + pace_of(run.game).baseline_costs[baseline]) / 2
-    return _whole_rounds(run, min(budget / cost, most))
+    for earlier in reversed(run.generations()):
+        last = read_measurements(run, earlier).baselines.get(baseline) if earlier < generation else None
+        if last and (seconds := sum(side.seconds for side in last.result.thinking)):
+            games = last.result.games * allowance(run, earlier, generation, BASELINE_TIME_SHARE) / seconds
+            return whole_rounds(run, min(games, most)) if games >= FEWEST_TELLING_GAMES else 0
+    return whole_rounds(run, pace_of(run.game).first_baseline_games)
+
+
+def allowance(run: Run, since: int, generation: int, share: float) -> float:
+    """The seconds for a match with an opponent that was last met in generation `since`."""
+    waited = [each for each in run.generations() if max(since, UNTRAINED) < each <= generation]
+    return sum(FREE_SECONDS + share * _seconds_of(run, each) for each in waited)
+
+
+def _seconds_of(run: Run, generation: int) -> float:
+    """Of its self-play, its fit and its gate."""
+    gate, infos = run.gate(generation), [run.generation(generation).info(kind) for kind in MODEL_KINDS]
+    batch = run.batch(infos[0].head_batch)
+    playing = batch.seconds if batch.generation else 0
+    return playing + sum(info.seconds for info in infos) + (gate.seconds if gate else 0)
 
 
 def rating_games(run: Run, generation: int) -> dict[int, int]:
@@ -70,10 +86,11 @@ def rating_games(run: Run, generation: int) -> dict[int, int]:
     No result has a say in the choice, so luck cannot add up from one generation to the next.
     """
     games: float = run.settings.arena.rating_games
-    if not _is_chosen(run, "rating_games"):
-        affordable = RATING_SHARE * _generation_cost(run, generation) / _move_cost(run)
+    if not is_chosen(run, "rating_games"):
+        simulations = _simulations(run.settings, run.settings.arena.simulations)
+        affordable = RATING_SHARE * _generation_simulations(run, generation) / simulations
         if not ((plan := run.plan(generation)) and plan.settings):  # the run has no time to keep
-            cheap = pace_of(run.game).cheap_rating_cost / _move_cost(run)
+            cheap = pace_of(run.game).cheap_rating_cost / simulations
             affordable = max(affordable, min(cheap, CHEAP_RATING_GAMES))
         # Games are played side by side, so fewer than these would take hardly less time.
         games = min(games, max(affordable, pace_of(run.game).match_chunk_games // 2))
@@ -94,34 +111,7 @@ def rating_games(run: Run, generation: int) -> dict[int, int]:
     shares: dict[int, float] = {}
     for opponent, share in choices if games >= FEWEST_SHARED_GAMES else choices[:1]:
         shares[opponent] = shares.get(opponent, 0) + share
-    return {g: _whole_rounds(run, games * share / sum(shares.values())) for g, share in shares.items()}
-
-
-def yardstick_terms(run: Run, generation: int) -> YardstickTerms:
-    """`rollout` begins at the bot's own thinking cost, and gets longer odds each time that it is outgrown.
-
-    It thinks longer while the run can afford that. From there on, the bot thinks less.
-    """
-    pace, full = pace_of(run.game), _move_cost(run)
-    rollout_cost = pace.baseline_costs["rollout"] / pace.rollout_simulations
-    odds = 1.0
-    if last := _last_yardstick(run, generation):
-        step = (last.result.score >= OUTGROWN) - (last.result.score <= 1 - OUTGROWN)
-        odds = max(last.odds * ODDS_STEP**step, 1)
-    budget = YARDSTICK_SHARE * _generation_cost(run, generation)
-    cost = min(full * odds, max(full, 2 * budget / YARDSTICK_GAMES - full))
-    rollouts = max(round(cost / rollout_cost), FEWEST_ROLLOUTS)
-    simulations = min(max(round(rollouts * rollout_cost / odds), 1), full)
-    cost = rollouts * rollout_cost
-    games = run.settings.arena.baseline_games
-    if not _is_chosen(run, "baseline_games"):
-        games = _whole_rounds(run, min(max(2 * budget / (cost + simulations), 4), 2 * games))
-    return YardstickTerms(round(cost / simulations, 1), simulations, rollouts, games)
-
-
-def _last_yardstick(run: Run, generation: int) -> Yardstick | None:
-    earlier = (read_measurements(run, g).yardstick for g in reversed(run.generations()) if g < generation)
-    return next(filter(None, earlier), None)
+    return {g: whole_rounds(run, games * share / sum(shares.values())) for g, share in shares.items()}
 
 
 def _loads(run: Run, generation: int) -> bool:
@@ -132,30 +122,31 @@ def _loads(run: Run, generation: int) -> bool:
     return True
 
 
-def _is_chosen(run: Run, name: str) -> bool:
+def is_chosen(run: Run, name: str) -> bool:
     return f"arena.{name}" in run.chosen or getattr(run.settings.arena, name) != getattr(
         ArenaSettings(), name
     )
 
 
-def _move_cost(run: Run) -> int:
-    return learner_for(run.settings).move_cost(measuring_limit(run))
+def _simulations(settings: Settings, limit: int = 0) -> int:
+    """For a move. A bot without a search makes one pass through its model."""
+    return (limit or settings.search.simulations) if learner_for(settings).searches else 1
 
 
-def _generation_cost(run: Run, generation: int) -> float:
-    """The untrained generation is measured as thoroughly as the first trained one."""
-    settings = run.under(run.plan(max(generation, UNTRAINED + 1))).settings
-    learner, self_play = learner_for(settings), settings.self_play
-    playing: float = learner.move_cost(Limit())
-    if learner.searches:
+def _generation_simulations(run: Run, generation: int) -> float:
+    """For one move of each game of its self-play and its gate."""
+    settings = run.under(run.plan(generation)).settings
+    playing: float = _simulations(settings)
+    self_play = settings.self_play
+    if learner_for(settings).searches:
         playing *= (
             self_play.full_search_share + (1 - self_play.full_search_share) * self_play.fast_search_size
         )
-    gating = learner.move_cost(Limit(settings.arena.simulations or None))
+    gating = _simulations(settings, settings.arena.simulations)
     return self_play.games * playing + settings.arena.games * gating
 
 
-def _whole_rounds(run: Run, games: float) -> int:
-    """Each seat equally often."""
+def whole_rounds(run: Run, games: float) -> int:
+    """At least so many, with each seat equally often."""
     seats = max(run.game.seats, 2)
-    return max(int(games) // seats, 1) * seats
+    return max(math.ceil(int(games) / seats), 1) * seats

@@ -5,7 +5,7 @@ from typing import Any
 from gbdtbots.pipeline.agenda import recorded_head
 from gbdtbots.pipeline.history.measurements import MeasurementRecord, read_measurements
 from gbdtbots.pipeline.history.verdict import POOLED_GENERATIONS, verdict_name
-from gbdtbots.play.arena.ratings import Pairing, as_rated, fit_ratings
+from gbdtbots.play.arena.ratings import Pairing, Ratings, as_rated
 from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.store.records import GateRecord, MatchResult
 from gbdtbots.store.run import UNTRAINED, Run
@@ -46,6 +46,9 @@ COLUMNS: dict[str, type] = {
     ),
     **dict.fromkeys(("progress_opponent", "progress_games", "yardstick_games"), int),
     **dict.fromkeys(("rating_seconds", "wall_seconds"), float),
+    **dict.fromkeys(("ply_limit_rate", "yardstick_move_ms", "yardstick_playouts"), float),
+    "gain_opponent": int,
+    **dict.fromkeys(("gain_elo", "gain_elo_low", "gain_elo_high"), float),
 }
 
 
@@ -56,12 +59,18 @@ def history_rows(run: Run) -> list[Row]:
     """
     rows = work_rows(run)
     pairings = [pairing for row in rows for pairing in _pairings(run, row["generation"])]
-    ratings = fit_ratings(pairings, UNTRAINED, chance=run.game.has_chance)
+    fit = Ratings(pairings, UNTRAINED, chance=run.game.has_chance)
+    ratings = fit.of_all()
     # From the gates just read, so that beside a live run the table agrees with itself.
     champion = max((row["generation"] for row in rows if row.get("promoted")), default=UNTRAINED)
     for place, row in enumerate(rows, 1):
         row["champion"] = row["generation"] == champion
         row |= rating._asdict() if (rating := ratings.get(row["generation"])) else {}
+        # Trained bots nearly always beat the untrained one, so the distance to it is the least sure of all.
+        met = row.get("progress_opponent") or row.get("gate_opponent") or UNTRAINED
+        earlier = rows[1]["generation"] if met == UNTRAINED and place > 1 else met
+        if earlier < row["generation"] and (gain := fit.gap(row["generation"], earlier)):
+            row |= {"gain_opponent": earlier} | {f"gain_{key}": elo for key, elo in gain._asdict().items()}
         if "promoted" in row:
             row["verdict"] = verdict_name(run, rows[max(place - POOLED_GENERATIONS, 0) : place])
     return [{column: row.get(column) for column in COLUMNS} for row in rows]
@@ -129,6 +138,10 @@ def _batch_figures(run: Run, batches: list[int]) -> Row:
         "positions": positions,
         "mean_game_length": _ratio(positions, games),
         "draw_rate": _ratio(sum(record.draws for record in records), games),
+        "ply_limit_rate": _ratio(
+            sum(record.stopped_at_limit or 0 for record in records),
+            sum(record.games for record in records if record.stopped_at_limit is not None),
+        ),
         "simulations_per_second": _ratio(sum(record.simulations for record in played), seconds),
         "games_per_second": _ratio(sum(record.games for record in played), seconds),
         "self_play_seconds": float(seconds),
@@ -159,7 +172,11 @@ def _measured_figures(run: Run, measured: MeasurementRecord) -> Row:
         row["progress_score"] = as_rated(half.result, run.game).score
     if yardstick := measured.yardstick:
         row |= {"yardstick_odds": yardstick.odds, "yardstick_games": yardstick.result.games}
-        row["yardstick_score"] = yardstick.result.score
+        row["yardstick_score"] = as_rated(yardstick.result, run.game).score
+        if yardstick.result.thinking:
+            bot, rollout = yardstick.result.thinking
+            row["yardstick_move_ms"] = round(1000 * bot.move_seconds, 3)
+            row["yardstick_playouts"] = round(rollout.move_simulations, 1)
         seconds += yardstick.seconds
     row["baseline_seconds"] = sum(each.seconds for each in measured.baselines.values()) or None
     return row | {"rating_seconds": seconds or None}

@@ -32,6 +32,7 @@ TAGS = {
     "gate/score": "gate_score",
     "self_play/game_length": "mean_game_length",
     "self_play/draw_rate": "draw_rate",
+    "self_play/ply_limit_rate": "ply_limit_rate",
     "speed/simulations_per_second": "simulations_per_second",
     "speed/games_per_second": "games_per_second",
     **{f"seconds/{stage}": f"{stage}_seconds" for stage in STAGES},

@@ -4,6 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from gbdtbots.features.adapted import description_of
+from gbdtbots.loading.advice import advice_on
+from gbdtbots.pipeline.history import yardstick
+from gbdtbots.pipeline.history.stopped_games import StoppedGames, stopped_games
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.store.run import Run
 from gbdtbots.suggestions import command_line
@@ -17,6 +21,8 @@ ENOUGH_GAMES = 400
 """In the window, for one generation's validation loss to be believed. With fewer, it takes three."""
 POOLED_GAMES, POOLED_GENERATIONS = 120, 5
 LEAST_GAIN = 0.03
+HOPEFUL_SCORE = 0.6
+"""However few the games, a run that has just scored this much is not said to be learning nothing."""
 Z_90 = 1.28
 """One-sided."""
 GROWING = ("self_play.games", "search.simulations", "value.trees", "policy.trees", "window.max_games")
@@ -26,10 +32,13 @@ class Verdict(NamedTuple):
     name: Name | None
     """None while it is too early."""
     evidence: list[str]
-    """Sentences."""
+    """Sentences, the most pressing first."""
     advice: str
     words: tuple[str, ...]
     """The arguments of the next command, without `--data-dir`."""
+    loses_to_rollout: bool = False
+    """On equal time."""
+    stopped: StoppedGames | None = None
 
     def command(self, run: Run) -> str:
         return command_line(*self.words, *run.data_option)
@@ -56,11 +65,12 @@ class _Gain(NamedTuple):
 def verdict_name(run: Run, rows: Sequence[Row]) -> Name | None:
     """As it stood after the last of these rows, which must be gated."""
     gain, searches = _gain(rows), learner_for(run.settings).searches
-    # Without a search, moves are chosen by the other model, which may learn where luck hides the value.
-    if _value_is_a_guess(rows) and (searches or (gain.is_absent and gain.games >= POOLED_GAMES)):
-        return "not_learning"
     if gain.is_clear:
-        return None if _lacks_skill(rows[-1]) and searches else "improving"
+        return "improving"
+    # The other model can learn to play where the value stays hidden. Without a search, it alone chooses.
+    if _value_is_a_guess(rows) and (searches or (gain.is_absent and gain.games >= POOLED_GAMES)):
+        hopeful = max(gain.score, rows[-1].get("gate_score") or 0) >= HOPEFUL_SCORE
+        return None if hopeful else "not_learning"
     return "levelled_off" if gain.is_absent else None
 
 
@@ -71,13 +81,17 @@ def verdict_of(run: Run, rows: Sequence[Row]) -> Verdict:
     if not rows:
         return Verdict(None, ["No generation has been trained."], "Train one", (*train, "--minutes", "5"))
     name, last = verdict_name(run, rows), rows[-1]
-    evidence = [_about_value(last), _about_gain(_gain(rows)), _about_yardstick(rows)]
+    lost, stopped = yardstick.lost_on_equal_time(rows), stopped_games(run, last)
+    evidence = [stopped.sentences] if stopped else []
+    if lost:
+        evidence += [_about_defeat(lost), *_what_to_add(run)]
+    evidence += [_about_gain(_gain(rows), name), _about_value(last)]
     minutes = max(5, round(sum(row.get("wall_seconds") or 0 for row in rows) / 60))
     advice = "Train as long again" if minutes > 5 else "Train on"
     words: tuple[str, ...] = (*train, "--minutes", str(minutes))
     if name == "not_learning":
         cause, features_lack = _likely_cause(run, last)
-        evidence.insert(1, cause)
+        evidence.append(cause)
         if features_lack:
             advice = "Give the game features that tell who is ahead, then refit from the same games"
             words = (*train, str(last["generation"]), "--force")
@@ -93,7 +107,13 @@ def verdict_of(run: Run, rows: Sequence[Row]) -> Verdict:
             advice = "Let the batches, the search and the forests grow"
     if run.settings.arena.max_failed_gates and not last["promoted"] and words[0] == "train":
         words += ("--set", "arena.max_failed_gates=0")
-    return Verdict(name, list(filter(None, evidence)), advice, words)
+    if not lost:
+        evidence.append(_about_yardstick(rows))
+    return Verdict(name, list(filter(None, evidence)), advice, words, bool(lost), stopped)
+
+
+def why_not_learning(run: Run, row: Row) -> str:
+    return f"{_about_value(row)} {_likely_cause(run, row)[0]}"
 
 
 def _gain(rows: Sequence[Row]) -> _Gain:
@@ -134,26 +154,59 @@ def _about_value(row: Row) -> str:
         return ""
     if _lacks_skill(row):
         return "The newest value model does little or no better than always guessing the mean."
-    return f"The value model explains {row['value_skill']:.0%} of what guessing the mean leaves open."
+    return (
+        f"The value model has {row['value_skill']:.0%} of the skill of a perfect one at telling who is ahead."
+    )
 
 
-def _about_gain(gain: _Gain) -> str:
+def _who(generations: Sequence[int]) -> str:
+    first, last = generations[0], generations[-1]
+    return f"generation {last}" if first == last else f"generations {first} to {last}"
+
+
+def _about_gain(gain: _Gain, name: Name | None) -> str:
     if not gain.games:
         return "No rating games have been played."
-    first, last = gain.generations[0], gain.generations[-1]
-    who = f"Generation {last}" if first == last else f"Generations {first} to {last}"
+    meaning = {
+        "improving": "The bot is still getting stronger",
+        "levelled_off": "The bot has stopped getting stronger",
+    }.get(name or "", "The games do not show that the bot is getting stronger")
     return (
-        f"{who} scored {gain.score:.0%} in {gain.games:,} games against generations with half the self-play."
+        f"{meaning}: {_who(gain.generations)} scored {gain.score:.0%} in {gain.games:,} games against "
+        "earlier generations that had half as much training."
     )
+
+
+def _about_defeat(rows: Sequence[Row]) -> str:
+    games, who = sum(row["yardstick_games"] for row in rows), _who([row["generation"] for row in rows])
+    return (
+        "On equal time the bot loses to rollout, a search that knows only the rules: "
+        f"{who} scored {yardstick.pooled_score(rows):.0%} in {games} games, with "
+        f"{_milliseconds(rows[-1]['yardstick_move_ms'])} for a move."
+    )
+
+
+def _what_to_add(run: Run) -> list[str]:
+    return [
+        *advice_on(description_of(run.game)),
+        "If more training does not close the gap, add features: what a good player of this game would count.",
+    ]
 
 
 def _about_yardstick(rows: Sequence[Row]) -> str:
-    row = next((row for row in reversed(rows) if row.get("yardstick_games")), None)
-    if row is None:
+    if not (timed := yardstick.measured(rows)):
         return ""
-    odds = row["yardstick_odds"]
-    cost = "the same thinking cost" if odds < 1.5 else f"{odds:.0f} times its thinking cost"
-    return (
+    row = timed[-1]
+    own, odds = row["yardstick_move_ms"], row["yardstick_odds"]
+    said = (
         f"Generation {row['generation']} scored {row['yardstick_score']:.0%} in {row['yardstick_games']} "
-        f"games against rollout, which had about {cost}."
+        "games against rollout, a search that knows only the rules. "
+        f"It took {_milliseconds(own)} for a move, and rollout {_milliseconds(own * odds)}."
     )
+    if row["yardstick_playouts"] < yardstick.FEWEST_PLAYOUTS / 2:
+        said += " In so short a time rollout is hardly better than random play."
+    return said
+
+
+def _milliseconds(time: float) -> str:
+    return f"{time:.{int(time < 10)}f} ms"

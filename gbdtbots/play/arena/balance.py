@@ -14,6 +14,7 @@ from gbdtbots.play.arena.games import Table, play_games
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.arena.scoring import Outcome, outcome_of, score_with_interval
 from gbdtbots.play.players.agent import Player
+from gbdtbots.play.players.baselines import RandomPlayer
 from gbdtbots.progress import Progress
 from gbdtbots.seeds import seeded
 from gbdtbots.settings.pace import pace_of
@@ -23,6 +24,8 @@ from gbdtbots.workers import Workers
 FEWEST_GAMES_A_MOVE = 6
 SIDE_MATCH_SHARE = 4
 """A match that gauges the player or the weight of skill has this many times fewer games."""
+LEAST_SCORE_AGAINST_RANDOM = 0.8
+MOST_STOPPED = 0.2
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Comparison:
     games: int
     score: float
     elo: float
+    elo_high: float
+    """The upper end of its 95% interval."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,12 @@ class Balance:
     skill_steps: list[Comparison]
     skill_elo: float
     """The sum of the steps, which lead from random play up to the player."""
+    ply_limit_rate: float
+    """The share of the games from the start that `max_plies` ended."""
+    ply_limit_game: list[str] | None
+    """The moves of one of them."""
+    doubt: str | None
+    """Why these games allow no conclusion about the seats, as a clause."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +100,8 @@ class Study:
         outcomes = [[outcome_of([replay], seat) for replay in replays] for seat in range(self.game.seats)]
         first_moves = self._first_moves()
         steps = [self._compare(upper, lower) for lower, upper in pairwise([*ladder, self.player])]
+        strength = [self._compare(self.player, baseline) for baseline in baselines]
+        stopped = [replay.moves for replay in replays if replay.was_stopped_at(self.game.max_plies)]
         return Balance(
             game=self.game.name,
             player=self.player.name,
@@ -98,9 +111,12 @@ class Study:
             draw_rate=fmean(all(o.points == 0.5 for o in game) for game in zip(*outcomes, strict=True)),
             mean_game_length=fmean(sum(seat != CHANCE for seat in replay.seats) for replay in replays),
             first_moves=first_moves,
-            strength=[self._compare(self.player, baseline) for baseline in baselines],
+            strength=strength,
             skill_steps=steps,
             skill_elo=sum(step.elo for step in steps),
+            ply_limit_rate=len(stopped) / self.games,
+            ply_limit_game=stopped[0] if stopped else None,
+            doubt=_doubt(strength, len(stopped) / self.games),
         )
 
     def _first_moves(self) -> list[FirstMove]:
@@ -142,7 +158,16 @@ class Study:
     def _compare(self, player: Player, opponent: Player) -> Comparison:
         games = -(-self.games // (SIDE_MATCH_SHARE * self.game.seats)) * self.game.seats
         result = Match(self.game, player, opponent, games, self.seed).play(self.workers, self.progress)
-        return Comparison(player.name, opponent.name, games, result.score, result.elo)
+        return Comparison(player.name, opponent.name, games, result.score, result.elo, result.elo_high)
+
+
+def _doubt(strength: list[Comparison], ply_limit_rate: float) -> str | None:
+    if ply_limit_rate > MOST_STOPPED:
+        return f"{ply_limit_rate:.0%} of the games did not end"
+    for met in strength:
+        if met.score < LEAST_SCORE_AGAINST_RANDOM if met.opponent == RandomPlayer.name else met.elo_high < 0:
+            return f"{met.player} is too weak to judge: it scored {met.score:.0%} against {met.opponent}"
+    return None
 
 
 def _seat_score(outcomes: list[Outcome]) -> SeatScore:

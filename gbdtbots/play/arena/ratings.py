@@ -53,23 +53,41 @@ def fit_ratings(
     A player is left out unless a chain of pairings links it to the anchor, or else to the first one named.
     A game that was played before is no new evidence, unless the game has `chance`, which draws it afresh.
     """
-    pairings = [pairing for pairing in pairings if pairing.first != pairing.second]
-    names = _linked(pairings, anchor)
-    if len(names) < 2:
-        return dict.fromkeys(names, Rating(0.0, 0.0, 0.0))
-    places = {name: place for place, name in enumerate(names)}
-    fit = _Fit(places, [pairing for pairing in pairings if pairing.first in places], chance)
-    strengths = fit.solve()
-    covariance = fit.covariance(strengths)
-    variances = np.diag(covariance)
-    if anchor is None:
-        strengths = strengths - strengths.mean()
-        variances = variances - 2 * covariance.mean(axis=1) + covariance.mean()
-    elos, reaches = ELO_PER_LOG_ODDS * strengths, ELO_PER_LOG_ODDS * Z_95 * np.sqrt(variances.clip(0))
-    return {
-        name: Rating(elo, elo - reach, elo + reach)
-        for name, elo, reach in zip(names, elos.tolist(), reaches.tolist(), strict=True)
-    }
+    return Ratings(pairings, anchor, chance=chance).of_all()
+
+
+class Ratings(Generic[Name]):
+    """The fit behind `fit_ratings`, which also knows how sure the gap between any two players is."""
+
+    def __init__(self, pairings: Iterable[Pairing[Name]], anchor: Name | None, *, chance: bool) -> None:
+        pairings = [pairing for pairing in pairings if pairing.first != pairing.second]
+        self._anchor = anchor
+        self._places = places = {name: place for place, name in enumerate(_linked(pairings, anchor))}
+        self._strengths, self._covariance = np.zeros(len(places)), np.zeros((len(places), len(places)))
+        if len(places) > 1:
+            fit = _Fit(places, [pairing for pairing in pairings if pairing.first in places], chance)
+            self._strengths = fit.solve()
+            self._covariance = fit.covariance(self._strengths)
+
+    def of_all(self) -> dict[Name, Rating]:
+        strengths, variances = self._strengths, np.diag(self._covariance)
+        if self._anchor is None and self._places:
+            strengths = strengths - strengths.mean()
+            variances = variances - 2 * self._covariance.mean(axis=1) + self._covariance.mean()
+        return dict(zip(self._places, map(_rating, strengths.tolist(), variances.tolist()), strict=True))
+
+    def gap(self, upper: Name, lower: Name) -> Rating | None:
+        """How far `upper` stands above `lower`. None unless both are rated."""
+        if upper not in self._places or lower not in self._places:
+            return None
+        high, low, covariance = self._places[upper], self._places[lower], self._covariance
+        variance = covariance[high, high] + covariance[low, low] - 2 * covariance[high, low]
+        return _rating(float(self._strengths[high] - self._strengths[low]), float(variance))
+
+
+def _rating(strength: float, variance: float) -> Rating:
+    elo, reach = ELO_PER_LOG_ODDS * strength, ELO_PER_LOG_ODDS * Z_95 * math.sqrt(max(variance, 0))
+    return Rating(elo, elo - reach, elo + reach)
 
 
 def _linked(pairings: list[Pairing[Name]], anchor: Name | None) -> list[Name]:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from gbdtbots.play.arena.match import Match
 from gbdtbots.play.arena.match_log import kept_games
+from gbdtbots.play.arena.timing import TimedMatch
 from gbdtbots.progress import Progress
 from gbdtbots.settings.pace import pace_of
 from gbdtbots.store.data_folder import USUAL_DATA, DataFolder
@@ -16,7 +17,7 @@ Key = TypeVar("Key")
 
 
 def play_matches(
-    matches: Mapping[Key, Match],
+    matches: Mapping[Key, Match | TimedMatch],
     label: str,
     workers: Workers,
     progress: Progress,
@@ -26,17 +27,20 @@ def play_matches(
 
     If a match that cannot be repeated breaks off, its finished games are kept in `data`.
     """
-    whole = [key for key, match in matches.items() if _goes_whole(match, len(matches))]
-    if whole:
+    shared = {
+        key: match
+        for key, match in matches.items()
+        if isinstance(match, Match) and not _goes_whole(match, len(matches))
+    }
+    if whole := [key for key in matches if key not in shared]:
         with progress.task(label, sum(matches[key].games for key in whole), "games") as advance:
             for key, result in workers.run(whole, lambda key: partial(_play_here, matches[key])):
                 yield key, result
                 advance(matches[key].games)
-    for key, match in matches.items():
-        if not _goes_whole(match, len(matches)):
-            with kept_games(match, None, data, progress) as keep:
-                result = match.play(workers, progress, on_games=keep)
-            yield key, result
+    for key, match in shared.items():
+        with kept_games(match, None, data, progress) as keep:
+            result = match.play(workers, progress, on_games=keep)
+        yield key, result
 
 
 def _goes_whole(match: Match, matches: int) -> bool:
@@ -46,5 +50,5 @@ def _goes_whole(match: Match, matches: int) -> bool:
     return match.games <= matches * pace_of(match.game).match_chunk_games
 
 
-def _play_here(match: Match) -> MatchResult:
-    return match.play(Workers(1))
+def _play_here(match: Match | TimedMatch) -> MatchResult:
+    return match.play(Workers(1)) if isinstance(match, Match) else match.play()

@@ -3,7 +3,7 @@
 import threading
 import time
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -37,7 +37,9 @@ class TimedResult(MatchResult, kw_only=True, frozen=True):
 
     @classmethod
     def of(cls, result: MatchResult, *thinking: Thinking) -> Self:
-        return cls(**{"thinking": list(thinking)} | msgspec.structs.asdict(result))
+        """A result that is timed already keeps its own `thinking`."""
+        fields: dict[str, Any] = {"thinking": list(thinking)} | msgspec.structs.asdict(result)
+        return cls(**fields)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class TimedMatch:
     match: Match
     move_seconds: tuple[float, float] = (0, 0)
     """For each side, if it searches a tree. At 0, a player keeps to its own limit."""
+
+    @property
+    def games(self) -> int:
+        return self.match.games
 
     def play(self) -> TimedResult:
         first, second = (

@@ -13,8 +13,8 @@ from gbdtbots.loading.discovery import load_game
 from gbdtbots.pipeline.history import tensorboard
 from gbdtbots.pipeline.history.measurements import read_measurements
 from gbdtbots.pipeline.history.opponents import games_against as planned_games
-from gbdtbots.pipeline.history.opponents import yardstick_terms
 from gbdtbots.pipeline.history.rows import history_rows
+from gbdtbots.pipeline.history.yardstick import terms_for
 from gbdtbots.play.arena.match import Match
 from gbdtbots.store.data_folder import DataFolder
 
@@ -117,17 +117,27 @@ def test_a_generation_that_no_longer_loads_does_not_stop_training(trained, train
     assert "Generation 2 no longer loads" in train(3).err
 
 
-def test_the_default_number_of_games_shrinks_for_small_and_slow_runs_but_a_chosen_one_does_not():
-    def games(env, overrides=None):
-        run = DataFolder().configure_run(load_game(env), "gbdt", overrides=overrides)
-        return [planned_games(run, baseline) for baseline in BASELINES]
+def with_default_games():
+    return DataFolder().configure_run(
+        load_game("tictactoe"), "gbdt", overrides={"arena.baseline_games": "default"}
+    )
 
-    small = {"self_play.games": 16, "arena.games": 4}
-    assert games("connect_four", {"self_play.games": 8192}) == [16, 16, 16]
-    assert games("connect_four", small) == [2, 2, 2]
-    against_random, against_rollout, _ = games(str(EXAMPLES / "kalah.py"), {"self_play.games": 768})
-    assert 2 <= against_rollout < against_random < 16
-    assert games("connect_four", small | {"arena.baseline_games": 16}) == [16, 16, 16]
+
+def alter(path, change):
+    record = json.loads(path.read_text())
+    change(record)
+    path.write_text(json.dumps(record))
+
+
+@pytest.mark.parametrize(("seconds", "games"), [(1e-4, 16), (1e3, 0)])
+def test_a_baseline_plays_a_whole_match_or_none_by_what_its_last_one_took(trained, seconds, games):
+    thinking = [{"moves": 16, "seconds": seconds}] * 2
+    alter(
+        trained / "history" / "baselines_000002.json",
+        lambda record: record["baselines"]["alphabeta"]["result"].update(thinking=thinking),
+    )
+    assert planned_games(opened(), "alphabeta", 3) == 4  # chosen
+    assert planned_games(with_default_games(), "alphabeta", 3) == games
 
 
 def test_csv_and_json_hold_the_same_table(trained, cli):
@@ -148,7 +158,8 @@ def test_a_long_runs_table_fits_80_columns(trained, capsys):
     rows = history_rows(opened())
     rows[-1] |= {key: 40_000.0 for key in rows[-1] if key.endswith("_seconds")}
     rows[-1] |= {key: 333 for key in rows[-1] if key.endswith(("_wins", "_draws", "_losses"))}
-    rows[-1] |= {"generation": 1000, "gate_opponent": 999, "gate_score": 1.0, "elo": -1234, "elo_high": -1000}
+    rows[-1] |= {"generation": 1000, "gate_opponent": 999, "gate_score": 1.0, "elo": -1234}
+    rows[-1] |= {"gain_opponent": 999, "gain_elo": -1234, "gain_elo_high": -1000}
     rows[-1] |= {"games": 999_000, "value_samples": 99e6, "policy_samples": 999e6}
     print_history(rows)
     assert max(map(len, capsys.readouterr().out.splitlines())) <= 80
@@ -232,10 +243,60 @@ def test_no_gate_has_a_say_in_the_ratings(trained):
     assert [row["elo"] for row in history_rows(opened())] == before
 
 
+def with_last_yardstick(trained, score, bot_seconds, rollout_seconds, playouts=10**9):
+    thinking = [{"moves": 16, "seconds": bot_seconds}, {"moves": 16, "seconds": rollout_seconds}]
+    thinking[1]["simulations"] = playouts
+    alter(
+        trained / "history" / "baselines_000002.json",
+        lambda record: record["yardstick"]["result"].update(score=score, thinking=thinking),
+    )
+    alter(trained / "history" / "gate_000003.json", lambda record: record.update(seconds=500))
+    return terms_for(with_default_games(), 3)
+
+
 @pytest.mark.parametrize(("score", "odds"), [(0.9, 64), (0.5, 16), (0.1, 4)])
 def test_the_yardstick_gets_longer_odds_as_the_bot_outgrows_it(trained, score, odds):
-    record = json.loads((path := trained / "history" / "baselines_000003.json").read_text())
-    record["yardstick"]["odds"], record["yardstick"]["result"]["score"] = 16, score
-    path.write_text(json.dumps(record))
-    run = DataFolder().configure_run(load_game("tictactoe"), "gbdt", overrides={"search.simulations": 800})
-    assert yardstick_terms(run, 4).odds == pytest.approx(odds, rel=0.1)
+    terms = with_last_yardstick(trained, score, 1, 15)
+    assert terms.rollout_seconds / terms.bot_seconds == pytest.approx(odds)
+    assert terms.games * 4 * (terms.bot_seconds + terms.rollout_seconds) < 0.05 * 500
+
+
+def test_the_yardstick_waits_while_the_run_cannot_afford_a_few_playouts_a_move(trained):
+    assert with_last_yardstick(trained, 0.5, 100, 100, playouts=16) is None
+
+
+def test_the_yardsticks_odds_are_the_times_that_were_measured(trained):
+    bot, rollout = read_measurements(opened(), 2).yardstick.result.thinking
+    row = history_rows(opened())[1]
+    assert min(bot.seconds, rollout.seconds, bot.simulations, rollout.simulations) > 0
+    assert row["yardstick_odds"] == pytest.approx(rollout.move_seconds / bot.move_seconds, abs=0.01)
+    assert row["yardstick_move_ms"] == pytest.approx(1000 * bot.seconds / bot.moves, abs=0.001)
+
+
+def test_odds_that_were_only_estimated_are_kept_but_not_quoted(trained, cli):
+    assert "against rollout" in " ".join(cli("status", "tictactoe", "gbdt").out.split()).replace(
+        "to rollout", "against rollout"
+    )
+    for path in (trained / "history").glob("baselines_00000[23].json"):
+        alter(path, lambda record: record["yardstick"]["result"].pop("thinking"))
+    assert "rollout" not in cli("status", "tictactoe", "gbdt").out
+    assert history_rows(opened())[2]["yardstick_games"] == 4
+
+
+def test_a_defeat_on_equal_time_opens_the_verdict(trained, cli):
+    def lose(record):
+        record["yardstick"]["odds"], record["yardstick"]["result"]["score"] = 1.1, 0.25
+
+    alter(trained / "history" / "baselines_000003.json", lose)
+    verdict = cli("status", "tictactoe", "gbdt").out.partition("Verdict: ")[2].splitlines()
+    assert verdict[0].startswith("weaker than rollout")
+    assert verdict[1].strip().startswith("On equal time the bot loses to rollout")
+
+
+def test_the_gain_over_a_trained_generation_has_an_interval_of_its_own(trained, cli):
+    first, second, third = history_rows(opened())
+    assert (first["gain_elo"], second["gain_elo"], third["gain_opponent"]) == (None, None, 2)
+    assert third["gain_elo"] == pytest.approx(third["elo"] - second["elo"])
+    table = cli("status", "tictactoe", "gbdt").out
+    assert table.count("±") == 1
+    assert "alphabeta" not in table  # four games say nothing

@@ -82,3 +82,13 @@ def test_random_play_favours_the_first_seat_of_tic_tac_toe_as_is_known(balance):
 def test_a_game_that_chance_begins_has_no_first_moves(balance):
     (found,) = balance(EXAMPLES / "bluff.py", "--games=8")
     assert (found["first_moves"], len(found["seats"])) == ([], 2)
+
+
+def test_a_weak_player_draws_no_conclusion_where_a_strong_one_does(cli):
+    weak = cli("balance", "tictactoe", "--player=random", "--games=200", "--workers=1").out
+    assert "no conclusion, because random is too weak" in weak
+    assert "favours" not in weak
+    strong = cli(
+        "balance", "mnk:m=4,n=4,k=3", "--player=rollout", "--simulations=500", "--games=40", "--workers=1"
+    )
+    assert "the game favours the first seat" in strong.out

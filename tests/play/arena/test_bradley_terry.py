@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from gbdtbots.play.arena.ratings import Pairing, fit_ratings
+from gbdtbots.play.arena.ratings import Pairing, Ratings, fit_ratings
 from gbdtbots.store.records import MatchResult
 
 
@@ -119,3 +119,13 @@ def test_ratings_are_finite_and_depend_on_neither_order_nor_side(tallies):
     assert sum(rating.elo for rating in forwards.values()) == pytest.approx(0, abs=1e-6)
     for name, rating in forwards.items():
         assert backwards[name] == pytest.approx(rating, abs=0.1)
+
+
+def test_the_gap_between_two_players_is_as_sure_as_their_own_games_make_it():
+    pairings = [Pairing(2, 1, result(20, 0, 0)), Pairing(3, 2, result(240, 0, 160))]
+    ratings = Ratings(pairings, 1, chance=False)
+    gap, whole = ratings.gap(3, 2), ratings.of_all()[3]
+    # 60% is 70 Elo, and the standard error of the log-odds is 1 / sqrt(400 * 0.6 * 0.4).
+    assert gap == pytest.approx((70.4, 70.4 - 34.8, 70.4 + 34.8), abs=0.5)
+    assert whole.elo_high - whole.elo > 300
+    assert ratings.gap(3, 9) is None

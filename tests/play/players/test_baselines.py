@@ -147,6 +147,59 @@ def test_playouts_average_to_the_exact_result_of_random_play():
     assert values.mean() == pytest.approx((737 - 363) / 1260, abs=0.015)
 
 
+@pytest.mark.parametrize("name", ["connect_four", "mnk:m=4,n=4,k=3", "hex:size=3"])
+def test_whole_playouts_score_as_games_that_are_played_ply_by_ply(name):
+    game, rng = load_game(name), np.random.default_rng(0)
+    states = game.apply(game.start(8000), game.legal_moves(game.start(1)).moves[:1].repeat(8000))
+    before = states.copy()
+    whole = game.playouts(states, rng)
+    assert (states == before).all()
+    assert whole.mean(0) == pytest.approx(Playouts(game, rng)._side_by_side(states).mean(0), abs=0.05)
+
+
+LOADED_DIE = """
+from gbdtbots.game import CHANCE, Rules
+
+class LoadedDie(Rules):
+    seats = 3
+    compiled = COMPILED
+
+    def start(self):
+        self.asked = 0
+
+    def legal_moves(self):
+        self.asked += 1
+        return [0, 1, 2]
+
+    def probability(self, move):
+        return 1 + 2 * move
+
+    def play(self, move):
+        if self.turn != CHANCE:
+            self.turn = CHANCE
+        else:
+            self.win(0 if self.asked else move)
+"""
+
+
+def test_a_playout_rolls_dice_by_their_weights_and_alike_in_the_interpreter(tmp_path):
+    results = []
+    for compiled in True, False:
+        (path := tmp_path / f"die_{compiled}.py").write_text(LOADED_DIE.replace("COMPILED", str(compiled)))
+        game = load_game(str(path))
+        results.append(game.playouts(game.start(2000), np.random.default_rng(0)))
+    assert (results[0] == results[1]).all()
+    assert (results[0] == 1).mean(0) == pytest.approx([1 / 9, 3 / 9, 5 / 9], abs=0.035)
+
+
+def test_a_quoridor_playout_without_walls_is_won_by_the_shorter_path():
+    game = load_game("quoridor")
+    states = game.start(2)
+    states["stocks"] = 0
+    states[1:] = game.apply(states[1:], game.find_moves(states[1:], ["d1"]))
+    assert game.playouts(states, np.random.default_rng(0)).tolist() == [[1, -1], [-1, 1]]
+
+
 def test_playouts_are_valued_for_the_mover_where_turns_do_not_alternate():
     game, rng = load_game(str(EXAMPLES / "kalah.py")), np.random.default_rng(3)
 
