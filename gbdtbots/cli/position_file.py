@@ -1,4 +1,4 @@
-"""A text file with one position a line, written as the moves from the start."""
+"""A text file with one position a line, written as the moves from the start or as a board and its mover."""
 
 import io
 import re
@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 from gbdtbots.errors import IllegalMoveError, UsageError
 from gbdtbots.game import CHANCE, Game, States
+from gbdtbots.loading.diagrams import read_diagram
 from gbdtbots.notation.lines import read_line
 from gbdtbots.notation.tree import bare_text
 from gbdtbots.records.number_columns import number_columns
 
 MAX_LINE = 100_000
+BOARD_LINE = re.compile(r"\s*+([-.XO/]{9,}+)\s++([XO])\s*+(?:;.*)?", re.IGNORECASE | re.DOTALL)
+"""As in Othello's .obf files, where comments and scores follow the semicolon."""
 
 
 class ListedPosition(NamedTuple):
@@ -26,7 +29,7 @@ def read_position(game: Game, text: str) -> States:
 
 
 def read_positions(game: Game, source: str) -> list[ListedPosition]:
-    """`-` is standard input. Empty lines are skipped, and so are comments that start with #."""
+    """`-` is standard input. Empty lines are skipped, and so are comments that start with # or %."""
     name = "Standard input" if source == "-" else source
     try:
         binary = sys.stdin.buffer if source == "-" else Path(source).expanduser().open("rb")
@@ -44,6 +47,14 @@ def _lines(game: Game, file: io.TextIOBase, name: str) -> Iterator[ListedPositio
         where = f"{name}, line {number}"
         if len(line.rstrip("\n")) > MAX_LINE:
             raise UsageError(f"{where} is over {MAX_LINE:,} characters. Give one position a line.")
+        if line.startswith("%"):
+            continue
+        if board := BOARD_LINE.fullmatch(line.replace("*", "X")):
+            try:
+                yield ListedPosition(number, read_diagram(game, board[1], board[2]))
+            except UsageError as error:
+                raise UsageError(f"{where}. {error}") from None
+            continue
         text = bare_text(line)
         if _has_other_columns(game, text) or number_columns(game, text):
             raise UsageError(

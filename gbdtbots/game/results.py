@@ -64,6 +64,11 @@ def winner_of(returns: Sequence[float]) -> int:
     return seats[0] if len(seats) == 1 else DRAW
 
 
+def winner_by_lead(lead: float) -> int:
+    """Of two seats, where the first leads by so much."""
+    return int(lead < 0) if lead else DRAW
+
+
 def is_draw(returns: Sequence[float]) -> bool:
     """Whether several seats have all ended level."""
     return len(returns) > 1 and not winners(returns)

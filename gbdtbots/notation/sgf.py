@@ -1,6 +1,7 @@
-"""The main line of a game in the Smart Game Format."""
+"""The main line of a game in the Smart Game Format, or in GGF, its cousin from the Generic Game Server."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple, Self
@@ -12,6 +13,12 @@ from gbdtbots.notation.words import Cells, cells_of, wrong_size
 
 CUT_SHORT = "The SGF record is cut short: its last ) is missing."
 _PROPERTY = re.compile(rf"([A-Za-z]++)|{SGF_VALUE}", re.DOTALL)
+OTHELLO_STONES = {("AB", "d5"), ("AB", "e4"), ("AW", "d4"), ("AW", "e5")}
+OTHELLO_FIRST_MOVES = {"c4", "d3", "e6", "f5"}
+GGF_BOARD = "BO"
+_GGF_START = f"8{'-' * 27}O*{'-' * 6}*O{'-' * 27}*"
+"""The size, the cells from a1 on, and the mover."""
+_SET_UP = "The record sets up stones. Only games from the usual start are read."
 
 
 class MainLine(NamedTuple):
@@ -26,17 +33,23 @@ class MainLine(NamedTuple):
     @classmethod
     def of(cls, game: Game, text: str) -> Self:
         properties: dict[str, str] = {}
-        colours, values, name = [], [], ""
+        colours, values, stones, name = [], [], set(), ""
         for word, value in _PROPERTY.findall(_first_game(read_tree(text, is_sgf=True))):
             if word:
                 name = word.upper() if len(word) == 1 else re.sub("[a-z]", "", word)
             elif name in ("B", "W"):
                 colours.append(name)
-                values.append(value.strip())
+                values.append(value.partition("/")[0].strip())  # GGF adds a score and a time
+            elif name in ("AB", "AW", "AE") and value.strip():
+                if values:
+                    raise IllegalMoveError(_SET_UP)
+                stones.add((name, _cell(value.strip().lower(), cells_of(game))))
             else:
                 properties.setdefault(name, re.sub(r"\\(.)", r"\1", value).strip())
-        if any(properties.get(name) for name in ("AB", "AW", "AE")):
-            raise IllegalMoveError("The SGF record sets up stones. Only games from the usual start are read.")
+        if board := "".join(properties.get(GGF_BOARD, "").split()).upper():
+            stones = OTHELLO_STONES if board == _GGF_START else {(GGF_BOARD, board)}
+        if stones and not (stones == OTHELLO_STONES and starts_as_othello(game)):
+            raise IllegalMoveError(_SET_UP)
         if fault := wrong_size(game, properties.get("SZ", "")):
             raise IllegalMoveError(fault)
         moves = [_cell(value, cells_of(game)) for value in values]
@@ -47,6 +60,14 @@ class MainLine(NamedTuple):
         if all(one != other for one, other in pairwise(self.colours)):
             return self.moves.copy()
         return [word for pair in zip(self.colours, self.moves, strict=True) for word in pair]
+
+
+@lru_cache(maxsize=16)
+def starts_as_othello(game: Game) -> bool:
+    """Whether the game's first moves are those that the usual four discs allow."""
+    start = game.start(1)
+    moves = game.legal_moves(start).moves
+    return set(game.move_texts(start.repeat(len(moves)), moves)) == OTHELLO_FIRST_MOVES
 
 
 def _first_game(tree: Tree) -> str:

@@ -122,6 +122,9 @@ class Transcript:
             return False
         rest = [word.lower().strip("[](){}.!") for word in self.words[ply:]]
         scored, winner = self._score(rest[-1], legal)
+        follows_end = rest[-2] in RESIGNATIONS if len(rest) > 1 else not (legal or colour)
+        if follows_end and not scored and self.game.seats == 2 and colour_of(rest[-1]):
+            scored, winner = True, self._seat_of(colour_of(rest[-1]))  # the winner's letter
         if scored:
             rest.pop()
         if len(rest) == 2 and not colour and (colour := colour_of(rest[0])):
@@ -130,9 +133,13 @@ class Transcript:
             rest and (self._is_move(state, rest[0]) or not self._is_verdict(rest[0], colour))
         ):
             return False
-        self.winner = (
-            winner if winner is not None or not rest else self._winner(state, legal, rest[0], colour)
-        )
+        # Without a colour, a resignation says less than a result does: it may have come out of turn.
+        said = self._winner(state, legal, rest[0], colour) if rest and (colour or winner is None) else None
+        self.winner = said if winner is None else winner
+        if winner is not None:
+            self.doubt = (
+                "" if said in (None, winner) else "Its last words name two winners. Mend one of them."
+            )
         del self.words[ply:]
         return True
 
@@ -167,7 +174,7 @@ class Transcript:
         if self.game.seats == 2 and seat in (0, 1):
             return seat if verdict in WINS else 1 - seat
         if mover != OVER:
-            self.doubt = "Its last words do not show which seat won. Write 1-0 or 0-1 in their place."
+            self.doubt = "Its last words do not show which seat won. Write 1-0 or 0-1, or add --first-player."
         return None
 
 

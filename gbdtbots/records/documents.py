@@ -10,6 +10,7 @@ from gbdtbots.notation.lines import BadLineError, split_line
 from gbdtbots.records.alpha_zero_boosted import Halves
 from gbdtbots.records.headers import Header
 from gbdtbots.records.job import Job
+from gbdtbots.records.kaggle import EPISODE_KEYS, episode_record
 from gbdtbots.records.record import Place, Record, Rejection
 from gbdtbots.records.sources import TOO_LONG, Lines
 from gbdtbots.records.text import read_moves
@@ -88,6 +89,9 @@ class Documents:
             line, position = line + item.count("\n"), start + len(item)
 
     def _read_object(self, place: Place, text: str, fields: Fields) -> Iterator[Record | Rejection]:
+        if fields.keys() >= EPISODE_KEYS:
+            yield episode_record(self._game, place, text)
+            return
         foreign = "environment_name" in fields
         if not foreign and not {"game", "seats", "policies"} <= fields.keys():
             yield self._from_fields(place, fields)
@@ -121,7 +125,7 @@ class Documents:
         record = header.complete(self._job, self._record(place, moves), Place(place.file), cells)
         if isinstance(record, Record):
             taken = []
-            if _is_list_of(values.get("players"), (str,)) and not header.players:
+            if _is_list_of(values.get("players"), (str,)) and not record.players:
                 record.players = values["players"]
                 taken.append("players")
             if _is_list_of(values.get("returns"), (int, float)) and header.winner is None:

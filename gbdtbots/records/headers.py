@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from gbdtbots.notation.words import COLOURS, wrong_size
-from gbdtbots.records.customs import customs_of
 from gbdtbots.records.job import Job
+from gbdtbots.records.labels import BLANKS, DRAWS, ORDINALS, label_of, number_in, plain, player_word
 from gbdtbots.records.number_columns import count_moves
-from gbdtbots.records.record import Place, Record, Rejection, WinnerColumn
+from gbdtbots.records.record import Layout, Place, Record, Rejection, same_name
 from gbdtbots.records.sources import UnreadableError
-from gbdtbots.records.winners import BLANKS, ORDINALS, SEAT_HEADING, WINNER, WINNER_HEADINGS, plain
+from gbdtbots.records.winners import WINNER_HEADINGS
 
 MOVES = "moves"
 MOVES_HEADINGS = (
@@ -39,7 +39,7 @@ def mentions_moves(job: Job, text: str) -> bool:
 
 
 def is_familiar(job: Job, name: str) -> bool:
-    named = plain(job.moves_column), plain(job.result_column)
+    named = plain(job.moves_column), plain(job.result_column), plain(job.first_player)
     return name in (*MOVES_HEADINGS, *WINNER_HEADINGS, *COLOURS, *named, "id", "score", "player1", "player2")
 
 
@@ -50,7 +50,10 @@ class Header(NamedTuple):
     """One, or one for each move."""
     winner: int | None
     players: dict[int, int]
-    """By seat."""
+    """By seat or, where their headings are colours, from left to right."""
+    colours: tuple[str, ...]
+    starter: int | None
+    """The column that --first-player names."""
     size: int | None
     names: list[str]
     written: list[str]
@@ -67,11 +70,10 @@ class Header(NamedTuple):
         if not moves:
             return None
         winner = _find(names, [plain(job.result_column)] if job.result_column else WINNER_HEADINGS)
-        # A column that the user names is there to say who won, whatever its heading.
-        if winner is not None and job.result_column and names[winner] != SEAT_HEADING:
-            names[winner] = WINNER
-        players = _players(names, customs_of(job.game).colours)
-        return cls(moves, winner, players, _find(names, [SIZE]), names, written)
+        players, colours = _players(names)
+        words = list(map(player_word, names))
+        starter = _find(words, [player_word(job.first_player)]) if job.first_player else None
+        return cls(moves, winner, players, colours, starter, _find(names, [SIZE]), names, written)
 
     @property
     def width(self) -> int:
@@ -91,9 +93,11 @@ class Header(NamedTuple):
         return " ".join(move or "-" for move in moves)
 
     def complete(
-        self, job: Job, record: Record | Rejection, table: Place, cells: Sequence[str]
+        self, job: Job, record: Record | Rejection, table: Place, cells: Sequence[str], usual_first: str = ""
     ) -> Record | Rejection:
-        """Add what the other cells of its row say."""
+        """Add what the other cells of its row say. `usual_first` is the format's first colour."""
+        if self.winner is not None and (number := number_in(cells[self.winner])):
+            job.numbers_seen.setdefault(table, set()).add(number)
         if isinstance(record, Rejection):
             return record
         if (rival := self._counted_column(job, cells)) is not None:
@@ -103,14 +107,61 @@ class Header(NamedTuple):
             return Rejection(*record.place, fault)
         if self.size is not None and (fault := wrong_size(job.game, cells[self.size])):
             return Rejection(*record.place, fault)
-        seats = range(job.game.seats)
-        if self.players:
-            record.players = [cells[self.players[seat]] if seat in self.players else "" for seat in seats]
+        given = label_of(player_word(job.first_player))
+        if job.first_player and self.starter is None and given not in COLOURS and self.players:
+            listed = ", ".join(self.written[column] for column in self.players.values())
+            fault = (
+                f"It has no column or tag '{job.first_player}'. Give --first-player one of: {listed[:200]}."
+            )
+            return Rejection(*record.place, fault)
+        layout = Layout(table, "", "", (), self.colours, given if given in COLOURS else usual_first)
         if self.winner is not None:
-            columns = sorted((column, seat) for seat, column in self.players.items() if seat in seats)
-            headings = tuple((self.names[column], seat) for column, seat in columns)
-            record.winner = WinnerColumn(table, self.names[self.winner], headings), cells[self.winner]
+            record.winner = cells[self.winner]
+            layout = layout._replace(heading=self.names[self.winner], written=self.written[self.winner][:40])
+        seats = range(len(self.colours) or job.game.seats) if self.players else ()
+        columns = [self.players.get(seat) for seat in seats]
+        if self.starter is not None:
+            named = self._named_first(cells, self.starter)
+            if named is None and self.players:
+                fault = (
+                    f"'{cells[self.starter][:40]}' under {self.written[self.starter]} is none of the players."
+                )
+                return Rejection(*record.place, fault)
+            if named is None:
+                columns = [self.starter, self._column_of_winner(cells, self.starter)][
+                    : 1 + (job.game.seats == 2)
+                ]
+            elif self.colours:
+                layout = layout._replace(first_colour=self.colours[named])
+            else:
+                columns = columns[named:] + columns[:named]
+        if columns:
+            record.players = ["" if column is None else cells[column] for column in columns]
+        if not self.colours:
+            headings = ("" if column is None else self.names[column] for column in columns)
+            layout = layout._replace(players=tuple(heading.removesuffix("name") for heading in headings))
+        record.layout = layout if self.colours or self.winner is not None else None
         return record
+
+    def _named_first(self, cells: Sequence[str], starter: int) -> int | None:
+        """The player whose column `starter` is, or whose name or heading it holds."""
+        found = [at for at, column in self.players.items() if column == starter] or [
+            at
+            for at, column in self.players.items()
+            if same_name(cells[column], cells[starter]) or self.names[column] == plain(cells[starter])
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _column_of_winner(self, cells: Sequence[str], starter: int) -> int | None:
+        """Another column that the winner's cell names, by its heading or by the name in it."""
+        if self.winner is None or not re.search(r"[^\W\d]{2}", winner := cells[self.winner]):
+            return None
+        if same_name(winner, cells[starter]) or label_of(winner) in (*DRAWS, *BLANKS, *COLOURS, *ORDINALS):
+            return None
+        others = (column for column in range(self.width) if column not in (starter, self.winner))
+        return next(
+            (at for at in others if same_name(winner, cells[at]) or self.names[at] == plain(winner)), None
+        )
 
     def _counted_column(self, job: Job, cells: Sequence[str]) -> int | None:
         """Another column of moves, whose length is all that the chosen one holds."""
@@ -131,7 +182,7 @@ class Header(NamedTuple):
             )
 
     def note_ignored(self, job: Job, file: str, taken: Sequence[str] = ()) -> None:
-        used = {*self.moves, self.winner, self.size, *self.players.values()}
+        used = {*self.moves, self.winner, self.size, self.starter, *self.players.values()}
         ignored = [
             name[:40]
             for column, name in enumerate(self.written)
@@ -154,11 +205,11 @@ def _numbered_moves(names: list[str]) -> list[int]:
     return [column for _, column in numbered] if len(numbered) > 1 else []
 
 
-def _players(names: list[str], by_seat: tuple[str, ...]) -> dict[int, int]:
-    """Numbered or ordinal headings say who moves first. Of colours the game does, or else the left one."""
+def _players(names: list[str]) -> tuple[dict[int, int], tuple[str, ...]]:
+    """Their columns and, unless numbered or ordinal headings say who moves first, their colours."""
     numbered, ordinals, colours = {}, {}, dict[str, int]()
     for column, name in enumerate(names):
-        word = name.removesuffix("name").removesuffix("player").removeprefix("player")
+        word = player_word(name)
         if number := re.fullmatch(r"(?:player|seat|p)(\d\d?)(?:name)?", name):
             numbered[int(number[1])] = column
         elif word in ORDINALS:
@@ -167,7 +218,5 @@ def _players(names: list[str], by_seat: tuple[str, ...]) -> dict[int, int]:
             colours.setdefault(word, column)
     by_number = {number - (0 not in numbered): column for number, column in numbered.items()}
     if by_number or ordinals:
-        return by_number or ordinals
-    if colours.keys() <= set(by_seat):
-        return {by_seat.index(colour): column for colour, column in colours.items()}
-    return dict(enumerate(colours.values() if len(colours) > 1 else []))
+        return by_number or ordinals, ()
+    return dict(enumerate(colours.values())), tuple(colours)

@@ -16,10 +16,9 @@ from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game.results import is_draw
 from gbdtbots.pipeline.generation import require_playable
 from gbdtbots.pipeline.loop import adopt_settings
-from gbdtbots.progress import Progress
 from gbdtbots.records.job import Job
 from gbdtbots.records.reading import Reader
-from gbdtbots.records.record import Record, Rejection, WinnerColumn, grouped, same_name, tidy_name
+from gbdtbots.records.record import Layout, Place, Record, Rejection, grouped, same_name, tidy_name
 from gbdtbots.records.referee import Playout, play_out
 from gbdtbots.records.sources import require_sources
 from gbdtbots.records.trust import Trust
@@ -46,6 +45,9 @@ class ImportReport(msgspec.Struct):
     duplicates: int = 0
     held_back: int = 0
     """Legal games of files that are not to be trusted. Each such file is one entry of `rejected`."""
+    unclear: int = 0
+    """Legal games whose winner or first player an option must settle. Each question is one entry too."""
+    questions: list[str] = []
     rejected_count: int = 0
     rejected: list[Rejection] = []
     """The first `MOST_LISTED`, and every file that was held back."""
@@ -54,22 +56,11 @@ class ImportReport(msgspec.Struct):
     seconds: float = 0.0
 
 
-def import_records(
-    run: Run,
-    paths: Sequence[Path],
-    player: str | None,
-    progress: Progress,
-    *,
-    moves_column: str = "",
-    result_column: str = "",
-    from_zero: bool = False,
-    keep_legal: bool = False,
-) -> ImportReport:
+def import_records(run: Run, paths: Sequence[Path], player: str | None, job: Job) -> ImportReport:
     """With `player`, only that player's moves teach the policy."""
     started = time.perf_counter()
     require_playable(run)
     require_sources(paths)
-    job = Job(run.game, progress, moves_column.strip(), result_column.strip(), from_zero, keep_legal)
     work = _Import(run, player, job)
     usable = work.usable(Reader(job).read(paths))
     # Files without one usable game leave no trace of a run.
@@ -87,7 +78,9 @@ class _Import:
     def __init__(self, run: Run, player: str | None, job: Job) -> None:
         self.run, self.player, self.progress = run, player, job.progress
         self._job, self._trust = job, Trust(run.game)
-        self._winners: dict[WinnerColumn, Winners] = {}
+        self._winners: dict[Layout, Winners] = {}
+        self._questions: dict[str, tuple[Place, int]] = {}
+        """With the first game that waits for the answer, and the number of such games."""
         self.report = ImportReport()
         self._names: set[str] = set()
         self._met_player = False
@@ -102,12 +95,16 @@ class _Import:
             for winners in self._winners.values():
                 winners.decide()
                 for stated, real, games in winners.checked():
-                    self._trust.count_result(winners.column.table.file, stated, real, games)
+                    self._trust.count_result(winners.layout.table.file, stated, real, games)
             file.seek(0)
             for _ in range(groups):
                 for record, playout in pickle.loads(zlib.decompress(pickle.load(file))):
                     if replay := self._judge(record, playout):
                         yield replay
+        for question, (place, games) in self._questions.items():
+            waiting = f"{games:,} games wait" if games > 1 else "1 game waits"
+            self._reject(Rejection(*place, f"{question} {waiting} for that."))
+            self.report.questions += [question] if len(self.report.questions) < MOST_NAMES else []
         for rejection in self._trust.refusals():
             self.report.rejected.append(rejection)
             self.report.rejected_count += 1
@@ -117,16 +114,15 @@ class _Import:
         game, noted, read = self.run.game, time.monotonic(), 0
         for records in grouped(self._records(entries)):
             legal = []
-            for record, playout in zip(records, play_out(game, records), strict=True):
+            for record, playout in zip(records, play_out(game, records, self._job.colours), strict=True):
                 self._trust.count(record, playout)
                 if playout.stuck_at is not None:
                     self._reject(bad_move(game, record, playout, len(self.report.rejected) < MOST_LISTED))
                     continue
-                if record.winner:
-                    column, cell = record.winner
-                    if column not in self._winners:
-                        self._winners[column] = Winners(self._job, column)
-                    self._winners[column].count(record, cell, playout.returns)
+                if layout := record.layout:
+                    if layout not in self._winners:
+                        self._winners[layout] = Winners(self._job, layout)
+                    self._winners[layout].count(record, playout)
                 legal.append((record, playout))
             yield legal
             read += len(records)
@@ -136,8 +132,12 @@ class _Import:
 
     def _judge(self, record: Record, playout: Playout) -> Replay | None:
         game, player = self.run.game, self.player
-        if record.winner:
-            self._winners[record.winner[0]].settle(record, record.winner[1], playout.returns is not None)
+        is_known = playout.returns is not None or not record.moves
+        if record.layout and (question := self._winners[record.layout].settle(record, is_known)):
+            place, games = self._questions.get(question, (record.place, 0))
+            self._questions[question] = place, games + 1
+            self.report.unclear += 1
+            return None
         if fault := settle_result(game, record, playout):
             self._reject(fault)
             return None

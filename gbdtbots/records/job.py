@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 from gbdtbots.game import Game
-from gbdtbots.notation.words import SCORES, known_names, unglued, winner_by_score
+from gbdtbots.loading.customs import customs_of
+from gbdtbots.notation.words import COLOURS, SCORES, known_names, unglued, winner_by_score
 from gbdtbots.progress import Progress
-from gbdtbots.records.record import printable
+from gbdtbots.records.labels import label_of
+from gbdtbots.records.record import Place, printable
 
 MOST_NOTES = 50
+RIVAL_COLOURS = {"white": "black", "black": "white", "red": "yellow", "yellow": "red"}
 
 
 @dataclass
@@ -19,8 +22,20 @@ class Job:
     result_column: str = ""
     from_zero: bool = False
     keep_legal: bool = False
+    first_wins: str = ""
+    second_wins: str = ""
+    first_player: str = ""
+    numbers_seen: dict[Place, set[str]] = field(default_factory=dict)
+    """The numbers in each table's winner column, even in rows that were rejected."""
     notes: list[str] = field(default_factory=list)
     _said: set[str] = field(default_factory=set)
+
+    @property
+    def colours(self) -> tuple[str, ...]:
+        """By seat, as far as --first-player or the game says."""
+        if (first := label_of(self.first_player)) not in COLOURS:
+            return customs_of(self.game).colours
+        return (first, RIVAL_COLOURS[first]) if first in RIVAL_COLOURS else (first,)
 
     def note(self, text: str, file: str = "") -> None:
         """The same words are said once, of the first file that earns them."""

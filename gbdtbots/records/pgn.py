@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from gbdtbots.loading.customs import customs_of
 from gbdtbots.notation.tree import LONGEST_TEXT, PGN, SETUP_TAG, TAG, TOO_LONG, Scanner
 from gbdtbots.notation.words import SCORES
 from gbdtbots.records import sources
 from gbdtbots.records.headers import MOVES, SIZE, Header
 from gbdtbots.records.job import Job
+from gbdtbots.records.labels import BLANKS
 from gbdtbots.records.record import Place, Record, Rejection
 from gbdtbots.records.text import read_moves
 
@@ -73,13 +75,22 @@ def _record(job: Job, file: str, game: _Game, unclosed: str = "") -> Record | Re
     if tags.get(SETUP_TAG):
         return Rejection(*place, "Its FEN tag sets up a position. Only games from the usual start are read.")
     words = " ".join(game.text).split()
+    if words and words[-1] in SCORES and "white" in tags and tags.get("result", "") in BLANKS:
+        tags["result"] = words[-1]
     # The tag and the last word say the same, and what they mean is decided once, for the tag.
     if words and words[-1] == tags.get("result"):
         words.pop()
     record = read_moves(job, place, " ".join(words), alone=True)
     tags = {SIZE if name == "size" else name: value for name, value in tags.items()}
+    # The order of tags means nothing, so the colour whose points come first in a score is put on the left.
+    customs = customs_of(job.game)
+    left = customs.colours[0] if customs.scores_by_seat else "white"
+    tags = dict(sorted(tags.items(), key=lambda tag: tag[0] != left))
+    # In PDN, the colour that moves first depends on the kind of draughts.
+    is_pdn = sources.kind_of(file) == sources.PDN or "gametype" in tags
+    first = "white" if "white" in tags and not (customs.colours or is_pdn) else ""
     # The options that name columns are for tables, unless a tag has that name.
     named = job.result_column if job.result_column.lower() in tags else ""
     header = Header.of(replace(job, moves_column="", result_column=named), [*tags, MOVES])
     assert header
-    return header.complete(job, record, Place(file), [*tags.values(), ""])
+    return header.complete(job, record, Place(file), [*tags.values(), ""], first)

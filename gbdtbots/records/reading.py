@@ -10,11 +10,13 @@ from gbdtbots.records import sources
 from gbdtbots.records.documents import Documents, is_json
 from gbdtbots.records.job import Job
 from gbdtbots.records.pgn import read_pgn
+from gbdtbots.records.psq import PSQ_START, psq_record
 from gbdtbots.records.record import Place, Record, Rejection
 from gbdtbots.records.sgf import read_sgf
 from gbdtbots.records.sources import Source, UnreadableError
 from gbdtbots.records.tables import find_separator, read_table, require_only_moves
 from gbdtbots.records.text import read_text
+from gbdtbots.records.wthor import read_wthor
 
 HEAD_LINES = 100
 HEAD_CHARACTERS = 1 << 20
@@ -48,6 +50,9 @@ class Reader:
 
     def _read_file(self, source: Source) -> Iterator[Record | Rejection]:
         job, name, kind = self._job, str(source.path), source.kind
+        if kind == sources.WTHOR:
+            yield from read_wthor(job, source.path)
+            return
         with sources.opened(source.path) as file:
             rest = sources.numbered_lines(file)
             head = _head(rest)
@@ -60,6 +65,8 @@ class Reader:
                 yield from self._documents.read(Place(name), _whole(lines))
             elif kind in (sources.DOCUMENT, sources.DOCUMENT_LINES) or first.startswith(('{"', '[{"')):
                 yield from self._documents.read_lines(name, lines)
+            elif kind == sources.PSQ or PSQ_START.match(first):
+                yield psq_record(job, name, _whole(lines))
             elif kind in sources.SGF or any(map(SGF_START.match, filled)):
                 yield from read_sgf(job, name, lines)
             elif TAG.match(first) or (kind in sources.PGN and any("1." in line for line in filled)):

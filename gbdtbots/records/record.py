@@ -33,13 +33,20 @@ class Rejection(msgspec.Struct, frozen=True):
         return f"{self.file}{line}: {self.reason}"
 
 
-class WinnerColumn(NamedTuple):
-    """Cells that are all written in one way."""
+class Layout(NamedTuple):
+    """How some rows of a table name their players and their winner."""
 
     table: Place
     heading: str
-    seat_headings: tuple[tuple[str, int], ...] = ()
-    """The headings of the players' columns from left to right, each with its seat."""
+    """That of the winner's column in its plain form, or empty."""
+    written: str
+    """The same, as the file has it."""
+    players: tuple[str, ...] = ()
+    """The players' headings by seat, where those say who moves first."""
+    colours: tuple[str, ...] = ()
+    """Otherwise their colours, from left to right."""
+    first_colour: str = ""
+    """That which moves first, where an option or the format says so."""
 
 
 @dataclass(slots=True)
@@ -51,9 +58,11 @@ class Record:
     """The result that the file states."""
     doubt: str = ""
     """Why the stated result cannot be read. That matters only if the moves leave the game unfinished."""
-    winner: tuple[WinnerColumn, str] | None = None
-    """A cell that names the winner. What it means is known only when its whole column has been read."""
+    layout: Layout | None = None
+    winner: str = ""
+    """A cell that names the winner. What it means is known only when its whole table has been read."""
     players: Sequence[str] = ()
+    """By seat or, until the record is settled, in the order of its layout's colours."""
     values: list[float | None] = field(default_factory=list)
     policies: list[dict[str, float] | None] = field(default_factory=list)
     """Both as in a replay, or empty where there are no search figures."""

@@ -11,7 +11,6 @@ from gbdtbots.game import OVER, Game, MoveLists, Moves, States
 from gbdtbots.game.played import find_rows
 from gbdtbots.notation.lines import legal_texts, match_move
 from gbdtbots.notation.transcript import Transcript
-from gbdtbots.records.customs import customs_of
 from gbdtbots.records.record import Record
 
 
@@ -30,10 +29,10 @@ class Playout:
     """The winner that a result or a resignation after the moves names."""
 
 
-def play_out(game: Game, records: Sequence[Record]) -> list[Playout]:
+def play_out(game: Game, records: Sequence[Record], colours: tuple[str, ...]) -> list[Playout]:
     """Also tidies each record: moves get the game's own spelling, and policies lose their illegal moves."""
     playouts = [Playout() for _ in records]
-    transcripts = [Transcript(game, record.moves, customs_of(game).colours) for record in records]
+    transcripts = [Transcript(game, record.moves, colours) for record in records]
     lengths = np.array([len(record.moves) for record in records])
     live, states = np.arange(len(records)), game.start(len(records))
     ply = 0

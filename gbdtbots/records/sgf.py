@@ -1,19 +1,21 @@
-"""SGF files: each tree is a game, and its main line is read."""
+"""SGF and GGF files: each tree is a game, and its main line is read."""
 
 import re
 from collections.abc import Iterator
 
 from gbdtbots.game import IllegalMoveError
-from gbdtbots.game.results import DRAW, returns_of
-from gbdtbots.notation.sgf import CUT_SHORT, MainLine
+from gbdtbots.game.results import DRAW, returns_of, winner_by_lead
+from gbdtbots.loading.customs import customs_of
+from gbdtbots.notation.sgf import CUT_SHORT, GGF_BOARD, MainLine
 from gbdtbots.notation.tree import SGF, Scanner
+from gbdtbots.notation.words import SWAPS
 from gbdtbots.records import sources
-from gbdtbots.records.customs import customs_of
 from gbdtbots.records.job import Job
 from gbdtbots.records.record import Place, Record, Rejection
 
 OUTSIDE = "This line stands outside every game's ( and ). Mend or remove it."
 _ROOT = re.compile(r"\s*\(\s*;\s*(?:FF|GM|AP|CA|SZ)\[")
+MOST_DISCS = 64
 OTHER = {"B": "W", "W": "B"}
 
 
@@ -49,6 +51,8 @@ def sgf_record(job: Job, place: Place, text: str) -> Record | Rejection:
     except IllegalMoveError as error:
         return Rejection(*place, str(error))
     said, mirrored = line.properties, customs_of(job.game).mirrored
+    if GGF_BOARD in said and re.search("[ak]", said.get("TY", "").lower()):
+        return Rejection(*place, f"TY[{said['TY'][:20]}] is a game for the fewest discs, or one with komi.")
     colours, moves, opening = line.colours, line.moves, 0
     names = {colour: said.get(f"P{colour}", "") for colour in OTHER}
     # Little Golem calls the first player B in the names and the result, and yet W in the moves.
@@ -57,9 +61,12 @@ def sgf_record(job: Job, place: Place, text: str) -> Record | Rejection:
     )
     first = "B" if little_golem or not colours else colours[0]
     swap = moves[1].lower() if len(moves) > 1 else ""
+    if swap in SWAPS and len(moves) > 2:
+        # Programs have used each word for either swap. Only after a swap of sides does a colour move twice.
+        swap = "swap-sides" if colours[2] == colours[1] else "swap-pieces" if swap == "swap" else swap
     if mirrored and first == "W":
         moves = list(map(mirrored, moves))
-    if mirrored and (swap == "swap-pieces" or (swap == "swap" and little_golem)):
+    if mirrored and swap in ("swap-pieces", "swap"):
         # Seen in the mirror, this is a game without a swap in which the other player made the first move.
         colours, moves = colours[1:], [moves[0], *map(mirrored, moves[2:])]
         first, opening = OTHER[first], 1
@@ -76,6 +83,9 @@ def sgf_record(job: Job, place: Place, text: str) -> Record | Rejection:
     result = said.get("RE", "").upper()
     if winner := re.match(r"(B|W)(?:LACK|HITE)?\b", result):
         record.returns = returns_of(job.game, int(winner[1] != first))
+    elif GGF_BOARD in said and (lead := re.fullmatch(r"([-+]?\d+(?:\.\d*)?)(?::\w)?", result)):
+        if abs(float(lead[1])) <= MOST_DISCS:  # Edax gives an unfinished game -127
+            record.returns = returns_of(job.game, winner_by_lead(float(lead[1])))
     elif result in ("0", "DRAW", "JIGO"):
         record.returns = returns_of(job.game, DRAW)
     elif result not in ("", "?", "VOID"):

@@ -1,12 +1,13 @@
 """Which files hold records, and their text, a bounded piece at a time."""
 
 import gzip
+import io
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import BinaryIO, NamedTuple, TextIO, cast
 
 from gbdtbots.errors import UsageError
 from gbdtbots.store import replays
@@ -15,8 +16,9 @@ LONGEST_RECORD = 16 << 20
 """Characters of a line, or of a .json file. A long game with all its search figures has a sixteenth."""
 TOO_LONG = f"The record is longer than the limit of {LONGEST_RECORD >> 20} MB. Put one game on each line."
 TEXT, TABLES, DOCUMENT, DOCUMENT_LINES = ".txt", (".csv", ".tsv"), ".json", ".jsonl"
-PGN, SGF = (".pgn", ".pdn"), (".sgf", ".hsgf")
-KINDS = (TEXT, *TABLES, DOCUMENT, DOCUMENT_LINES, *PGN, *SGF)
+PDN, PSQ, WTHOR = ".pdn", ".psq", ".wtb"
+PGN, SGF = (".pgn", PDN), (".sgf", ".hsgf", ".ggf")
+KINDS = (TEXT, *TABLES, DOCUMENT, DOCUMENT_LINES, *PGN, *SGF, PSQ, WTHOR)
 
 Lines = Iterable[tuple[int, str | None]]
 """Each with its number. One that is too long is None."""
@@ -33,7 +35,11 @@ class Source(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+        return kind_of(self.path.name)
+
+
+def kind_of(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
 
 
 def require_sources(paths: Sequence[Path]) -> None:
@@ -65,10 +71,15 @@ def find_sources(paths: Sequence[Path]) -> Iterator[Source]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[TextIO]:
+    with opened_bytes(path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as text:
+        yield text
+
+
+@contextmanager
+def opened_bytes(path: Path) -> Iterator[BinaryIO]:
     try:
-        opener = gzip.open if path.suffix.lower() == ".gz" else open
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            yield file
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield cast(BinaryIO, file)
     except UnicodeError:
         raise UnreadableError("The file is not UTF-8 text. Save it as UTF-8 text or CSV.") from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:

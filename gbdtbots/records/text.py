@@ -15,9 +15,7 @@ from gbdtbots.records.sgf import sgf_record
 
 AS_A_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{1,3}(\.\d{3})+|\d\d+\.0+")
 """4.45E+20, 4.453 or 4453.0, whose first digits would pass for a move number."""
-SCORES_IGNORED = (
-    "ignored the numbers after the moves. If they name the winner, add --moves-column 1 --result-column 2."
-)
+SCORES_IGNORED = "ignored the numbers after the moves, since a solver's score names no winner."
 MOVE_NUMBER = re.compile(r"(?<!\S)(\d{1,4})[.)]")
 
 

@@ -96,7 +96,7 @@ def test_numbered_lines_are_one_game_unless_they_are_a_list(bring, stored, text,
 @pytest.mark.parametrize("env", ["othello", "openspiel:othello"])
 def test_othello_collections_get_their_passes(bring, stored, env, name, text):
     pytest.importorskip("pyspiel")
-    bring(text, name=name, env=env)
+    bring(text, "--first-wins=1", name=name, env=env)
     assert [(" ".join(replay.moves), replay.returns) for replay in stored()] == [
         ("e6 f6 g6 g7 c4 h6 h8 f8 pass c3", SECOND),
         ("f5 d6", FIRST),
@@ -211,8 +211,8 @@ def test_a_users_own_othello_does_not_take_the_built_in_games_colours(bring, sto
     assert [replay.players for replay in stored()] == [["Bo", "Ada"]]
     (own := tmp_path / "othello.py").write_text(game_template("othello"))
     first_move = next(iter(legal_texts(game := load_game(str(own)), game.start(1))))
-    bring(table.format(first_move), "--data-dir", tmp_path / "data" / "own", name="a.csv", env=own)
-    assert [replay.players for replay in stored()] == [["Bo", "Ada"], ["Ada", "Bo"]]
+    report = bring(table.format(first_move), "--data-dir", tmp_path / "own", name="a.csv", env=own, status=1)
+    assert "--first-player" in report["questions"][0]
 
 
 DEEP = "h8 " + "(h9 " * 10_001 + ")" * 10_001

@@ -101,36 +101,13 @@ def test_from_zero_moves_every_game(bring, stored, env, text, moves):
     assert games(stored) == moves
 
 
-@pytest.mark.parametrize(
-    ("labels", "returns"),
-    [
-        ("-1 1", [SECOND, FIRST]),
-        ("-1 1 0", [SECOND, FIRST, DRAWN]),
-        ("-1", [SECOND]),
-        ("-1 0", [SECOND, DRAWN]),
-        ("2 1 0", [SECOND, FIRST, DRAWN]),
-        ("33-31 0-2 32-32", [FIRST, SECOND, DRAWN]),
-        ("B+R white_wins w", [FIRST, SECOND, SECOND]),
-    ],
-)
-def test_winners_of_unfinished_games_are_read_in_the_usual_way(bring, stored, labels, returns):
-    rows = "".join(f"{label},h8 a{row}\n" for row, label in enumerate(labels.split(), 1))
-    bring(f"winner,moves\n{rows}", name="a.csv", env=GOMOKU)
-    assert [replay.returns for replay in stored()] == returns
-
-
-def test_the_last_row_of_a_long_table_decides_its_winners_too(bring, stored):
-    bring("winner,moves\n" + "1,44\n" * 600 + "-1,45\n", name="a.csv")
-    assert [replay.returns for replay in stored()] == [FIRST, SECOND]
-
-
 def test_finished_games_show_that_2_is_a_draw(bring, stored):
     bring("winner,moves\n0,1212121\n1,44\n2,45\n", name="a.csv")
     assert [replay.returns for replay in stored()] == [FIRST, SECOND, DRAWN]
 
 
 def test_among_margins_a_1_or_2_names_no_player(bring):
-    assert bring("moves,result\n44,2\n45,1\n46,17\n47,-5\n", name="a.csv", status=1)["rejected_count"] == 4
+    assert bring("moves,result\n44,2\n45,1\n46,17\n47,-5\n", name="a.csv", status=1)["unclear"] == 4
 
 
 def test_a_game_with_colours_knows_who_moves_first(bring, stored):

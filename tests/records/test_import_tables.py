@@ -30,7 +30,6 @@ def test_tables_as_people_save_them_give_the_same_games(bring, stored, table):
         ("0", "1", SECOND),
         ("1", "1", FIRST),
         ("1", "2", SECOND),
-        ("1", "0", DRAWN),
         ("1", "-1", SECOND),
         ("black", "Black", FIRST),
         ("black", "white", SECOND),
@@ -48,12 +47,6 @@ def test_finished_games_show_how_winners_are_written(bring, stored, first_won, l
 def test_a_result_that_cannot_be_read_is_not_guessed(bring, heading, label):
     report = bring(f"moves,{heading}\n44,{label}\n", name="games.csv", status=1)
     assert "does not say which seat won" in report["rejected"][0]["reason"]
-
-
-def test_numbers_that_no_finished_game_explains_are_seats_and_that_is_said(cli, stored, tmp_path):
-    (tmp_path / "a.csv").write_text("moves,winner\n44,0\n45,1\n")
-    assert "0 is the first player" in cli("import", "connect_four", "gbdt", tmp_path / "a.csv").err
-    assert [replay.returns for replay in stored()] == [FIRST, SECOND]
 
 
 def test_a_broken_row_spoils_only_itself(bring, stored):

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from gbdtbots.cli import options
 from gbdtbots.cli.runs import configured_run
 from gbdtbots.cli.terminal.output import ShownProgress, counted, print_json
-from gbdtbots.errors import GbdtbotsError
+from gbdtbots.errors import GbdtbotsError, UsageError
 from gbdtbots.suggestions import command_line
 
 
@@ -17,7 +17,7 @@ def import_games(
     species: options.Species,
     paths: Annotated[
         list[Path],
-        Argument(metavar="PATH...", help="Files or folders of text, CSV, PGN, SGF or JSON, gzipped or not."),
+        Argument(metavar="PATH...", help="Files or folders of text, CSV, JSON, PGN, SGF, GGF, WTHOR or PSQ."),
     ],
     player: Annotated[
         str | None, Option("--player", metavar="NAME", help="Learn the policy from this player's moves only.")
@@ -35,6 +35,24 @@ def import_games(
         str,
         Option("--result-column", metavar="NAME", help="The one that names the winner.", show_default=False),
     ] = "",
+    first_wins: Annotated[
+        str,
+        Option(metavar="VALUE", help="The result that means a win for the first player.", show_default=False),
+    ] = "",
+    second_wins: Annotated[
+        str,
+        Option(
+            metavar="VALUE", help="The same for the second, where it does not follow.", show_default=False
+        ),
+    ] = "",
+    first_player: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="The column, tag or colour of the player who moves first.",
+            show_default=False,
+        ),
+    ] = "",
     from_zero: Annotated[
         bool, Option("--from-zero", help="The records count columns or rows from 0, and the game from 1.")
     ] = False,
@@ -50,19 +68,25 @@ def import_games(
     from gbdtbots.pipeline.checks import MIN_GAMES
     from gbdtbots.pipeline.learners import learner_for
     from gbdtbots.records.importing import import_records
+    from gbdtbots.records.job import Job
+    from gbdtbots.records.labels import label_of
     from gbdtbots.records.record import printable
 
-    run, progress = configured_run(env, species, data_dir, seed, sets), ShownProgress()
-    report = import_records(
-        run,
-        paths,
-        player,
-        progress,
-        moves_column=moves_column,
-        result_column=result_column,
+    if second_wins and (not first_wins or label_of(first_wins) == label_of(second_wins)):
+        raise UsageError("--second-wins goes with --first-wins, and takes another value.")
+    run = configured_run(env, species, data_dir, seed, sets)
+    job = Job(
+        run.game,
+        ShownProgress(),
+        moves_column=moves_column.strip(),
+        result_column=result_column.strip(),
         from_zero=from_zero,
         keep_legal=keep_legal,
+        first_wins=first_wins.strip(),
+        second_wins=second_wins.strip(),
+        first_player=first_player.strip(),
     )
+    report = import_records(run, paths, player, job)
     if json:
         print_json(report)
     else:
@@ -72,6 +96,7 @@ def import_games(
             print(f"Rejected {unlisted:,} more, which are not listed.")
     if not report.games and not report.duplicates:
         fix = f"Mend the rejected records, or check that they are games of {run.game.name}."
+        fix = printable(report.questions[0]) if report.questions else fix
         empty = (
             "The files hold none. Give text with one game a line, a table with a `moves` column, PGN or SGF."
         )
@@ -93,6 +118,7 @@ def import_games(
         (f"Without a result, which teach {lesson}", report.without_result),
         ("Given twice or already in the run", report.duplicates),
         ("Held back with their files", report.held_back),
+        ("Waiting for an option", report.unclear),
         ("Rejected", report.rejected_count),
     )
     for label, number in asides:

@@ -1,4 +1,4 @@
-"""What records of a game take for granted. A built-in game says it in its folder's `notation` module."""
+"""What a game's records and programs take for granted. A built-in game says it in its `notation` module."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -15,6 +15,8 @@ class Customs(NamedTuple):
     """By seat: the module's `COLOURS`."""
     mirrored: Callable[[str], str] | None = None
     """The move that does for the other seat what this one does for its own."""
+    scores_by_seat: bool = False
+    """Whether a score in PGN gives the first player's points first, where that is not White."""
 
 
 @lru_cache(maxsize=16)
@@ -24,4 +26,8 @@ def customs_of(game: Game) -> Customs:
     if game.name.startswith(f"{OPENSPIEL}:"):
         namesake = folder_module(game.name.split(":")[1], MODULE)
         module = namesake if getattr(namesake, "AS_IN_OPENSPIEL", False) else None
-    return Customs(getattr(module, "COLOURS", ()), getattr(module, "mirrored", None))
+    return Customs(
+        getattr(module, "COLOURS", ()),
+        getattr(module, "mirrored", None),
+        getattr(module, "SCORES_BY_SEAT", False),
+    )
