@@ -34,6 +34,13 @@ class Terminated(SystemExit):
     """By SIGTERM. It unwinds like Ctrl-C, so that workers and engines are stopped."""
 
 
+def interruption_behind(error: BaseException | None) -> BaseException | None:
+    """The Ctrl-C or SIGTERM that caused it. One that arrives in a kernel comes out as a SystemError."""
+    while error and not isinstance(error, KeyboardInterrupt | Terminated):
+        error = error.__cause__
+    return error
+
+
 def advice_on(error: OSError) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "Free some space, or write to another disk."

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from gbdtbots.cli.main import app
+from gbdtbots.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"

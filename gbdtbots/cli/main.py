@@ -1,105 +1,26 @@
-"""The list of commands, and how a failure becomes a message and an exit status."""
+"""How a failure becomes a message and an exit status.
 
-import errno
+It imports next to nothing before it is ready for Ctrl-C.
+"""
+
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated
 
-import typer
-
-from gbdtbots.cli.commands import (
-    analyze,
-    balance,
-    check,
-    compile,
-    engine,
-    export,
-    import_games,
-    inspect,
-    list_all,
-    match,
-    new,
-    pack,
-    play,
-    replay,
-    report,
-    samples,
-    selfplay,
-    serve,
-    status,
-    tournament,
-    train,
-)
-from gbdtbots.cli.head_start import HeadStarted
-from gbdtbots.cli.process import own_process
-from gbdtbots.errors import OUT_OF_MEMORY, GbdtbotsError, advice_on
-from gbdtbots.loading.adapters.strays import refuse_exit
-from gbdtbots.version import __version__
+from gbdtbots.cli.signals import stopping_on_signals
+from gbdtbots.errors import GbdtbotsError, advice_on
 
 INTERRUPTED = 130
-
-app = typer.Typer(
-    help="AlphaZero with gradient-boosted trees. Start with: gbdtbots train quoridor gbdt 6",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command(cls=HeadStarted)(train.train)
-app.command(cls=HeadStarted)(selfplay.selfplay)
-app.command()(samples.samples)
-app.command()(status.status)
-app.command()(inspect.inspect)
-app.command(cls=HeadStarted)(analyze.analyze)
-app.command(cls=HeadStarted)(match.match)
-app.command(cls=HeadStarted)(tournament.tournament)
-app.command()(balance.balance)
-app.command()(report.report)
-app.command(cls=HeadStarted)(play.play)
-app.command()(replay.replay)
-app.command()(serve.serve)
-app.command(cls=HeadStarted)(engine.engine)
-app.command()(pack.pack)
-app.command("import")(import_games.import_games)
-app.command()(export.export)
-app.command()(check.check)
-app.command("list")(list_all.list_all)
-app.command()(new.new)
-app.command("compile")(compile.compile_games)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"gbdtbots {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
-
-
-def _run(arguments: Sequence[str] | None) -> None:
-    try:
-        app(arguments, prog_name="gbdtbots")
-    except SystemExit as stop:
-        refuse_exit(stop)
-        raise
-    except (MemoryError, OSError) as error:
-        if isinstance(error, MemoryError) or error.errno == errno.ENOMEM:
-            raise GbdtbotsError(OUT_OF_MEMORY) from None
-        raise
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        with own_process():
-            _run(arguments)
+        with stopping_on_signals():
+            from gbdtbots.cli.app import run
+            from gbdtbots.cli.process import own_process
+
+            with own_process():
+                run(arguments)
     except GbdtbotsError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_status)

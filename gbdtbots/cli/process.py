@@ -1,30 +1,24 @@
-"""How the command line sets up its process: streams, signals and memory."""
+"""How the command line sets up its process: streams and memory."""
 
 import atexit
 import ctypes
 import gc
 import io
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from types import FrameType
-from typing import NoReturn
 
-from gbdtbots.errors import Terminated
 from gbdtbots.loading.adapters.collector import YOUNG_OBJECTS
 from gbdtbots.loading.adapters.strays import ResultsOnly
 from gbdtbots.progress import COMPILING
 
-TERMINATED = 143
 IMPORTED_OBJECTS = 600_000
 M_ARENA_MAX = -8
 
 
 @contextmanager
 def own_process() -> Iterator[None]:
-    signal.signal(signal.SIGTERM, _terminate)
     atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes half a second
     _spare_address_space()
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -38,10 +32,6 @@ def own_process() -> Iterator[None]:
         COMPILING.told_to(lambda text: print(text, file=sys.stderr, flush=True)),
     ):
         yield
-
-
-def _terminate(signal_number: int, frame: FrameType | None) -> NoReturn:
-    raise Terminated(TERMINATED)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """What `train` was asked for."""
 
-import math
 from dataclasses import dataclass
 
 from gbdtbots.errors import UsageError
@@ -8,6 +7,7 @@ from gbdtbots.models.devices import check_device_name
 from gbdtbots.store.run import UNTRAINED
 
 MAX_GENERATION = 999_999
+MAX_MINUTES = 1e9
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,11 @@ class TrainRequest:
             )
         if self.generation == UNTRAINED and (self.force or not self.self_play or self.head_batch is not None):
             raise UsageError("Generation 1 is untrained, so it cannot be fitted. Give 2 or more.")
-        if self.minutes is not None and not 0 < self.minutes < math.inf:
-            raise UsageError(f"Cannot train for {self.minutes:g} minutes. Give --minutes a number above 0.")
+        if self.minutes is not None and not 0 < self.minutes <= MAX_MINUTES:
+            raise UsageError(
+                f"Cannot train for {self.minutes:g} minutes. "
+                f"Give --minutes a number above 0, up to {MAX_MINUTES:g}."
+            )
 
     def _check_timed(self) -> None:
         flags = {

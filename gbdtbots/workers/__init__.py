@@ -90,8 +90,9 @@ class Workers:
                     losses[number] += 1
                     if losses[number] == ATTEMPTS:
                         raise GbdtbotsError(
-                            f"Workers died {ATTEMPTS} times in a row, most likely for lack of memory. Lower "
-                            "--workers or self_play.chunk_games, and run it again; finished work is kept."
+                            f"Workers died {ATTEMPTS} times in a row, for lack of memory or by a crash in "
+                            "the game's own library. Lower --workers or self_play.chunk_games, and run it "
+                            "again; finished work is kept."
                         ) from None
                     waiting.appendleft(number)
                     continue

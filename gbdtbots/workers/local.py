@@ -25,6 +25,8 @@ from gbdtbots.workers.pool import Pool, WorkerLostError, run_packed
 
 IDLE_SECONDS = 3600
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+NO_CRASH_DUMP = {"PYTHONFAULTHANDLER": os.environ.get("PYTHONFAULTHANDLER", "")}
+"""Without this variable, loky has a worker that crashes print a traceback."""
 
 # Not a fault: loky renews a worker that has grown.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
@@ -53,7 +55,7 @@ class LocalPool(Pool):
                 timeout=IDLE_SECONDS,
                 initializer=_start_worker,
                 initargs=(os.getpid(),),
-                env=ONE_THREAD,
+                env=ONE_THREAD | NO_CRASH_DUMP,
             )
             future: Future[Any] = Future()
             try:

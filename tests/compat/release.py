@@ -19,7 +19,8 @@ import typer
 
 import gbdtbots
 import gbdtbots.game
-from gbdtbots.cli.main import app, main
+from gbdtbots.cli.app import app
+from gbdtbots.cli.main import main
 
 GAMES = Path(__file__).parent / "games"
 RELEASES = Path(__file__).parent / "releases"

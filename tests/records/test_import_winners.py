@@ -20,7 +20,7 @@ class Three(Position):
     def mover(self): return self.turn
     def legal_moves(self): return [1, 2]
     def apply(self, move): return Three(self.heap - move, (self.turn + 1) % 3)
-    def features(self): return {"heap": self.heap}
+    def features(self, seat): return {"heap": self.heap}
     def outcome(self):
         return None if self.heap > 0 else [1 if seat == self.turn else -0.5 for seat in range(3)]
 """

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from importlib import import_module, resources
 from importlib.util import find_spec
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, Protocol
 
 from gbdtbots.errors import UsageError, unknown
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 GTP, QTP = "gtp", "qtp"
 COLOURS = ("black", "white")
 PASS, RESIGN = "pass", "resign"
+CELL = re.compile(r"\b([a-z])([0-9]+)\b")
+GO_COLUMNS = ascii_lowercase.replace("i", "")
 
 Commands = Mapping[str, Callable[[list[str]], str]]
 """Each takes its words in lower case, and returns the result or raises UsageError."""
@@ -80,6 +83,36 @@ class Plain:
         return {}
 
 
+class WithoutColumnI(Plain):
+    """As GTP's own specification and GoGui have it: the column after H is J."""
+
+    def write(self, move: str) -> str:
+        return CELL.sub(lambda cell: _as_in_go(cell[1]) + cell[2], move)
+
+    def read(self, text: str) -> str | None:
+        if not (cell := CELL.fullmatch(text.lower())):
+            return super().read(text)
+        return ascii_lowercase[GO_COLUMNS.index(cell[1])] + cell[2] if cell[1] in GO_COLUMNS else None
+
+    def why_illegal(self, game: "Game", state: "States", move: str) -> str:
+        return self.write(super().why_illegal(game, state, move))
+
+    def commands(
+        self, game: "Game", state: Callable[[], "States"], play: Callable[[list[str]], str]
+    ) -> Commands:
+        def show_board(words: list[str]) -> str:
+            rows = filter(str.strip, game.text_board(state()).splitlines())
+            return "\n".join(
+                ["", *(_as_in_go(row) if row.split()[:2] == ["a", "b"] else row for row in rows)]
+            )
+
+        return {"showboard": show_board}
+
+
+def _as_in_go(letters: str) -> str:
+    return letters.translate(str.maketrans(ascii_lowercase[: len(GO_COLUMNS)], GO_COLUMNS))
+
+
 def _board_size(game: "Game") -> tuple[int, int] | None:
     from gbdtbots.features.adapted import board_of
 
@@ -89,12 +122,31 @@ def _board_size(game: "Game") -> tuple[int, int] | None:
     return (len({cell[1] for cell in cells}), len({cell[2] for cell in cells})) if cells else None
 
 
+def _is_lettered_as_go(game: "Game") -> bool:
+    """Whether stones go anywhere on a square grid that has a ninth column. Hex programs keep their I."""
+    from gbdtbots.features.adapted import board_of
+    from gbdtbots.loading.customs import customs_of
+    from gbdtbots.loading.discovery import is_built_in
+    from gbdtbots.notation.lines import legal_texts
+
+    board, (columns, rows) = board_of(game), _board_size(game) or (0, 0)
+    is_square = board.grid.shape != "hex" if board else is_built_in(game)
+    if (
+        not is_square
+        or customs_of(game).mirrored
+        or not ascii_lowercase.index("i") < columns <= len(GO_COLUMNS)
+    ):
+        return False
+    cells = {f"{letter}{row + 1}" for letter in ascii_lowercase[:columns] for row in range(rows)}
+    return cells <= legal_texts(game, game.start(1)).keys()
+
+
 def find_dialect(game: "Game", protocol: str) -> Dialect:
     fix = "Use the UCI-like protocol, which serves every game: --protocol uci, or the player uci:COMMAND."
     if protocol == GTP:
         if game.seats != len(COLOURS) or game.has_chance:
             raise UsageError(f"GTP is for two seats without chance, which {game.name} is not. {fix}")
-        return Plain(game)
+        return WithoutColumnI(game) if _is_lettered_as_go(game) else Plain(game)
     package = type(game).__module__.rpartition(".")[0]
     if not package or not find_spec(f"{package}.{QTP}"):
         raise UsageError(f"QTP has no notation for {game.name}. {fix}")

@@ -15,8 +15,9 @@ from gbdtbots.errors import GbdtbotsError, IllegalMoveError, ResignedError, Usag
 from gbdtbots.game import Game
 from gbdtbots.notation.lines import read_move
 from gbdtbots.play.arena.line import Line
-from gbdtbots.play.engines.dialects import COLOURS, PASS, RESIGN, find_dialect
+from gbdtbots.play.engines.dialects import COLOURS, PASS, RESIGN, WithoutColumnI, find_dialect
 from gbdtbots.play.engines.lines import printable
+from gbdtbots.play.engines.move_times import clock_commands
 from gbdtbots.play.engines.process import TIMEOUT_VARIABLE, EngineProcess, MisbehaviourError
 from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Go, Limit, Player, Tables, Turn
 
@@ -92,6 +93,7 @@ class _EngineAgent(Agent):
 
     def __init__(self, game: Game, player: EnginePlayer) -> None:
         self.game, self.player = game, player
+        self.clock_fault = "" if player.limit.move_time_ms else "had no --move-time"
         self._own_limit, self._line, self._begun = player.limit, Line(game), False
         try:
             self.process = EngineProcess(player.command)
@@ -214,7 +216,7 @@ class _GtpAgent(_EngineAgent):
 
     def greet(self) -> None:
         self._dialect = find_dialect(self.game, self.player.protocol)
-        self._call("name", self.player.timeout, optional=True)
+        self._name = self._call("name", self.player.timeout, optional=True) or ""
 
     def new_game(self) -> None:
         self._told = 0
@@ -224,20 +226,33 @@ class _GtpAgent(_EngineAgent):
             commands.insert(0, f"boardsize {columns}" + f" {rows}" * (rows != columns))
         for command in commands:
             self._call(command, LOADING_FACTOR * self.player.timeout)
-        if (move_time := self.player.limit.move_time_ms) and (clock := self._dialect.set_clock(move_time)):
-            self._call(clock, self.player.timeout, optional=True)
+        if move_time := self.player.limit.move_time_ms:
+            self.clock_fault = self._set_clock(move_time)
+
+    def _set_clock(self, move_time_ms: int) -> str:
+        """Returns how the engine's time then differs from that, if it does."""
+        commands, given_ms = clock_commands(self._name, self._dialect, move_time_ms)
+        for command in commands:
+            if self._call(command, self.player.timeout, optional=True) is None:
+                return f"refused '{command}'"
+        if not commands:
+            return "cannot be told a time"
+        return "" if given_ms == move_time_ms else f"could only be given {given_ms:,} ms a move"
 
     def request_move(self, moves: list[tuple[int, str]], seat: int) -> tuple[str, str]:
         for mover, move in moves[self._told :]:
             # Some engines make a forced pass by themselves, and refuse to be told of it.
             self._call(self._dialect.tell(COLOURS[mover], move), self.player.timeout, optional=move == PASS)
-        written = self._call(f"genmove {COLOURS[seat]}", self.player.move_seconds)
+        written = self._call(f"genmove {COLOURS[seat]}", self.player.move_seconds) or ""
         self._told = len(moves) + 1
-        return written, self._dialect.read(written) or written
+        if (read := self._dialect.read(written)) is None and isinstance(self._dialect, WithoutColumnI):
+            raise MisbehaviourError(f"played '{printable(written, 40)}', but GTP's columns skip the letter I")
+        return written, read or written
 
-    def _call(self, command: str, seconds: float, *, optional: bool = False) -> str:
+    def _call(self, command: str, seconds: float, *, optional: bool = False) -> str | None:
+        """None if an `optional` command was refused."""
         with self.process.exchange(command, seconds=seconds) as lines:
             sign, result = next(filter(None, map(self.REPLY.match, lines))).groups()
         if sign == "?" and not optional:
             raise MisbehaviourError(f"refused '{command}', with '? {printable(result)}'")
-        return result
+        return result if sign == "=" else None

@@ -120,6 +120,8 @@ class Choices(NamedTuple):
 
 class Agent(ABC):
     game: Game
+    clock_fault = ""
+    """Why an outside engine does not have the time that was asked for, as in: refused 'time_settings'."""
 
     @abstractmethod
     def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:

@@ -2,10 +2,15 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support.paths import EXAMPLES
 
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.play.engines.clock import LAG_MS, Clock
+from gbdtbots.play.engines.dialects import find_dialect
+from gbdtbots.play.engines.move_times import clock_commands
 from gbdtbots.play.engines.outside import split_command
 from gbdtbots.play.players.agent import Go
 from gbdtbots.play.players.thinker import Thinker
@@ -176,3 +181,64 @@ def test_a_windows_path_keeps_its_backslashes():
     line = r'C:\engines\rival.exe --book "C:\my books\#1.bin"'
     assert split_command(line, windows=True) == [r"C:\engines\rival.exe", "--book", r"C:\my books\#1.bin"]
     assert split_command(r"./my\ engine #1", windows=False) == ["./my engine", "#1"]
+
+
+@pytest.mark.parametrize(("settings", "moves", "most_ms"), [("2 0 0", 40, 2000), ("1 3 10", 10, 4000)])
+def test_without_time_left_the_engine_counts_its_own_clock_down(
+    replies, monkeypatch, settings, moves, most_ms
+):
+    now, think = [0.0], Thinker.think
+
+    def spend(self, turn, go):
+        now[0] += go.move_time_ms / 1000 * (len(turn.histories[0]) % 2 == 0)
+        return think(self, turn, Go())
+
+    monkeypatch.setattr(Thinker, "think", spend)
+    monkeypatch.setattr("gbdtbots.play.engines.gtp_game.time", SimpleNamespace(perf_counter=lambda: now[0]))
+    replies("mnk:m=15,n=15,k=15", f"time_settings {settings}", *["genmove b", "genmove w"] * moves)
+    assert most_ms / 2 < 1000 * now[0] < most_ms
+
+
+def test_a_new_period_begins_when_its_moves_are_made():
+    clock = Clock(100, period_ms=1000, period_moves=2)
+    clock.count_move(400 - LAG_MS)
+    assert (clock.left_ms, clock.moves_left) == (700, 1)
+    clock.count_move(600)
+    assert (clock.left_ms, clock.moves_left) == (1000, 2)
+
+
+@pytest.mark.parametrize("start", [["clear_board", "play white a2"], ["play b b1", "play w swap-pieces"]])
+def test_white_may_begin_in_hex_and_keeps_its_own_edges(replies, start):
+    moves = ["play b a1", "play w b2", "play b b1", "play w a2", "play w c2"]
+    *said, refused, _, score, answer = replies("hex:size=3", *start, *moves, "final_score", "genmove b")
+    assert set(said) == {"= "} and refused.startswith("? illegal move: 'a2'")
+    assert (score, answer) == ("= W+", "= resign")
+
+
+def test_a_mirrored_game_answers_in_the_referees_cells_and_can_be_undone(replies):
+    moves = ["play w a1", "play b b1", "play w b2"]
+    assert replies("hex:size=2", *moves, "genmove b", "undo 4", "play b a1")[3:] == ["= a2", "= ", "= "]
+    assert set(replies("hex:size=3", "play b a2", "play w swap-pieces", "play w b1", "play b c3")) == {"= "}
+
+
+def test_gomoku_has_no_column_i_and_hex_has_one(replies):
+    moves = [f"play {colour} {column}{row}" for column in "ghj" for row, colour in enumerate("bw", 1)]
+    refused, *_, score, board = replies(
+        "mnk:m=9,n=2,k=3", "play b i1", *moves[:-1], "final_score", "showboard"
+    )
+    assert refused.startswith("?") and score == "= B+" and "h j" in " ".join(board.split())
+    assert replies("hex", "play b i1") == ["= "]
+
+
+@pytest.mark.parametrize(
+    ("name", "milliseconds", "commands", "given"),
+    [
+        ("Edax", 2000, ["time_settings 2 2 1"], 2000),
+        ("Edax", 50, ["time_settings 0 0 1"], 100),
+        ("MoHex", 250, ["param_mohex use_time_management 0", "param_mohex max_time 0.25"], 250),
+        ("GNU Go", 250, ["time_settings 0 1 1"], 1000),
+    ],
+)
+def test_each_engine_is_given_its_time_in_the_words_that_it_reads(name, milliseconds, commands, given):
+    dialect = find_dialect(load_game("tictactoe"), "gtp")
+    assert clock_commands(name, dialect, milliseconds) == (commands, given)
