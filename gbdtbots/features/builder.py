@@ -197,9 +197,7 @@ class Builder:
             yield Part([replies], REPLIES_PRICE * self._description.moves.mean_count, "geometry")
         # A move's row is computed many times for each position, so it gets only the mover's figures.
         derived = [each for each in self._derived(self._after) if not each.later and not each.thing]
-        leads = [column for column in derived if column.name.endswith("_lead")]
-        columns = [*_after(derived), *_changes(leads, self._derived(self._now))]
-        yield Part(columns, offer.look_ahead_price, source, in_patterns=True)
+        yield Part(_after(derived), offer.look_ahead_price, source, in_patterns=True)
 
     def _cells_changed(self, batch: Batch) -> Words:
         assert self._view is not None

@@ -105,7 +105,7 @@ def _added_up(fields: Fields, field: FieldReading, rows: list[list[Slot]]) -> It
         counts = [total([slot.is_there for slot in row]) for row in rows]
         yield from for_seats(f"{field.name}_cards", f"{what}: the cards of {{}}.", counts, fields.seats)
     for name, by_card in _amounts_of(table).items():
-        sums = [total([slot.value(by_card) for slot in row]) for row in rows]
+        sums = [total([slot.value(by_card) for slot in row if _may_be(slot, by_card)]) for row in rows]
         text = f"{what}: the {name} on the cards of {{}}, added up."
         yield from for_seats(f"{field.name}_{name}_total", text, sums, fields.seats)
     for attribute in table.attributes:
@@ -123,8 +123,8 @@ def _added_up(fields: Fields, field: FieldReading, rows: list[list[Slot]]) -> It
                 yield from for_seats(name, text, counts, fields.seats)
 
 
-def _may_be(slot: Slot, by_card: Sequence[bool]) -> bool:
-    return not isinstance(slot.card, int) or by_card[slot.card]
+def _may_be(slot: Slot, by_card: Sequence[float]) -> bool:
+    return not isinstance(slot.card, int) or bool(by_card[slot.card])
 
 
 def _prices(fields: Fields, field: FieldReading, rows: list[list[Slot]]) -> Iterator[Column]:

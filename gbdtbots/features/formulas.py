@@ -43,13 +43,13 @@ class Formula:
         return Formula(operation, (self, other if isinstance(other, Formula) else constant(other)))
 
     def __add__(self, other: "Formula | float") -> "Formula":
-        return self._with(Operation.ADD, other)
+        return self if other == 0 else self._with(Operation.ADD, other)
 
     def __sub__(self, other: "Formula | float") -> "Formula":
-        return self._with(Operation.SUBTRACT, other)
+        return self if other == 0 else self._with(Operation.SUBTRACT, other)
 
     def __mul__(self, other: "Formula | float") -> "Formula":
-        return self._with(Operation.MULTIPLY, other)
+        return self if other == 1 else self._with(Operation.MULTIPLY, other)
 
     def at_least(self, other: "Formula | float") -> "Formula":
         return self._with(Operation.HIGHER, other)

@@ -29,7 +29,9 @@ def for_seats(game: Game, features: Codes, count: int) -> Codes:
 
 def by_seat(game: Game, movers: Seats, values: NDArray[np.float64]) -> NDArray[np.float64]:
     """[n, seats], from values [n, count] for the mover and the seats after it."""
-    later = (np.arange(game.seats) - movers[:, None]) % game.seats
     if values.shape[1] == 1:
-        return values * np.where(later, -1 / max(game.seats - 1, 1) if game.zero_sum else 0.0, 1.0)
+        factors = np.full((game.seats, game.seats), -1 / max(game.seats - 1, 1) if game.zero_sum else 0.0)
+        factors.flat[:: game.seats + 1] = 1
+        return values * factors.take(movers, axis=0)
+    later = (np.arange(game.seats) - movers[:, None]) % game.seats
     return np.take_along_axis(values, later, axis=1)

@@ -13,6 +13,7 @@ from gbdtbots.kernels.float_vectors import VECTOR_SIZE
 from gbdtbots.search.backup import forget_collisions
 from gbdtbots.search.chance import ALL_OUTCOMES, PLAYOUT
 from gbdtbots.search.tree import (
+    EMPTY,
     ENDED,
     GOLDEN_RATIO,
     LEAF,
@@ -97,25 +98,38 @@ def revalue_path(trees: Trees, tallies: Tallies, slot: int) -> None:
 
 @lean_kernel
 def _revalue(trees: Trees, tallies: Tallies, at: int) -> None:
-    """As `reference.revalue`, in one pass over the children for each seat."""
+    """As `reference.revalue`, in one pass over the children for each two seats."""
     tally, seats = tallies[at], (tallies.shape[1] - VALUES) // 2
     by_chance = tally[MOVER] == CHANCE
-    for seat in range(seats):
-        estimate, slot = tally[VALUES + seats + seat], first_slot(trees.nodes[at])
-        weights = total = luck = 0.0
-        while slot != NONE:
-            block, entry = block_of(trees, slot), entry_of(slot)
-            if block.visits[entry]:
-                child = np.uint64(block.node[entry])
-                weight = block.prior[entry] if by_chance else np.float64(block.visits[entry]) ** SHARPNESS
-                weights += weight
-                total += weight * tallies[child, VALUES + seat]
-                luck += weight * (tallies[child, VALUES + seats + seat] - estimate)
-            slot = next_slot(trees, slot)
-        if not by_chance:
-            tally[VALUES + seat] = (estimate + total) / (1 + weights)
-        elif tally[BASIS] == PLAYOUT:
-            tally[VALUES + seat] = total / weights
-        else:
-            trust = 1.0 if tally[BASIS] == ALL_OUTCOMES else 1 - weights
-            tally[VALUES + seat] = (1 - weights) * estimate + total - trust * luck
+    for first in range(0, seats, 2):
+        one, other = np.uint64(VALUES + first), np.uint64(VALUES + min(first + 1, seats - 1))
+        guessed, index = np.uint64(seats), trees.nodes[at].block
+        weights = total = other_total = guesses = other_guesses = 0.0
+        while index != NONE:
+            block = trees.blocks[np.uint64(index)]
+            for entry in range(VECTOR_SIZE):
+                if block.link[entry] == EMPTY:
+                    break
+                if block.visits[entry]:
+                    child, visits = np.uint64(block.node[entry]), np.float64(block.visits[entry])
+                    weight = block.prior[entry] if by_chance else visits**SHARPNESS
+                    weights += weight
+                    total += weight * tallies[child, one]
+                    other_total += weight * tallies[child, other]
+                    if by_chance:
+                        guesses += weight * tallies[child, one + guessed]
+                        other_guesses += weight * tallies[child, other + guessed]
+            index = block.next
+        tally[one] = _mean(tally, tally[one + guessed], weights, total, guesses)
+        tally[other] = _mean(tally, tally[other + guessed], weights, other_total, other_guesses)
+
+
+@lean_kernel
+def _mean(tally: Floats, estimate: float, weights: float, total: float, guesses: float) -> float:
+    """`total` and `guesses` are the weighted sums of the children's values and of their first estimates."""
+    if tally[MOVER] != CHANCE:
+        return (estimate + total) / (1 + weights)
+    if tally[BASIS] == PLAYOUT:
+        return total / weights
+    trust = 1.0 if tally[BASIS] == ALL_OUTCOMES else 1 - weights
+    return (1 - weights) * estimate + total - trust * (guesses - weights * estimate)

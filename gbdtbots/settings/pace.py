@@ -41,7 +41,7 @@ class Pace(NamedTuple):
 COMPILED = Pace(
     species_table=None,
     search_width=512,
-    chance_outcomes=36,
+    chance_outcomes=8,
     match_chunk_games=32,
     fewest_games_a_worker=128,
     timed_chunk_games=256,

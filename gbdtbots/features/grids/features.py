@@ -175,12 +175,17 @@ def _spots(view: BoardView) -> Group:
 
 @lean_kernel
 def _describe_spots(ends: Ends, tables: Codes, swaps_axes: bool, out: Codes) -> None:
-    for row in range(np.uint64(ends.shape[1])):
-        source, target = ends[0, row], ends[1, row]
-        for column in range(len(tables)):
-            out[column, row] = tables[column, target]
-        down = min(abs(np.int64(tables[1, source]) - tables[1, target]), LONGEST_STEP)
-        right = min(abs(np.int64(tables[2, source]) - tables[2, target]), LONGEST_STEP)
-        if swaps_axes:
-            down, right = min(down, right), max(down, right)
-        out[len(tables), row] = 0 if source == NOWHERE else down * (LONGEST_STEP + 1) + right
+    rows, last = range(np.uint64(ends.shape[1])), tables.shape[1] - 1
+    for column in range(len(tables)):
+        table, codes = tables[column], out[column]
+        for row in rows:
+            codes[row] = table[np.uint64(last if ends[1, row] == NOWHERE else ends[1, row])]
+    for row in rows:
+        source, target, step = ends[0, row], ends[1, row], 0
+        if source != NOWHERE:
+            down = min(abs(np.int64(tables[1, source]) - tables[1, target]), LONGEST_STEP)
+            right = min(abs(np.int64(tables[2, source]) - tables[2, target]), LONGEST_STEP)
+            if swaps_axes:
+                down, right = min(down, right), max(down, right)
+            step = down * (LONGEST_STEP + 1) + right
+        out[len(tables), row] = step

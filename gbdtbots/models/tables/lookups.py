@@ -51,22 +51,64 @@ def add_up(
     """Into `sums` [families, rows], which starts at 0. Input i is `codes[columns[i]] - lows[i]`."""
     digits, numbers = np.empty((len(columns), BLOCK), np.uint8), np.empty(4 * BLOCK, np.uint16)
     for start in range(0, codes.shape[1], BLOCK):
-        rows = min(BLOCK, codes.shape[1] - start)
-        for digit in range(len(columns)):
-            source, low, highest = (
-                codes[columns[digit], start:],
-                lows[digit],
-                np.uint8(lookups.levels[digit] - 1),
-            )
-            for row in range(np.uint64(rows)):
-                digits[digit, row] = min(np.uint8(max(source[row], low) - low), highest)
-        lookup = 0
-        while lookup < len(families):
-            together = 4 if lookup + 3 < len(families) and families[lookup + 3] == families[lookup] else 1
-            for other in range(together):
-                _number(lookups, lookup + other, digits, rows, numbers, other * BLOCK)
-            _add(lookups.tables, lookup, together, weights, numbers, rows, sums[families[lookup], start:])
-            lookup += together
+        _add_block(lookups, families, weights, columns, lows, codes, start, digits, numbers, sums, start)
+
+
+@kernel
+def encode_sums(
+    lookups: Lookups,
+    families: Indices,
+    weights: NDArray[np.int16],
+    columns: Indices,
+    lows: Codes,
+    codes: Codes,
+    sums: Indices,
+    levels: Codes,
+    out: Codes,
+) -> None:
+    """As `add_up`, with `sums` as room for one block. `out` gets the `levels` of the total and of each sum."""
+    digits, numbers = np.empty((len(columns), BLOCK), np.uint8), np.empty(4 * BLOCK, np.uint16)
+    middle, last = np.int32(len(levels) // 2), np.int32(len(levels) - 1)
+    for start in range(0, codes.shape[1], BLOCK):
+        rows = np.uint64(min(BLOCK, codes.shape[1] - start))
+        sums.fill(0)
+        _add_block(lookups, families, weights, columns, lows, codes, start, digits, numbers, sums, 0)
+        for family in range(len(sums) - 1, -1, -1):
+            for row in range(rows):
+                numbers[row] = min(max(np.int32(sums[family, row] + middle), np.int32(0)), last)
+            for row in range(rows if family else np.uint64(0)):
+                sums[0, row] += sums[family, row]
+            for row in range(rows):
+                out[family, np.uint64(start) + row] = levels[numbers[row]]
+
+
+@lean_kernel
+def _add_block(
+    lookups: Lookups,
+    families: Indices,
+    weights: NDArray[np.int16],
+    columns: Indices,
+    lows: Codes,
+    codes: Codes,
+    start: int,
+    digits: Codes,
+    numbers: NDArray[np.uint16],
+    sums: Indices,
+    at: int,
+) -> None:
+    """The rows from `start` on, into `sums` from `at` on."""
+    rows = min(BLOCK, codes.shape[1] - start)
+    for digit in range(len(columns)):
+        source, low, highest = codes[columns[digit], start:], lows[digit], np.uint8(lookups.levels[digit] - 1)
+        for row in range(np.uint64(rows)):
+            digits[digit, row] = min(np.uint8(max(source[row], low) - low), highest)
+    lookup = 0
+    while lookup < len(families):
+        together = 4 if lookup + 3 < len(families) and families[lookup + 3] == families[lookup] else 1
+        for other in range(together):
+            _number(lookups, lookup + other, digits, rows, numbers, other * BLOCK)
+        _add(lookups.tables, lookup, together, weights, numbers, rows, sums[families[lookup], at:])
+        lookup += together
 
 
 @lean_kernel

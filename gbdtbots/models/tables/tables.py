@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Feature
-from gbdtbots.models.tables.lookups import Indices, Lookups, add_up
+from gbdtbots.models.tables.lookups import Indices, BLOCK, Lookups, add_up, encode_sums
 
 VERSION = 1
 UNIT = 512
@@ -51,7 +51,8 @@ class Tables:
 
     def fill(self, codes: Codes, columns: Indices, out: Codes) -> None:
         """The sums as codes."""
-        _CODES.take(self.sums(codes, columns) + LARGEST_SUM * UNIT, out=out, mode="clip")
+        sums = np.empty((self.sum_count, BLOCK), np.int32)
+        encode_sums(self.lookups, self.families, self.weights, columns, self.lows, codes, sums, _CODES, out)
 
     def parts(self, row: Sequence[int]) -> list[tuple[int, list[int], float]]:
         """For one row of the inputs: each look-up's sum, its inputs and its weight in log-odds."""

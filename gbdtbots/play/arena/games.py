@@ -95,10 +95,13 @@ class _Hall:
     judge: Evaluator | None
     states: States = field(init=False)
     histories: list[list[int]] = field(init=False)
+    expected: Floats = field(init=False)
+    """[tables, seats]: each seat's value before chance began to move, or NaN."""
 
     def open(self) -> None:
         self.states = self.game.start(len(self.tables))
         self.histories = [[] for _ in self.tables]
+        self.expected = np.full((len(self.tables), self.game.seats), np.nan, np.float32)
         lengths = np.array([len(table.opening) for table in self.tables])
         for ply in range(lengths.max()):
             at = np.flatnonzero(lengths > ply)
@@ -137,14 +140,18 @@ class _Hall:
             live = live[movers != OVER]
 
     def _roll(self, at: Tables, places: NDArray[np.float64], rng: np.random.Generator) -> None:
-        before = self.states[at]
-        self._record(at, Choices(outcomes_at(self.game, before, places)))
-        if self.judge:
-            expected, got = (
-                prospects(self.game, self.judge, states, LUCK_OUTCOMES, rng.random(len(at))).values
-                for states in (before, self.states[at])
-            )
-            self._annotate(at, "luck", got - expected)
+        """Several moves of chance in a row, such as a deal, get one figure for their luck, at the last."""
+
+        def worth(tables: Tables) -> Floats:
+            assert self.judge is not None
+            return prospects(self.game, self.judge, self.states[tables], LUCK_OUTCOMES, rng.random(len(tables))).values
+
+        if self.judge and len(beginning := at[np.isnan(self.expected[at, 0])]):
+            self.expected[beginning] = worth(beginning)
+        self._record(at, Choices(outcomes_at(self.game, self.states[at], places)))
+        if self.judge and len(done := at[self.game.movers(self.states[at]) != CHANCE]):
+            self._annotate(done, "luck", worth(done) - self.expected[done])
+            self.expected[done] = np.nan
 
     def _annotate(self, at: Tables, name: str, rows: Floats) -> None:
         """Give the latest move of each table an entry in a list that only some replays have."""

@@ -19,3 +19,11 @@ def add_up(
     digits = (codes[columns].astype(np.int64) - lows[:, None]).clip(0, lookups.levels[:, None] - 1)
     numbers = np.add.reduceat(digits[lookups.inputs] * _place_values[id(lookups)][1], lookups.starts[:-1])
     np.add.at(sums, families, weights[lookups.tables[:, None] + numbers].astype(sums.dtype))
+
+
+def encode_sums(*arguments: Any) -> None:
+    *tables_and_codes, room, levels, out = arguments
+    sums = np.zeros((len(room), out.shape[1]), np.int32)
+    add_up(*tables_and_codes, sums)  # type: ignore[call-arg]
+    sums[0] = sums.sum(axis=0)
+    levels.take(sums + len(levels) // 2, out=out, mode="clip")

@@ -72,6 +72,17 @@ def read_cells(plane: Plane, places: Places, out: Codes) -> None:
 def gather(flat: Codes, starts: Places, steps: Places, out: Codes) -> None:
     """Into [steps, rows]: the byte so far from each row's start."""
     for first in range(0, len(starts), 4 * WIDTH):
-        for column, step in enumerate(steps):
-            for row in range(np.uint64(first), np.uint64(min(first + 4 * WIDTH, len(starts)))):
+        rows = range(np.uint64(first), np.uint64(min(first + 4 * WIDTH, len(starts))))
+        # Four columns at once read each row's start a quarter as often.
+        for column in range(0, len(steps) - 3, 4):
+            one, two, three, four = steps[column], steps[column + 1], steps[column + 2], steps[column + 3]
+            for row in rows:
+                start = starts[row]
+                near = flat[np.uint64(start + one)], flat[np.uint64(start + two)]
+                far = flat[np.uint64(start + three)], flat[np.uint64(start + four)]
+                out[column, row], out[column + 1, row] = near
+                out[column + 2, row], out[column + 3, row] = far
+        for column in range(len(steps) // 4 * 4, len(steps)):
+            step = steps[column]
+            for row in rows:
                 out[column, row] = flat[np.uint64(starts[row] + step)]
