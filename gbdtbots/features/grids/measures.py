@@ -192,7 +192,7 @@ def _path(view: BoardView, axis: str, kind: str, how: str, steps: Sequence[Step]
     ways = paths.Ways(
         frame.places,
         np.array(edges),
-        np.array([step for step in offsets if step < 0]),
+        np.array(sorted(step for step in offsets if step < 0)),
         np.array(bridges, np.int64).reshape(-1, 3),
     )
 

@@ -1,6 +1,8 @@
 """How far a side is from joining two opposite edges: the fewest empty cells on a path through its own."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from gbdtbots.features.grids.geometry.byte_vectors import (
     WIDTH,
@@ -25,8 +27,8 @@ MOST_SLACK = 8
 class Ways(NamedTuple):
     places: Places
     edges: Places  # [2, n]: the margin's places along each edge
-    steps: Places  # to the neighbours that come earlier in memory
-    links: Places  # [n, 3]: likewise a step over two empty cells, of which the other side can take only one
+    steps: Places  # two to four, in ascending order: to the neighbours that come earlier in memory
+    links: Places  # [0 or 3, 3]: likewise a step over two empty cells, of which the other side can take only one
 
 
 @lean_kernel
@@ -70,19 +72,37 @@ def _spread(ways: Ways, edge: int, cost: Codes, taken: Codes, distances: Codes) 
     for place in ways.edges[edge]:
         store(distances, place, 0)
     direction, count, sweeps, changed = 1 - 2 * edge, len(ways.places), 0, True
+    steps, links, has_links = ways.steps, ways.links, len(ways.links) > 0
     while changed or sweeps < 2:
+        # In locals, the offsets are not read again after each store. The cell to the left comes last, since
+        # its distance has only just been stored.
+        a, b = direction * steps[0], direction * steps[max(len(steps) - 3, 0)]
+        c, beside = direction * steps[max(len(steps) - 2, 0)], direction * steps[-1]
+        first = second = third = 0, 0, 0
+        if has_links:
+            first, second, third = _link(links, 0, direction), _link(links, 1, direction), _link(links, 2, direction)
         fallen = minimum(0, 0)
         for index in range(count):
-            place = ways.places[index if direction > 0 else count - 1 - index]
-            nearest = minimum(ALL, ALL)
-            for link in range(len(ways.links)):
-                blocked = load(taken, place + direction * ways.links[link, 1])
-                blocked = blocked | load(taken, place + direction * ways.links[link, 2])
-                nearest = minimum(nearest, load(distances, place + direction * ways.links[link, 0]) | blocked)
-            for step in ways.steps:
-                nearest = minimum(nearest, load(distances, place + direction * step))
-            old = load(distances, place)
-            new = minimum(old, plus(nearest, load(cost, place)))
+            place = ways.places[np.uint64(index if direction > 0 else count - 1 - index)]
+            nearest = minimum(load(distances, place + a), load(distances, place + b))
+            nearest = minimum(nearest, load(distances, place + c))
+            if has_links:
+                nearest = minimum(nearest, _over(first, place, taken, distances))
+                nearest = minimum(nearest, _over(second, place, taken, distances))
+                nearest = minimum(nearest, _over(third, place, taken, distances))
+            old, own = load(distances, place), load(cost, place)
+            new = minimum(minimum(old, plus(nearest, own)), plus(load(distances, place + beside), own))
             store(distances, place, new)
             fallen = fallen | old - new
         direction, sweeps, changed = -direction, sweeps + 1, any_set(fallen)
+
+
+@lean_kernel
+def _link(links: Places, number: int, direction: int) -> tuple[int, int, int]:
+    return direction * links[number, 0], direction * links[number, 1], direction * links[number, 2]
+
+
+@lean_kernel
+def _over(link: tuple[int, int, int], place: int, taken: Codes, distances: Codes) -> Any:
+    """The distance at the link's other end, or ALL if one of the cells between is taken."""
+    return load(distances, place + link[0]) | load(taken, place + link[1]) | load(taken, place + link[2])
