@@ -32,6 +32,7 @@ def by_seat(game: Game, movers: Seats, values: NDArray[np.float64]) -> NDArray[n
     if values.shape[1] == 1:
         factors = np.full((game.seats, game.seats), -1 / max(game.seats - 1, 1) if game.zero_sum else 0.0)
         factors.flat[:: game.seats + 1] = 1
-        return values * factors.take(movers, axis=0)
+        shared: NDArray[np.float64] = values * factors.take(movers, axis=0)
+        return shared
     later = (np.arange(game.seats) - movers[:, None]) % game.seats
     return np.take_along_axis(values, later, axis=1)

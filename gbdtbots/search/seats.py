@@ -22,7 +22,6 @@ from gbdtbots.search.tree import (
     Trees,
     block_of,
     entry_of,
-    first_slot,
     next_slot,
     node_in,
 )

@@ -66,7 +66,7 @@ def encode_sums(
     levels: Codes,
     out: Codes,
 ) -> None:
-    """As `add_up`, with `sums` as room for one block. `out` gets the `levels` of the total and of each sum."""
+    """As `add_up`, with `sums` as room for one block. `out` gets the `levels` of the total and the sums."""
     digits, numbers = np.empty((len(columns), BLOCK), np.uint8), np.empty(4 * BLOCK, np.uint16)
     middle, last = np.int32(len(levels) // 2), np.int32(len(levels) - 1)
     for start in range(0, codes.shape[1], BLOCK):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Codes, Feature
-from gbdtbots.models.tables.lookups import Indices, BLOCK, Lookups, add_up, encode_sums
+from gbdtbots.models.tables.lookups import BLOCK, Indices, Lookups, add_up, encode_sums
 
 VERSION = 1
 UNIT = 512

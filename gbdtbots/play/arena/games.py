@@ -144,7 +144,9 @@ class _Hall:
 
         def worth(tables: Tables) -> Floats:
             assert self.judge is not None
-            return prospects(self.game, self.judge, self.states[tables], LUCK_OUTCOMES, rng.random(len(tables))).values
+            return prospects(
+                self.game, self.judge, self.states[tables], LUCK_OUTCOMES, rng.random(len(tables))
+            ).values
 
         if self.judge and len(beginning := at[np.isnan(self.expected[at, 0])]):
             self.expected[beginning] = worth(beginning)

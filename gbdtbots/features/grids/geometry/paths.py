@@ -28,7 +28,9 @@ class Ways(NamedTuple):
     places: Places
     edges: Places  # [2, n]: the margin's places along each edge
     steps: Places  # two to four, in ascending order: to the neighbours that come earlier in memory
-    links: Places  # [0 or 3, 3]: likewise a step over two empty cells, of which the other side can take only one
+    links: (
+        Places  # [0 or 3, 3]: likewise a step over two empty cells, of which the other side can take only one
+    )
 
 
 @lean_kernel
@@ -80,7 +82,11 @@ def _spread(ways: Ways, edge: int, cost: Codes, taken: Codes, distances: Codes) 
         c, beside = direction * steps[max(len(steps) - 2, 0)], direction * steps[-1]
         first = second = third = 0, 0, 0
         if has_links:
-            first, second, third = _link(links, 0, direction), _link(links, 1, direction), _link(links, 2, direction)
+            first, second, third = (
+                _link(links, 0, direction),
+                _link(links, 1, direction),
+                _link(links, 2, direction),
+            )
         fallen = minimum(0, 0)
         for index in range(count):
             place = ways.places[np.uint64(index if direction > 0 else count - 1 - index)]
