@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from gbdtbots.errors import UsageError
+from gbdtbots.game import Game
 from gbdtbots.game.results import is_draw
 from gbdtbots.notation.ply_limit import NOTABLE_SHARE
 from gbdtbots.pipeline.learners import learner_for
@@ -56,14 +57,18 @@ class Tally(NamedTuple):
         )
 
 
-def require_within_limits(run: Run) -> None:
-    game, self_play = run.game, run.settings.self_play
+def require_storable(game: Game) -> None:
     for name, most in (("max_plies", MAX_PLIES), ("seats", MAX_SEATS), ("symmetries", MAX_SYMMETRIES)):
         if getattr(game, name) > most:
             raise UsageError(
                 f"{game.name} has {name} = {getattr(game, name):,}, and a run holds at most {most:,}. "
                 "Lower it in the game's file."
             )
+
+
+def require_within_limits(run: Run) -> None:
+    require_storable(run.game)
+    self_play = run.settings.self_play
     if self_play.games > MAX_CHUNKS * self_play.chunk_games:
         raise UsageError(
             f"{self_play.games:,} games in chunks of {self_play.chunk_games} would make more than "

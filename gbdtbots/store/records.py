@@ -98,6 +98,11 @@ class MatchResult(msgspec.Struct, kw_only=True, frozen=True):
     mean_placing_high: float | None = None
     by_seat: list[SeatResult] = []
     """Its games in each seat. Empty in a result that was stored before seats were counted."""
+    move_ms: list[float] = []
+    """Where a clock or an outside engine took part: the mean time of its moves, and of its opponent's."""
+    equal_clocks: bool | None = None
+    clock_faults: list[str] = []
+    """Why the clocks were not equal."""
 
 
 class GateRecord(Versioned, kw_only=True):

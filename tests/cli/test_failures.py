@@ -47,3 +47,9 @@ def test_ctrl_c_during_the_first_imports_prints_nothing():
 
 def test_more_minutes_than_a_clock_holds_are_refused(cli):
     assert "--minutes" in cli("train", "tictactoe", "gbdt", "--minutes=1e13", status=2).err
+
+
+def test_check_refuses_a_limit_that_train_refuses(cli, changed_sticks):
+    env = changed_sticks("\n    def features(", "\n    max_plies = 70_000\n\n    def features(")
+    for words in ("check", env), ("train", env, "gbdt", 2):
+        assert "at most 65,535" in cli(*words, status=2).err

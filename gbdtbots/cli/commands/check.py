@@ -23,8 +23,10 @@ def check(
     from gbdtbots.loading.checker import check_game
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.notation.ply_limit import about_stopped_games, shown_game
+    from gbdtbots.pipeline.self_play import require_storable
 
     game = load_game(env)
+    require_storable(game)
     report = check_game(game, games, seed)
     if json:
         print_json({"ok": report.ok} | asdict(report) | {"description": description_json(report.description)})

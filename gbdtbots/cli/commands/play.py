@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from gbdtbots.cli import options
 from gbdtbots.cli.terminal.output import console, print_json
-from gbdtbots.errors import UsageError
 from gbdtbots.suggestions import command_line
 
 THINKING_MS = 1000
@@ -41,16 +40,15 @@ def play(
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.roster.names import HUMAN, load_player
     from gbdtbots.seeds import seeded
-    from gbdtbots.store.atomic import write_file
     from gbdtbots.store.data_folder import DataFolder
-    from gbdtbots.store.replays import SUFFIX, encode_replays
+    from gbdtbots.store.destination import Destination
+    from gbdtbots.store.replays import encode_replays
 
     data = DataFolder(data_dir)
     save = save and save.expanduser()
-    if save and not save.name.endswith(SUFFIX):
-        raise UsageError(f"A replay file's name ends in {SUFFIX}. Write --save {save}{SUFFIX}")
-    if save and save.exists():
-        raise UsageError(f"{save} exists, and a replay is never overwritten. Give --save another name.")
+    destination = Destination(save, holds_replays=True) if save else None
+    if destination:
+        destination.check()
     game, limit, names = load_game(env), Limit(simulations, move_time), (first, second)
     if limit == Limit() and HUMAN in map(str.lower, names):
         limit = Limit(move_time_ms=THINKING_MS)
@@ -81,8 +79,8 @@ def play(
                 words += [f"--move-time={move_time}"] if move_time else []
                 words += [f"--threads={threads}"] if threads > 1 else []
                 terminal_game.say(f"To go on later: {data.command(*words)}")
-            if save and line.moves:
-                write_file(save, encode_replays([terminal_game.replay()]))
+            if destination and line.moves:
+                destination.write(encode_replays([terminal_game.replay()]))
                 terminal_game.say(f"Saved. To step through it: {command_line('replay', env, str(save))}")
     if json:
         print_json(terminal_game.replay())

@@ -19,6 +19,12 @@ def print_result(game: "Game", first: str, second: str, result: "MatchResult") -
     print(f"Elo {result.elo:+.0f} (95%: {result.elo_low:+.0f} to {result.elo_high:+.0f})")
     for seat, tally in enumerate(result.by_seat if game.seats > 1 else ()):
         print(f"In the {seat_title(seat)}: {_tally(game, tally)}")
+    if result.move_ms:
+        print(
+            f"Time a move: {result.move_ms[0]:,.1f} ms for {first}, {result.move_ms[1]:,.1f} ms for {second}"
+        )
+    if result.clock_faults:
+        print(f"The clocks were not equal: {'; '.join(result.clock_faults)}")
     if result.mean_return is None or _score_says_all(game):
         return
     own = _with_interval(result.mean_return, result.mean_return_low, result.mean_return_high)

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from gbdtbots.errors import UsageError
 from gbdtbots.game import Game
-from gbdtbots.play.arena.games import Table, play_match_games
+from gbdtbots.play.arena.games import Table
 from gbdtbots.play.arena.openings import distinct_openings
 from gbdtbots.play.arena.scoring import Outcome, outcomes_of, summarise
+from gbdtbots.play.arena.stopwatch import Stopwatch, clock_faults, play_watched
 from gbdtbots.play.players.agent import Player
 from gbdtbots.progress import SILENT, Progress
 from gbdtbots.seeds import derive_seed, seeded
@@ -49,6 +52,11 @@ class Match:
         """Whether playing it again gives the same games."""
         return bool(self.first.identity and self.second.identity)
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether a clock or an outside engine takes part."""
+        return self.first.one_game_at_a_time or self.second.one_game_at_a_time
+
     def play(
         self,
         workers: Workers,
@@ -56,7 +64,11 @@ class Match:
         store: Path | None = None,
         on_games: Callable[[list[Replay]], None] | None = None,
     ) -> MatchResult:
-        return summarise(self.outcomes(workers, progress, store, on_games))
+        outcomes, watches = self._play(workers, progress, store, on_games)
+        if not self.is_timed:
+            return summarise(outcomes)
+        faults, times = self._clock_faults(watches), [watch.move_ms for watch in watches]
+        return replace(summarise(outcomes), move_ms=times, equal_clocks=not faults, clock_faults=faults)
 
     def outcomes(
         self,
@@ -69,15 +81,33 @@ class Match:
 
         `on_games` gets each chunk of games as it finishes.
         """
+        outcomes, watches = self._play(workers, progress, store, on_games)
+        if self.is_timed and (faults := self._clock_faults(watches)):
+            progress.note(
+                f"{self.first.name} and {self.second.name} were not on equal clocks: {'; '.join(faults)}."
+            )
+        return outcomes
+
+    def _clock_faults(self, watches: list[Stopwatch]) -> list[str]:
+        return clock_faults((self.first.name, self.second.name), watches)
+
+    def _play(
+        self,
+        workers: Workers,
+        progress: Progress,
+        store: Path | None,
+        on_games: Callable[[list[Replay]], None] | None,
+    ) -> tuple[list[Outcome], list[Stopwatch]]:
         seats = self.game.seats
         openings = distinct_openings(
             self.game, -(-self.games // seats), self.opening_plies, seeded(self.seed, "openings")
         )
         size = max(pace_of(self.game).match_chunk_games, min(MAX_CHUNK_GAMES, self.games // CHUNKS))
-        if self.first.one_game_at_a_time or self.second.one_game_at_a_time:
+        if self.is_timed:
             size = 1
         folder = store / f"match_{self.digest}" if store and self.repeatable else None
         outcomes: dict[int, list[Outcome]] = {}
+        totals = [Stopwatch(), Stopwatch()]
 
         def tables(start: int) -> list[Table]:
             return [
@@ -90,11 +120,9 @@ class Match:
                 for n in range(start, min(start + size, self.games))
             ]
 
-        def task(start: int) -> Callable[[], list[Replay]]:
+        def task(start: int) -> Callable[[], tuple[list[Replay], list[Stopwatch]]]:
             players = self.first, self.second
-            return partial(
-                play_match_games, self.game, players, tables(start), seeded(self.seed, "match", start)
-            )
+            return partial(play_watched, self.game, players, tables(start), seeded(self.seed, "match", start))
 
         with progress.task(f"{self.first.name} against {self.second.name}", self.games, "games") as advance:
 
@@ -108,11 +136,14 @@ class Match:
             for start in starts:
                 if folder and (stored := _stored(_chunk_path(folder, start), tables(start), progress)):
                     count(start, stored)
-            for start, replays in workers.run([start for start in starts if start not in outcomes], task):
+            unplayed = [start for start in starts if start not in outcomes]
+            for start, (replays, watches) in workers.run(unplayed, task):
+                for total, watch in zip(totals, watches, strict=True):
+                    total.add(watch)
                 if folder:
                     write_file(_chunk_path(folder, start), encode_replays(replays))
                 count(start, replays)
-        return [outcome for start in starts for outcome in outcomes[start]]
+        return [outcome for start in starts for outcome in outcomes[start]], totals
 
     @property
     def digest(self) -> str:

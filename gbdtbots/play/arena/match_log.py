@@ -12,6 +12,7 @@ from gbdtbots.play.arena.scoring import outcomes_of, summarise
 from gbdtbots.progress import SILENT, Progress
 from gbdtbots.store.atomic import cannot_write, write_file
 from gbdtbots.store.data_folder import DataFolder, game_slug
+from gbdtbots.store.destination import Destination
 from gbdtbots.store.replays import SUFFIX, Replay, encode_replays
 
 
@@ -41,16 +42,11 @@ def kept_games(
 
 
 def _check_free(path: Path) -> None:
-    if not path.name.endswith(SUFFIX):
-        raise UsageError(f"A replay file's name ends in {SUFFIX}. Give, say, --save games{SUFFIX}")
+    Destination(path, holds_replays=True).check()
     try:
         _claim(path)
         path.unlink()
     except OSError as error:
-        if path.exists():
-            raise UsageError(
-                f"{path} exists, and replays are never replaced. Give --save a new name."
-            ) from None
         raise UsageError(f"Cannot write {path}: {error.strerror}. Give --save another path.") from None
 
 

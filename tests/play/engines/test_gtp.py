@@ -1,3 +1,4 @@
+import json
 import shlex
 import shutil
 import sys
@@ -8,6 +9,7 @@ import pytest
 from support.paths import EXAMPLES
 
 from gbdtbots.loading.discovery import load_game
+from gbdtbots.play.arena.stopwatch import Stopwatch, clock_faults
 from gbdtbots.play.engines.clock import LAG_MS, Clock
 from gbdtbots.play.engines.dialects import find_dialect
 from gbdtbots.play.engines.move_times import clock_commands
@@ -242,3 +244,20 @@ def test_gomoku_has_no_column_i_and_hex_has_one(replies):
 def test_each_engine_is_given_its_time_in_the_words_that_it_reads(name, milliseconds, commands, given):
     dialect = find_dialect(load_game("tictactoe"), "gtp")
     assert clock_commands(name, dialect, milliseconds) == (commands, given)
+
+
+@pytest.mark.parametrize(
+    ("limit", "fault"),
+    [("--move-time=1500", "only be given 2,000 ms"), ("--simulations=5", "had no --move-time")],
+)
+def test_a_match_says_when_an_engine_was_not_on_its_clock(cli, tmp_path, limit, fault):
+    words = "match", "tictactoe", scripted(tmp_path / "log", "= a1", "= resign"), "random", "--games=1", limit
+    result = json.loads(cli(*words, "--opening-plies=0", "--workers=1", "--json").out)
+    assert result["equal_clocks"] is False and fault in result["clock_faults"][0]
+    assert len(result["move_ms"]) == 2 and min(result["move_ms"]) > 0
+    assert "The clocks were not equal" in cli(*words, "--opening-plies=0", "--workers=1").out
+
+
+def test_a_side_that_takes_much_longer_is_named():
+    assert clock_faults("ab", [Stopwatch(10, 1.0), Stopwatch(20, 1.8)]) == []
+    assert clock_faults("ab", [Stopwatch(10, 1.0), Stopwatch(5, 2.0)]) == ["b took 4.0 times as long a move"]

@@ -33,7 +33,7 @@ def test_saved_games_are_in_order_and_give_the_printed_result(cli, tmp_path):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("old.jsonl.gz", "never replaced"),
+        ("old.jsonl.gz", "never overwritten"),
         ("new.txt", "ends in .jsonl.gz"),
         ("old.jsonl.gz/a.jsonl.gz", "Cannot write"),
     ],
