@@ -11,7 +11,7 @@ from numba.core.errors import NumbaError
 from support import programs
 
 from gbdtbots import GbdtbotsError
-from gbdtbots.loading.adapters.rules import loops
+from gbdtbots.loading.adapters.rules import loops, scratch
 from gbdtbots.loading.adapters.rules.compiling import CompiledLoops
 from gbdtbots.loading.adapters.rules.layout import Layout
 from gbdtbots.loading.discovery import load_game
@@ -93,10 +93,10 @@ class Compiled:
         record, moves = memory.view(self.layout.record)[0], np.array([self.layout.encode((move,))], np.int32)
         return record, memory, words, words.view(np.uint8), moves, child, child.view(np.uint8)
 
-    def share_finished(self, move):
+    def share_finished(self, move, positions=POSITIONS):
         """Of random positions, those that compiled code played itself. Each is compared with Python."""
         random, finished = Random(move), 0
-        for _ in range(POSITIONS):
+        for _ in range(positions):
             position, before = deepcopy(self.layout.start), programs.fields(random)
             vars(position).update(deepcopy(before))
             arguments = self.arguments(position, move)
@@ -112,7 +112,7 @@ class Compiled:
             assert got == wanted, f"\n{self.bodies[move]}\nfrom {before}"
             self.layout.state_of(position)  # which refuses one list in two places
             finished += 1
-        return finished / POSITIONS
+        return finished / positions
 
 
 def test_generated_programs_give_pythons_result_whenever_compiled_code_finishes(tmp_path):
@@ -190,3 +190,19 @@ def test_a_notation_that_reads_the_position_only_in_a_comprehension_follows_it(t
     (path := tmp_path / "rare.py").write_text(RARE.replace("LINE", "pass") + indent(dedent(notation), "    "))
     game = load_game(str(path))
     assert "nines: 2" in game.text_board(follow(game, ["999x0", "999x1"])[0])
+
+
+GROWING = """
+first, second, seen = [], [], set()
+for number in range(SIZE + self.x % 2):
+    first.append(number)
+    second.append(-2 * number)
+    seen.add(number % 50)
+self.x, self.y = sum(first) - sum(second), sum(seen)
+"""
+
+
+def test_lists_stay_whole_as_they_grow_and_past_the_end_of_the_scratch_block(tmp_path):
+    sizes = 40, 900, scratch.BLOCK_BYTES // 8
+    compiled = Compiled(tmp_path, [GROWING.replace("SIZE", str(size)) for size in sizes])
+    assert [compiled.share_finished(move, positions=3) for move in (0, 1, 2, 0)] == [1, 1, 1, 1]

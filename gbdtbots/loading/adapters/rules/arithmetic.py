@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from gbdtbots.loading.adapters.rules import emitting
 from gbdtbots.loading.adapters.rules.emitting import Choice, as_numba_does, give_up_if, is_number, is_whole
@@ -204,6 +205,20 @@ def to_whole_item(kind: Any) -> Choice:
     return kind(kind), emitting.last_operand
 
 
+def _or_zero(typing: Any, holds: Any, kind: Any) -> Choice:
+    def emit(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+        is_wanted, value = operands
+        if isinstance(kind, types.Optional):
+            maybe = context.make_helper(builder, kind, value)
+            is_none = builder.not_(cgutils.as_bool_bit(builder, maybe.valid))
+            give_up_if(context, builder, builder.and_(is_wanted, is_none), NO_NUMBER)
+            value = maybe.data
+        value = context.cast(builder, value, emitting.plain(kind), WHOLE)
+        return builder.select(is_wanted, value, value.type(0))
+
+    return (WHOLE(types.boolean, kind), emit) if is_whole(kind) else None
+
+
 choose_add = _operation(operator.add, _Code.add)
 choose_multiply = _operation(operator.mul, _Code.multiply)
 choose_subtract = _operation(operator.sub, _Code.subtract)
@@ -223,6 +238,8 @@ negative_power = emitting.binary(
 finite = emitting.unary("finite", _finite)
 """For the results of `math`, which raises an error where Numba gives NaN."""
 whole_item = emitting.unary("whole_item", lambda typing, kind: to_whole_item(kind))
+or_zero = emitting.binary("or_zero", _or_zero)
+"""The second operand if the first is true, without a branch."""
 too_large = emitting.unary("too_large", lambda typing, kind: (WHOLE(kind), emitting.giving_up(TOO_LARGE)))
 """Stands for a constant beyond 64 bits."""
 

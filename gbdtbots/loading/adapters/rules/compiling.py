@@ -12,13 +12,23 @@ from numba.core.errors import NumbaError
 
 from gbdtbots.loading.adapters.faults import GameError
 from gbdtbots.loading.adapters.rules.advice import RefusalError, cannot_compile, for_numba
+from gbdtbots.loading.adapters.rules.arithmetic import or_zero
 from gbdtbots.loading.adapters.rules.layout import Layout
 from gbdtbots.loading.adapters.rules.lowering import Collecting
 from gbdtbots.loading.adapters.rules.meaning import keep_pythons_meaning
 from gbdtbots.loading.adapters.rules.names import POSITION
 from gbdtbots.loading.adapters.rules.namespace import Namespace
+from gbdtbots.loading.adapters.rules.scratch import Entry, forget_lists
 from gbdtbots.loading.adapters.rules.signals import MOST_ROUNDS, EndlessLoopError, InterpreterNeededError
-from gbdtbots.loading.adapters.rules.syntax import Translated, statements, within
+from gbdtbots.loading.adapters.rules.syntax import (
+    Known,
+    Translated,
+    as_loops,
+    expression,
+    is_comprehension,
+    statements,
+    within,
+)
 from gbdtbots.loading.adapters.rules.translation import Body, translate
 
 
@@ -30,6 +40,7 @@ class CompiledLoops:
         self._namespace.replacements = {
             Layout.load: lambda body, arguments: body.call(Layout.unpack, layout, *arguments[1:]),
             Layout.store: lambda body, arguments: body.call(Layout.pack, layout, *arguments[1:]),
+            Layout.forget_lists: lambda body, arguments: self._namespace.call(forget_lists),
             Layout.decode: self._decode,
             Layout.write_moves: lambda body, arguments: self._write_moves(
                 body, rules.legal_moves, *arguments
@@ -87,12 +98,12 @@ class CompiledLoops:
         return call
 
 
-def _run(function: Any, *arguments: Any) -> Any:
+def _run(entry: Entry, *arguments: Any) -> Any:
     """A crash of the compiler is a refusal. Left to the interpreter, it would recur at every call."""
     try:
-        return function(*arguments)
+        return entry(*arguments)
     except Exception as error:
-        if isinstance(error, NumbaError) or getattr(function, "overloads", True):
+        if isinstance(error, NumbaError) or getattr(entry.kernel, "overloads", True):
             raise
         raise NumbaError(repr(error)) from error
 
@@ -107,7 +118,7 @@ class _Writing(Collecting):
         unpacked = f"{parts}," if layout.is_tuple else parts
         whole = "".join(f"part{place}__ | 0, " for place in range(layout.parts))
         self._emit = f"{unpacked} = MOVE\nmoves__[count__] = ENCODE(({whole}))\ncount__ += 1"
-        self._encode = encode
+        self._encode, self._layout = encode, layout
 
     def rewrite(self, definition: ast.FunctionDef) -> None:
         super().rewrite(definition)
@@ -115,6 +126,24 @@ class _Writing(Collecting):
 
     def one(self, item: ast.expr) -> list[ast.stmt]:
         return statements(self._emit, item, MOVE=item, ENCODE=Translated(self._encode))
+
+    def each(self, items: Any) -> list[ast.stmt]:
+        """A test of a cell is hard to predict. So a move is written either way, and counted if it passes."""
+        if not is_comprehension(items) or not (tests := items.generators[-1].ifs):
+            return super().each(items)
+        parts = getattr(items.elt, "elts", []) if self._layout.is_tuple else [items.elt]
+        if (
+            len(parts) != self._layout.parts
+            or not all(isinstance(part, ast.Name | ast.Constant) for part in parts)
+            or any(isinstance(node, ast.NamedExpr) for node in ast.walk(items))
+        ):
+            return super().each(items)
+        kept = (expression("KEPT(passes__, PART)", part, KEPT=Known(or_zero), PART=part) for part in parts)
+        steps = "passes__ = True if TEST else False\nmoves__[count__] = ENCODE(PARTS)\ncount__ += passes__"
+        test, whole = tests.pop(), ast.Tuple(list(kept), ast.Load())
+        return as_loops(
+            items, statements(steps, test, TEST=test, ENCODE=Translated(self._encode), PARTS=whole)
+        )
 
 
 def _values_only(definition: ast.FunctionDef) -> None:

@@ -214,7 +214,11 @@ class Layout:
             (len(states), self.cell_words + self.number_count), np.int64, np.ascontiguousarray(states)
         )
 
+    def forget_lists(self) -> None:
+        """Tells compiled code that no list that the rules have made so far is needed any more."""
+
     def unpack(self, words: Words, state: Words, cells: Codes) -> None:
+        self.forget_lists()
         for cell in range(self.cell_count):
             words[cell] = cells[cell]
         for number in range(self.number_count):

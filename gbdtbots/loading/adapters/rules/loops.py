@@ -102,6 +102,7 @@ def play_out(
         layout.load(position, words, states[index], cells[index])
         lot = 1 + int(seeds[index] * (LOTS - 1))
         while position.turn != OVER:
+            layout.forget_lists()
             asked = copy(position)  # the other loops, too, forget what `legal_moves` changes
             count = _list(layout, asked, moves)
             lot = lot * LOT_FACTOR % LOTS
@@ -153,6 +154,7 @@ def weigh_moves(
     for index in range(len(states)):
         layout.load(position, words, states[index], cells[index])
         for row in range(offsets[index], offsets[index + 1]):
+            layout.forget_lists()
             weights[row] = position.probability(layout.decode(moves[row]))
 
 

@@ -9,15 +9,18 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 import xxhash
 
-from gbdtbots.kernels.cache import SOURCE_DIGEST, keep_on_disk, source_digest
+from gbdtbots.kernels.cache import SOURCE_DIGEST, WITHOUT_REFERENCE_COUNTS, keep_on_disk, source_digest
 from gbdtbots.kernels.compiling import jit
+from gbdtbots.kernels.dispatcher import Kernel
 from gbdtbots.loading.adapters.rules import runtime, syntax
 from gbdtbots.loading.adapters.rules.blame import place
 from gbdtbots.loading.adapters.rules.functions import Function
 from gbdtbots.loading.adapters.rules.layout import Layout
+from gbdtbots.loading.adapters.rules.scratch import Entry, ScratchKernel
 
 
 class Site(NamedTuple):
@@ -67,8 +70,8 @@ class Namespace:
         self.sites.append(Site(place(function.module, function.file, node.lineno), advice))
         return len(self.sites) - 1
 
-    def finish(self, entries: list[str]) -> list[Any]:
-        """The entries as Numba functions. Each compiles at its first call, or is read from the cache."""
+    def finish(self, entries: list[str]) -> list[Entry]:
+        """Each entry compiles at its first call, or is read from the cache."""
         for function in self.functions:
             self._digest.update(ast.unparse(ast.fix_missing_locations(function.definition)).encode())
         module = ModuleType(f"_gbdtbots_rules_{self._digest.hexdigest()}")
@@ -81,11 +84,24 @@ class Namespace:
                 # The loops that move a state's words are ours, and would not vectorise with checks.
                 ours = definition.name.startswith(("pack_", "unpack_")) and file == inspect.getfile(Layout)
                 space[definition.name] = jit(
-                    space[definition.name], boundscheck=not ours, error_model="python"
+                    space[definition.name], boundscheck=not ours, error_model="python", _nrt=True
                 )
             for name in entries:
-                keep_on_disk(space[name])
-        return [getattr(sys.modules[module.__name__], name) for name in entries]
+                callers = _caller(space, name, ScratchKernel), _caller(space, name, Kernel)
+                space[f"{name}_entry"] = Entry(*callers)
+        return [getattr(sys.modules[module.__name__], f"{name}_entry") for name in entries]
+
+
+def _caller(space: dict[str, Any], name: str, kind: type[Kernel]) -> Any:
+    """A function for Python to call, which only passes its arguments on."""
+    if numba.config.DISABLE_JIT:
+        return space[name]
+    parameters = ", ".join(inspect.signature(space[name].py_func).parameters)
+    caller = f"{name}_{'in_scratch' if kind is ScratchKernel else 'on_heap'}"
+    exec(f"def {caller}({parameters}): return {name}({parameters})", space)
+    kernel = kind(space[caller], targetoptions={"nopython": True, "nogil": True, **WITHOUT_REFERENCE_COUNTS})
+    keep_on_disk(kernel)
+    return kernel
 
 
 @cache
