@@ -46,6 +46,13 @@ def returns_of(game: Stakes, seat: int) -> list[float]:
     return [float(game.return_range[1] if each == seat else loss_result(game)) for each in range(game.seats)]
 
 
+def returns_after_resigning(game: Stakes, loser: int) -> list[float]:
+    """The loser gets the worst result. In a zero-sum game of more than two, the others share what it pays."""
+    worst, best = game.return_range
+    gain = min(-worst / (game.seats - 1), best) if game.zero_sum and game.seats > 2 else best
+    return [float(worst if seat == loser else gain) for seat in range(game.seats)]
+
+
 def leaders(returns: Sequence[float]) -> list[int]:
     """The seats with the best result."""
     best = max(returns)

@@ -14,7 +14,7 @@ EPISODE_KEYS = {"configuration", "steps"}
 COLUMNS = 7
 USUAL_BOARD = {"columns": COLUMNS, "rows": 6, "inarow": 4}
 IN_PLAY = ("ACTIVE", "INACTIVE", "DONE")
-"""Any other status is a forfeit: by an error, a timeout or an illegal move."""
+FORFEITS = ("ERROR", "TIMEOUT", "INVALID")
 
 
 class _Agent(msgspec.Struct):
@@ -43,13 +43,13 @@ def episode_record(game: Game, place: Place, text: str) -> Record | Rejection:
         return Rejection(*place, f"This is a Kaggle episode of Connect Four, not of {game.name}.")
     record = Record(place, [], players=[name or "" for name in episode.info.names])
     for before, after in pairwise(episode.steps):
-        for seat, agent in enumerate(after):
-            if before[seat].status != "ACTIVE":
-                continue
-            if agent.status not in IN_PLAY:
-                record.returns = returns_of(game, 1 - seat)
-                return record
-            record.moves.append(str(agent.action + 1) if type(agent.action) is int else repr(agent.action))
+        seat = len(record.moves) % 2
+        if before[seat].status != "ACTIVE" or (agent := after[seat]).status not in (*IN_PLAY, *FORFEITS):
+            return Rejection(*place, f"The agents' status is out of order at step {len(record.moves) + 1}.")
+        if agent.status in FORFEITS:
+            record.returns = returns_of(game, 1 - seat)
+            return record
+        record.moves.append(str(agent.action + 1) if type(agent.action) is int else repr(agent.action))
     first, second = (agent.reward for agent in episode.steps[-1]) if episode.steps else (None, None)
     if first is not None and second is not None and first != second:
         record.returns = returns_of(game, int(second > first))

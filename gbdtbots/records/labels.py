@@ -27,8 +27,8 @@ def player_word(heading: str) -> str:
 def label_of(cell: str) -> str:
     """`1` for `+1.0` and `P1`, `1-0` for `33-31`, and `black` for `B+R` and `Black wins`."""
     label = cell.strip().casefold().replace("–", "-").replace("−", "-")
-    if number := re.fullmatch(r"\+?(-?\d+)(?:[.,]0+)?", label):
-        return number[1]
+    if number := re.fullmatch(r"\+?(-?\d{1,9})(?:[.,]0+)?", label):
+        return str(int(number[1]))
     squeezed = label.replace(" ", "")
     if squeezed in (*DRAWS, *BLANKS):
         return squeezed

@@ -8,7 +8,7 @@ from gbdtbots.game.results import DRAW, returns_of, winner_by_lead
 from gbdtbots.loading.customs import customs_of
 from gbdtbots.notation.sgf import CUT_SHORT, GGF_BOARD, MainLine
 from gbdtbots.notation.tree import SGF, Scanner
-from gbdtbots.notation.words import SWAPS
+from gbdtbots.notation.words import RESIGNATIONS, SWAPS
 from gbdtbots.records import sources
 from gbdtbots.records.job import Job
 from gbdtbots.records.record import Place, Record, Rejection
@@ -81,7 +81,11 @@ def sgf_record(job: Job, place: Place, text: str) -> Record | Rejection:
         opening=opening,
     )
     result = said.get("RE", "").upper()
-    if winner := re.match(r"(B|W)(?:LACK|HITE)?\b", result):
+    if swap == "swap-sides" != line.moves[1].lower() and result.startswith(tuple(OTHER)):
+        # The programs that misname this swap may give the colour with which the winner began.
+        if moves[-1].lower() not in RESIGNATIONS:
+            record.doubt = "After this swap, RE may name either player. Let the loser's last move be resign."
+    elif winner := re.match(r"(B|W)(?:LACK|HITE)?\b", result):
         record.returns = returns_of(job.game, int(winner[1] != first))
     elif GGF_BOARD in said and (lead := re.fullmatch(r"([-+]?\d+(?:\.\d*)?)(?::\w)?", result)):
         if abs(float(lead[1])) <= MOST_DISCS:  # Edax gives an unfinished game -127

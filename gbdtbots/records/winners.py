@@ -162,9 +162,14 @@ class Winners:
         }
         meanings = self._completed(given)
         if given == {"1": 0} and meanings.get("0") == 1:
-            # Other tables of this call, or a finished game, may show that the 0 is a draw.
+            # The 0 may be a draw if a game shows that, or if any value could be the second player's instead.
+            strange = self._labels - meanings.keys() - self._meanings.keys() - {*BLANKS, *SCORE_LABELS}
             is_drawn = any(label == "0" and winner == DRAW for label, winner, _ in self._finished)
-            if is_drawn or any(not seen.isdisjoint(("2", "-1")) for seen in job.numbers_seen.values()):
+            if (
+                is_drawn
+                or strange
+                or any(not seen.isdisjoint(("2", "-1")) for seen in job.numbers_seen.values())
+            ):
                 return given
         return meanings
 

@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from gbdtbots.game.played import UnplayableError
-from gbdtbots.game.results import DRAW, is_draw, returns_of, winner_of, winners
+from gbdtbots.game.results import DRAW, is_draw, returns_after_resigning, returns_of, winner_of, winners
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow
 from gbdtbots.pipeline.samples.positions import walk
@@ -106,3 +108,9 @@ def test_a_replay_that_holds_zeros_opens_only_where_the_limit_ended_it(for_point
     for last_move, returns in ("tie", [0, 0]), ("wait", [100, 0]):
         with pytest.raises(UnplayableError, match="now ends the game"):
             walk(for_points, stored(last_move, returns))
+
+
+@pytest.mark.parametrize(("seats", "returns"), [(2, [1, -1]), (3, [0.5, -1, 0.5])])
+def test_a_resignation_keeps_a_zero_sum_game_at_zero(seats, returns):
+    stakes = SimpleNamespace(seats=seats, return_range=(-1, 1), zero_sum=True)
+    assert returns_after_resigning(stakes, 1) == returns

@@ -20,6 +20,12 @@ def test_nothing_is_mirrored_when_white_moves_again_after_a_swap(bring, stored, 
     assert summary(stored) == [("a3 d7 h2", ["unknown"] * 2, FIRST)]
 
 
+def test_after_a_misnamed_swap_of_sides_only_the_moves_name_the_winner(bring, stored):
+    start = "(;GM[11]RE[B+];B[a3];W[swap-pieces];W[d7]"
+    (rejected,) = bring(f"{start};B[resign])\n{start};B[c1])", name="a.sgf", env="hex")["rejected"]
+    assert "either player" in rejected["reason"] and summary(stored)[0][2] == SECOND
+
+
 @pytest.mark.parametrize("stones", ["AB[e4][d5]AW[d4][e5]", "AW[dd][ee]AB[de][ed]"])
 def test_the_usual_start_may_be_set_up(bring, stored, stones):
     text = f"(;GM[2]SZ[8]{stones}PL[B]RE[Void]B[d3];W[c5];)(;GM[2]{stones}AB[a1];B[c4])"
@@ -87,8 +93,9 @@ def episode(actions, last_status, rewards, **configuration):
 def test_kaggle_episodes_count_columns_from_0_and_a_fault_forfeits(bring, stored):
     episodes = [episode([0, 1, 0, 1, 0, 1, 0], "DONE", [1, -1]), episode([3, 0, None], "TIMEOUT", [None, 0])]
     episodes.append(episode([2, 2], "DONE", [0, 0], inarow=5))
-    (rejected,) = bring("\n".join(episodes), name="a.jsonl")["rejected"]
-    assert "four in a row" in rejected["reason"]
+    episodes.append(episodes[0].replace('"ACTIVE"', '"waiting"', 1))
+    other_rules, damaged = bring("\n".join(episodes), name="a.jsonl")["rejected"]
+    assert "four in a row" in other_rules["reason"] and "out of order" in damaged["reason"]
     assert summary(stored) == [("1 2 1 2 1 2 1", ["Ada", "Bo"], FIRST), ("4 1", ["Ada", "Bo"], SECOND)]
 
 

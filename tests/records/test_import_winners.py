@@ -82,6 +82,7 @@ def test_a_0_is_no_win_where_another_file_of_the_call_has_minus_1(bring, stored,
     ("text", "options"),
     [
         (table("0", finished="1,1212121\n"), ""),
+        (table("0 (1)"), "--first-wins=1"),
         (table("1 -1", "result", finished="1,1212121\n"), ""),
         (table("1 -1", "result", finished="1,1212121\n1,71212121\n"), ""),
         (table("1", finished="1,1212121\n1,71212121\n"), ""),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError, ResignedError
 from gbdtbots.game import CHANCE, OVER, Floats, Game, States
+from gbdtbots.game.results import returns_after_resigning
 from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.play.players.agent import Agent, Choices, Player, Tables, Turn
 from gbdtbots.play.players.random_moves import outcomes_at
@@ -187,9 +188,8 @@ class _Hall:
         self.states[at] = game.apply(states, choices.moves)
 
     def _resign(self, table: int) -> None:
-        (worst, best), replay = self.game.return_range, self.replays[table]
-        loser = self.game.movers(self.states[table : table + 1])[0]
-        replay.returns = [worst if seat == loser else best for seat in range(self.game.seats)]
+        loser, replay = int(self.game.movers(self.states[table : table + 1])[0]), self.replays[table]
+        replay.returns = returns_after_resigning(self.game, loser)
         replay.ending = "resigned"
 
     def _finish(self, over: Tables) -> None:
