@@ -31,12 +31,16 @@ FOR_SYNTAX: dict[type, str] = {
 _FOR_NUMBA = {
     r"[Cc]annot unify|[Cc]an't unify": "A name, a list or a function's result holds different kinds of thing "
     "at different times. Keep each to one kind, such as whole numbers or pairs, and write -1 for None.",
+    r"TableRow|Unknown attribute .* of type (?!UniTuple|Tuple|Optional|Literal)[A-Z]": "Of a table's rows, "
+    "compiled rules read the attributes that are a number in every row, or equally many. Put anything else "
+    "in a list of its own, at the top of the file, and let the position hold the row's number.",
     r"unicode_type|Literal\[str\]": "Compiled rules work with whole numbers, not text. Number the things, "
     "as in ROLL, HOLD = 0, 1, and give moves their words in notation(self, move).",
     r"(list|set)\(undefined\)": "Nothing shows what this empty list or set will hold. "
     "Add to it in the same function.",
     r"recurs": "Begin the function with the case in which it returns without calling itself.",
-    r"getitem|setitem": "An index must be a whole number (divide with //), and only lists can be changed.",
+    r"getitem|setitem": "An index must be a whole number (divide with //, and put int(...) around a "
+    "comparison), and only lists can be changed.",
     r"": "Write this with plain loops over whole numbers, tuples and lists.",
 }
 

@@ -4,11 +4,8 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
-
-from numba.core.errors import NumbaError
 
 from gbdtbots.loading.adapters.faults import GameError
 from gbdtbots.loading.adapters.rules.advice import RefusalError, cannot_compile, for_numba
@@ -18,7 +15,7 @@ from gbdtbots.loading.adapters.rules.lowering import Collecting
 from gbdtbots.loading.adapters.rules.meaning import keep_pythons_meaning
 from gbdtbots.loading.adapters.rules.names import POSITION
 from gbdtbots.loading.adapters.rules.namespace import Namespace
-from gbdtbots.loading.adapters.rules.scratch import Entry, forget_lists
+from gbdtbots.loading.adapters.rules.scratch import forget_lists
 from gbdtbots.loading.adapters.rules.signals import MOST_ROUNDS, EndlessLoopError, InterpreterNeededError
 from gbdtbots.loading.adapters.rules.syntax import (
     Known,
@@ -52,8 +49,7 @@ class CompiledLoops:
         known = {"layout": layout, "position": POSITION}
         names = [translate(self._namespace, loop, known) for loop in loops]
         keep_pythons_meaning(self._namespace)
-        compiled = zip(loops, self._namespace.finish(names), strict=True)
-        self.functions = {loop: partial(_run, function) for loop, function in compiled}
+        self.functions = dict(zip(loops, self._namespace.finish(names), strict=True))
 
     def explain(self, error: Exception) -> GameError:
         """Numba names a place in each function on the way to the fault, the innermost first."""
@@ -96,16 +92,6 @@ class CompiledLoops:
         call = body.call(legal_moves, position, rewrite=_Writing(encode, self._layout).rewrite)
         call.args.append(moves)
         return call
-
-
-def _run(entry: Entry, *arguments: Any) -> Any:
-    """A crash of the compiler is a refusal. Left to the interpreter, it would recur at every call."""
-    try:
-        return entry(*arguments)
-    except Exception as error:
-        if isinstance(error, NumbaError) or getattr(entry.kernel, "overloads", True):
-            raise
-        raise NumbaError(repr(error)) from error
 
 
 class _Writing(Collecting):

@@ -23,6 +23,7 @@ MIXED_ITEMS = (
 )
 TUPLE_OR_LIST = "A tuple is compared with a list. Make both tuples, or both lists."
 GROWING_FIELD = "A list of the position, or a constant one, changes its length."
+UNEQUAL_LENGTHS = "A strict zip is given lists of different lengths."
 ARRAY_AS_VALUE = "A list stands before `and` or `or`. Test its length with `if`."
 
 
@@ -233,6 +234,27 @@ testable = emitting.unary("testable", _truth)
 """A value that Numba finds true just where Python finds the operand true."""
 no_array = emitting.unary("no_array", _no_array)
 """For an operand of `and` or `or` that is both tested and kept."""
+
+
+def _equally_long(typing: Any, kinds: Any, strict: Any) -> Choice:
+    lengths = [as_numba_does(typing, len, kind) for kind in kinds]
+
+    def emit(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+        first, *others = (
+            length[1](context, builder, length[0], [items])
+            for length, items in zip(lengths, cgutils.unpack_tuple(builder, operands[0]), strict=True)
+            if length
+        )
+        for other in others:
+            differs = builder.icmp_signed("!=", first, other)
+            emitting.give_up_if(context, builder, builder.and_(operands[1], differs), UNEQUAL_LENGTHS)
+        return emitting.last_operand(context, builder, signature, operands[:1])
+
+    return (kinds(kinds, types.boolean), emit) if all(lengths) else None
+
+
+equally_long = emitting.binary("equally_long", _equally_long)
+"""The lists for a `zip`, and whether it is strict. It gives the lists."""
 
 
 # Stores

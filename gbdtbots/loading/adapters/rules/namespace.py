@@ -13,14 +13,13 @@ import numba
 import numpy as np
 import xxhash
 
-from gbdtbots.kernels.cache import SOURCE_DIGEST, WITHOUT_REFERENCE_COUNTS, keep_on_disk, source_digest
+from gbdtbots.kernels.cache import SOURCE_DIGEST, source_digest
 from gbdtbots.kernels.compiling import jit
-from gbdtbots.kernels.dispatcher import Kernel
 from gbdtbots.loading.adapters.rules import runtime, syntax
 from gbdtbots.loading.adapters.rules.blame import place
+from gbdtbots.loading.adapters.rules.entries import Entry
 from gbdtbots.loading.adapters.rules.functions import Function
 from gbdtbots.loading.adapters.rules.layout import Layout
-from gbdtbots.loading.adapters.rules.scratch import Entry, ScratchKernel
 
 
 class Site(NamedTuple):
@@ -87,21 +86,8 @@ class Namespace:
                     space[definition.name], boundscheck=not ours, error_model="python", _nrt=True
                 )
             for name in entries:
-                callers = _caller(space, name, ScratchKernel), _caller(space, name, Kernel)
-                space[f"{name}_entry"] = Entry(*callers)
+                space[f"{name}_entry"] = space[name] if numba.config.DISABLE_JIT else Entry(space, name)
         return [getattr(sys.modules[module.__name__], f"{name}_entry") for name in entries]
-
-
-def _caller(space: dict[str, Any], name: str, kind: type[Kernel]) -> Any:
-    """A function for Python to call, which only passes its arguments on."""
-    if numba.config.DISABLE_JIT:
-        return space[name]
-    parameters = ", ".join(inspect.signature(space[name].py_func).parameters)
-    caller = f"{name}_{'in_scratch' if kind is ScratchKernel else 'on_heap'}"
-    exec(f"def {caller}({parameters}): return {name}({parameters})", space)
-    kernel = kind(space[caller], targetoptions={"nopython": True, "nogil": True, **WITHOUT_REFERENCE_COUNTS})
-    keep_on_disk(kernel)
-    return kernel
 
 
 @cache

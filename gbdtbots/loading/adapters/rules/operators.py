@@ -5,7 +5,7 @@ import operator
 from contextlib import suppress
 from typing import Any
 
-from gbdtbots.loading.adapters.rules import arithmetic, lists, syntax
+from gbdtbots.loading.adapters.rules import arithmetic, cards, lists, syntax
 from gbdtbots.loading.adapters.rules.functions import Function
 from gbdtbots.loading.adapters.rules.namespace import Namespace
 
@@ -82,6 +82,12 @@ class Operators(ast.NodeTransformer):
         is_plain = not node.keywords and not any(isinstance(each, ast.Starred) for each in node.args)
         if is_plain and (operation := arithmetic.IN_PLACE_OF.get((function, len(node.args)))):
             return self._call(arithmetic.negative_power if is_fraction else operation, *node.args)
+        if function is enumerate and [keyword.arg for keyword in node.keywords] == ["start"]:
+            node.args.append(node.keywords.pop().value)
+        if function is zip and [keyword.arg for keyword in node.keywords] == ["strict"]:
+            given = ast.Tuple(node.args, ast.Load())
+            checked = self._call(lists.equally_long, given, node.keywords.pop().value)
+            node.args = [ast.Starred(checked, ast.Load())]
         if function is bool:
             node.args = [self._call(lists.testable, each) for each in node.args]
         if getattr(function, "__module__", None) == "math":
@@ -110,8 +116,9 @@ class Operators(ast.NodeTransformer):
         if len(sides) == 2 and isinstance(first, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
             test = self._call(lists.equal if isinstance(first, ast.Eq | ast.NotEq) else lists.among, *sides)
             return ast.UnaryOp(ast.Not(), test) if isinstance(first, ast.NotEq | ast.NotIn) else test
-        if not isinstance(first, ast.Is | ast.IsNot) and not any(map(self._is_number, sides)):
-            node.left, *node.comparators = (self._call(lists.as_list, side) for side in sides)
+        if not any(map(self._is_number, sides)):
+            operand = cards.no_row if isinstance(first, ast.Is | ast.IsNot) else lists.as_list
+            node.left, *node.comparators = (self._call(operand, side) for side in sides)
         return node
 
     def _is_number(self, node: ast.expr) -> bool:

@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from gbdtbots.kernels.dispatcher import Kernel, _Whole
+from gbdtbots.kernels.dispatcher import _Whole
 
 BLOCK_BYTES = 3 << 20
 """Only the pages that a move reaches take up memory."""
@@ -28,35 +28,13 @@ HEADER_WORDS, DATA, CAPACITY = 5, 3, 4
 WORD_BYTES = WORD.width // 8
 
 _block = np.empty(BLOCK_BYTES, np.uint8)
-_block_in_use = threading.Lock()
+block_in_use = threading.Lock()
 binding.add_symbol(BLOCK, _block.ctypes.data)
 
 
-class Entry:
-    """A loop over a batch, as two functions that both call it. The second waits until it is needed."""
+class InScratch(_Whole):
+    """Machine code that is linked with the allocator below."""
 
-    def __init__(self, in_scratch: "ScratchKernel", on_heap: Kernel) -> None:
-        self.kernel: Any = in_scratch
-        self._on_heap = on_heap
-
-    def __call__(self, *arguments: Any) -> Any:
-        if self.kernel is not self._on_heap:
-            try:
-                with _block_in_use:
-                    return self.kernel(*arguments)
-            except MemoryError:
-                self.kernel = self._on_heap
-        return self.kernel(*arguments)
-
-
-class ScratchKernel(Kernel):
-    """It must not count references itself, or it would never let go of the arrays that Python passes."""
-
-    def _translate(self, arguments: tuple[Any, ...], return_type: Any, kind: Any) -> Any:
-        return super()._translate(arguments, return_type, _InScratch if kind is _Whole else kind)
-
-
-class _InScratch(_Whole):
     def _optimize_final_module(self) -> None:
         module, ours = self._final_module, _allocator(self.create_ir_module("scratch"))
         names = [function.name for function in ours.functions if not function.is_declaration]

@@ -10,6 +10,7 @@ import ast
 import inspect
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
@@ -19,7 +20,7 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from gbdtbots.game import Rules
 from gbdtbots.loading.adapters.faults import source_of
-from gbdtbots.loading.adapters.rules import advice, constants, idioms, lists, runtime, scopes, syntax
+from gbdtbots.loading.adapters.rules import advice, cards, constants, idioms, lists, runtime, scopes, syntax
 from gbdtbots.loading.adapters.rules.advice import MistakeError, RefusalError
 from gbdtbots.loading.adapters.rules.arguments import bind, signature_of, spread
 from gbdtbots.loading.adapters.rules.changes import CHANGING
@@ -180,6 +181,8 @@ class Body(ast.NodeTransformer):
             return ast.Constant(int(value))
         if isinstance(value, dict):
             raise RefusalError(advice.NO_DICT)
+        if rows := self._named_rows(value):
+            return self._namespace.call(rows.reader(), self._namespace.constant(rows.words))
         if constants.is_table(value):
             if (table := constants.frozen(value)) is None:
                 raise RefusalError("A constant table holds numbers, or rows of them, all equally deep.")
@@ -198,6 +201,20 @@ class Body(ast.NodeTransformer):
                 f"Compiled rules cannot use {value!r:.40}. Use whole numbers, tuples and lists."
             )
         return self._namespace.constant(value)
+
+    def _named_rows(self, table: Any) -> cards.NamedRows | None:
+        """A `NamedTuple` cannot share a variable with a plain tuple, so unused names are left out."""
+        if (first := cards.first_row(table)) is None:
+            return None
+        if constants.frozen(table) is None:
+            return cards.named_rows(table)
+        read = {node.attr for node in ast.walk(self._file) if isinstance(node, ast.Attribute)}
+        if read.isdisjoint(first._fields):
+            return None
+        with suppress(RefusalError):
+            rows = cards.named_rows(table)
+            return None if isinstance(rows.kind.dtype, cards.Row) else rows
+        return None
 
     def visit_Known(self, node: Known) -> ast.expr:
         return node
@@ -276,13 +293,16 @@ class Body(ast.NodeTransformer):
                 raise MistakeError(advice.NO_GLOBAL)
             if isinstance(table.value, np.ndarray) and not is_slice:
                 return self._numpy_item(table.value, index, node)
-            if isinstance(table.value, list | tuple) and constants.is_object(table.value) and not is_slice:
+            is_ragged = isinstance(table.value, list | tuple) and constants.is_object(table.value)
+            if is_ragged and not is_slice and not self._named_rows(table.value):
                 rows = constants.frozen(table.value)
                 reader = runtime.rows_in if isinstance(rows.items, runtime.Ragged) else runtime.row_of
                 row = self.call(reader, self._namespace.constant(rows), index)
                 self._constant_lists[row] = table.value[0]
                 return row
             table = self._as_constant(table.value)
+        if is_read and isinstance(index, ast.Constant) and isinstance(index.value, str):
+            return ast.copy_location(ast.Attribute(table, cards.KEY + index.value, node.ctx), node)
         whole = self._constant_lists.get(table)
         table = self._table_as_list(table) if is_slice else table
         found = ast.copy_location(ast.Subscript(table, index, node.ctx), node)
