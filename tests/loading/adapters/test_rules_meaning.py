@@ -22,6 +22,7 @@ import copy, math
 from gbdtbots.game import Rules
 
 RAGGED = [[1], [2, 3], [4, 5, 6]]
+RAYS = [[(1, 2)], [], [(3, 4), (5, 6)]]
 
 def bump(items):
     items[1] += 1
@@ -206,3 +207,9 @@ def test_lists_stay_whole_as_they_grow_and_past_the_end_of_the_scratch_block(tmp
     sizes = 40, 900, scratch.BLOCK_BYTES // 8
     compiled = Compiled(tmp_path, [GROWING.replace("SIZE", str(size)) for size in sizes])
     assert [compiled.share_finished(move, positions=3) for move in (0, 1, 2, 0)] == [1, 1, 1, 1]
+
+
+def test_rows_of_different_lengths_are_read_from_either_end_and_no_further(tmp_path):
+    within = "self.x = sum(RAGGED[self.y % 6 - 3]) + sum(p * q for p, q in RAYS[self.x % 6 - 3])"
+    compiled = Compiled(tmp_path, [within, "self.x = len(RAGGED[3 if self.x > 0 else -4])"])
+    assert [compiled.share_finished(move, positions=40) for move in range(2)] == [1, 0]

@@ -8,7 +8,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from gbdtbots.loading.adapters.rules import emitting
 from gbdtbots.loading.adapters.rules.lists import equal
+
+NO_SUCH_ROW = "An index is past the end of a table."
 
 
 class Ragged(NamedTuple):
@@ -25,9 +28,33 @@ def _from_start(index: int, count: int) -> int:
     return index + count if index < 0 else index
 
 
-def row_of(table: Ragged, index: int) -> Any:
-    index = _from_start(index, len(table.starts) - 1)
-    return table.items[table.starts[index] : table.starts[index + 1]]
+def _row_of(typing: Any, table: Any, index: Any) -> emitting.Choice:
+    """A slice would test both of its ends, which are known to be right."""
+
+    def emit(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+        parts, place = cgutils.unpack_tuple(builder, operands[0]), operands[1]
+        starts, row = (context.make_array(table[n])(context, builder, parts[n]) for n in range(2))
+        count = builder.sub(starts.nitems, place.type(1))
+        place = builder.select(cgutils.is_neg_int(builder, place), builder.add(place, count), place)
+        emitting.give_up_if(context, builder, builder.icmp_unsigned(">=", place, count), NO_SUCH_ROW)
+        first = builder.gep(starts.data, [place])
+        start, stop = builder.load(first), builder.load(builder.gep(first, [place.type(1)]))
+        context.populate_array(
+            row,
+            data=cgutils.pointer_add(
+                builder, row.data, builder.mul(start, builder.extract_value(row.strides, 0))
+            ),
+            shape=builder.insert_value(row.shape, builder.sub(stop, start), 0),
+            strides=row.strides,
+            itemsize=row.itemsize,
+            meminfo=None,
+        )
+        return row._getvalue()
+
+    return (table[1](table, types.intp), emit) if emitting.is_whole(index) else None
+
+
+row_of = emitting.binary("row_of", _row_of)
 
 
 def rows_of(table: Ragged) -> Any:

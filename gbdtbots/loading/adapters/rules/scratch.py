@@ -41,9 +41,9 @@ class InScratch(_Whole):
         wanted = {each.name for each in module.functions if each.is_declaration and each.name[:4] == "NRT_"}
         if wanted <= {*names, "NRT_MemInfo_call_dtor"}:  # what comes from the heap, such as text, would leak
             module.link_in(binding.parse_assembly(str(ours)))
-            for name in names:
-                module.get_function(name).linkage = "internal"
-            module.get_global_variable(USED).linkage = "internal"
+            # Code that is compiled later would find even an internal symbol by Numba's name for it.
+            for own in (*map(module.get_function, names), module.get_global_variable(USED)):
+                own.name, own.linkage = f"{own.name}.scratch", "internal"
         super()._optimize_final_module()
 
 
@@ -69,7 +69,7 @@ def _allocator(module: Any) -> Any:
 
     def define(name: str, result: Any, parameters: list[Any], write: Callable[..., Any]) -> None:
         function = ir.Function(module, ir.FunctionType(result, parameters), f"NRT_{name}")
-        function.attributes.add("noinline" if write is _move else "alwaysinline")
+        function.attributes.add("alwaysinline" if write is _do_nothing else "noinline")
         write(ir.IRBuilder(function.append_basic_block()), *function.args)
 
     define("incref", NOTHING, [ADDRESS], _do_nothing)
@@ -78,7 +78,6 @@ def _allocator(module: Any) -> Any:
     define("MemInfo_new_varsize", ADDRESS, [WORD], _new)
     define("MemInfo_new_varsize_dtor", ADDRESS, [WORD, ADDRESS], _new)
     define("MemInfo_varsize_alloc", ADDRESS, [ADDRESS, WORD], _replace)
-    define("move", ADDRESS, [ADDRESS, WORD], _move)
     define("MemInfo_varsize_realloc", ADDRESS, [ADDRESS, WORD], _resize)
     return module
 
@@ -122,15 +121,11 @@ def _replace(builder: Any, header: Any, size: Any) -> None:
 
 
 def _resize(builder: Any, header: Any, size: Any) -> None:
-    capacity = builder.load(_word(builder, header, CAPACITY, WORD))
-    with builder.if_then(builder.icmp_unsigned(">", size, capacity), likely=False):
-        builder.ret(builder.call(builder.module.globals["NRT_move"], [header, size]))
-    builder.ret(builder.load(_word(builder, header, DATA, ADDRESS)))
-
-
-def _move(builder: Any, header: Any, size: Any) -> None:
-    data = _take(builder, capacity := builder.add(size, size))
     old = builder.load(_word(builder, header, DATA, ADDRESS))
-    cgutils.raw_memcpy(builder, data, old, builder.load(_word(builder, header, CAPACITY, WORD)), 1)
-    _point(builder, header, data, capacity)
+    capacity = builder.load(_word(builder, header, CAPACITY, WORD))
+    with builder.if_then(builder.icmp_unsigned("<=", size, capacity), likely=True):
+        builder.ret(old)
+    data = _take(builder, twice := builder.add(size, size))
+    cgutils.raw_memcpy(builder, data, old, capacity, 1)
+    _point(builder, header, data, twice)
     builder.ret(data)

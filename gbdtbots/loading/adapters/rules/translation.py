@@ -296,8 +296,10 @@ class Body(ast.NodeTransformer):
             is_ragged = isinstance(table.value, list | tuple) and constants.is_object(table.value)
             if is_ragged and not is_slice and not self._named_rows(table.value):
                 rows = constants.frozen(table.value)
-                reader = runtime.rows_in if isinstance(rows.items, runtime.Ragged) else runtime.row_of
-                row = self.call(reader, self._namespace.constant(rows), index)
+                if isinstance(rows.items, runtime.Ragged):
+                    row: ast.expr = self.call(runtime.rows_in, self._namespace.constant(rows), index)
+                else:
+                    row = self._namespace.call(runtime.row_of, self._namespace.constant(rows), index)
                 self._constant_lists[row] = table.value[0]
                 return row
             table = self._as_constant(table.value)
