@@ -81,7 +81,10 @@ def _prospects(seats: dict[Cell, int], seat: int) -> dict[str, tuple[Shape, ...]
 def _reasons(stacks: list[list[int]], mover: int) -> dict[str, tuple[Shape, ...]]:
     own, opponent = (_prospects(_seats(stacks), seat) for seat in (mover, 1 - mover))
     threats = own["threats"] + opponent["threats"]
+    holes = [tuple(_disc(column, row, None) for row in range(ROWS)) for column in range(COLUMNS)]
     return {
+        **{f"stack_{x + 1}": column for x, column in enumerate(holes)},
+        **{f"cell_{x + 1}_{y + 1}": (hole,) for x, column in enumerate(holes) for y, hole in enumerate(column)},
         **{f"own_{name}": shapes for name, shapes in own.items()},
         **{f"opponent_{name}": shapes for name, shapes in opponent.items()},
         **{f"lead_in_{name}": own[name] + opponent[name] for name in ("good_threat_columns", "good_pairs")},

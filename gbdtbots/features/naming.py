@@ -21,3 +21,8 @@ def own_name(game: AdaptedGame, word: str, number: int) -> str | None:
 
 def title_of(name: str) -> str:
     return name.replace("_", " ").strip().capitalize()
+
+
+def key_of(field: str, place: tuple[int, ...]) -> str:
+    """By this, a reason points at a field or at a part of it."""
+    return "/".join(map(str, (field, *place)))

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+CELL_KINDS = ("square", "hexagon", "hole", "spike_up", "spike_down")
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -51,4 +53,5 @@ class Board:
     captions: tuple[str, ...] = ()
     """A few words about each seat, such as its stock of walls."""
     reasons: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict, compare=False)
-    """By a feature's name, the shapes that show it in this position, such as the path that it measures."""
+    """By a feature's name, the shapes that show it in this position, such as the path that it measures.
+    Empty cells stand for a feature that says what is on them, and are tinted by what it contributes."""

@@ -1,5 +1,7 @@
 """Why a model gave one position or move its score, from LightGBM's `pred_contrib` (TreeSHAP)."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,14 +11,18 @@ from numpy.typing import NDArray
 
 from gbdtbots.errors import UsageError
 from gbdtbots.features.adapted import board_of
+from gbdtbots.features.grids.features import SOURCE, TARGET
 from gbdtbots.features.locating import cells_of_columns
 from gbdtbots.game import Codes, Game, MoveLists, States
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE
 from gbdtbots.models.fitted import columns_of
 from gbdtbots.models.inputs import Inputs
-from gbdtbots.models.places import Pattern, Place, locate
+from gbdtbots.models.places import Pattern, Place, places_of, shared_out, strongest_patterns
+from gbdtbots.models.reasons import Column, Reasons, Teller
 from gbdtbots.models.units import value_text
 from gbdtbots.store.generations import GenerationFolder, StoredModel
+
+LANDING = ("lands_in_row", "lands_in_column", "rows_from_edge", "columns_from_edge")
 
 
 @dataclass(frozen=True)
@@ -79,32 +85,45 @@ class Explainer:
 
     def value(self, state: States) -> Explanation:
         """The value model's score of a position, for its mover."""
-        self._require_mover(state)
-        return self._explain(*self._value_model, state)
+        return self._explanation(state, None)
 
     def move(self, state: States, move: int) -> Explanation:
         """The policy model's score of a legal move: its logit, or its advantage where `by_advantage`."""
-        self._require_mover(state)
-        # The compiled features trust that a move is legal.
-        if move not in self._game.legal_moves(state).moves:
-            raise UsageError(f"Move number {move} is not legal here, so it has no score. Name a legal move.")
-        return self._explain(*self._move_model, state, move)
+        return self._explanation(state, move)
 
-    def _explain(
-        self, model: Attribution, inputs: Inputs, state: States, move: int | None = None
-    ) -> Explanation:
-        codes = inputs.read(state, None if move is None else MoveLists.of([[move]]))[:, 0]
-        found = model.explain(codes[inputs.columns])
+    def reasons(self, state: States, names: Sequence[str], move: int | None = None) -> Reasons:
+        """The score of a position or of a move, in a player's words and with the seats' `names`."""
+        inputs, codes, found = self._scored(state, move)
+        cells = _cells(inputs, state, move)
+        teller = Teller(inputs.game, state, names, cells)
+        shares = shared_out(inputs, codes, _contributions(found), teller.cell_columns())
+        columns = (
+            Column(feature.name, feature.description, value_text(feature, code), shares[feature.name])
+            for feature, code in zip(columns_of(inputs.game, inputs.info.model), codes.tolist(), strict=False)
+            if feature.name in shares
+        )
+        return teller.tell(found.output, found.base, columns)
+
+    def _explanation(self, state: States, move: int | None) -> Explanation:
+        inputs, codes, found = self._scored(state, move)
         # A stored model has the descriptions of its day.
         today = {column.name: column.description for column in columns_of(self._game, inputs.info.model)}
         parts = [replace(part, description=today.get(part.feature, part.description)) for part in found.parts]
         if (board := board_of(self._game)) is None:
             return replace(found, parts=parts)
-        shares = {feature.name: 0.0 for feature in model.features} | {
-            part.feature: part.contribution for part in parts
-        }
-        cells = cells_of_columns(inputs.game, state, move)
-        return Explanation(found.output, found.base, parts, *locate(inputs, codes, shares, board.grid, cells))
+        cells = _cells(inputs, state, move)
+        places = places_of(shared_out(inputs, codes, _contributions(found), cells), board.grid, cells)
+        patterns = strongest_patterns(inputs, codes, board.grid, cells)
+        return Explanation(found.output, found.base, parts, places, patterns)
+
+    def _scored(self, state: States, move: int | None) -> tuple[Inputs, Codes, Explanation]:
+        self._require_mover(state)
+        # The compiled features trust that a move is legal.
+        if move is not None and move not in self._game.legal_moves(state).moves:
+            raise UsageError(f"Move number {move} is not legal here, so it has no score. Name a legal move.")
+        model, inputs = self._value_model if move is None else self._move_model
+        codes = inputs.read(state, None if move is None else MoveLists.of([[move]]))[:, 0]
+        return inputs, codes, model.explain(codes[inputs.columns])
 
     @property
     def by_advantage(self) -> bool:
@@ -125,3 +144,17 @@ class Explainer:
 
     def _load(self, model: StoredModel) -> tuple[Attribution, Inputs]:
         return Attribution(model), Inputs(self._game, model, self._folder.refit)
+
+
+def _contributions(explanation: Explanation) -> dict[str, float]:
+    return {part.feature: part.contribution for part in explanation.parts}
+
+
+def _cells(inputs: Inputs, state: States, move: int | None) -> dict[str, int]:
+    """Where each column was read. A move's own cell also stands for its place, and for the edges around it."""
+    cells = cells_of_columns(inputs.game, state, move)
+    if "spot" not in cells:
+        return cells
+    names = (column.name for column in inputs.game.move_columns)
+    beyond = [name for name in names if re.fullmatch(rf"({TARGET}|{SOURCE})[ud]\d_[lr]\d", name)]
+    return dict.fromkeys((*LANDING, *beyond), cells["spot"]) | cells

@@ -6,6 +6,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from gbdtbots.game import Board, Shape
+from gbdtbots.game.board import CELL_KINDS
 
 SEAT_COLOURS = ("#2563a8", "#d9731a", "#2e8b6a", "#9a4fa8", "#b8a018", "#c2415d")
 BACKGROUND, EMPTY, WALL, INK = "#f4f1ea", "#ddd6c7", "#4a4036", "#6b6459"
@@ -17,7 +18,6 @@ CORNERS = {
     "spike_down": ((0, 0), (0.5, 1), (1, 0)),
     "line": ((0, 0), (1, 1)),
 }
-CELLS = ("square", "hexagon", "hole", "spike_up", "spike_down")
 
 
 def seat_colour(seat: int) -> str:
@@ -69,7 +69,7 @@ def _element(shape: Shape) -> Markup:
 def _outline(shape: Shape) -> Markup:
     if shape.kind == "label":
         return Markup()
-    is_cell = shape.kind in CELLS
+    is_cell = shape.kind in CELL_KINDS
     colour = (EMPTY if is_cell else WALL) if shape.seat is None else seat_colour(shape.seat)
     if shape.kind in ("line", "ring"):
         width = 0.05 if shape.seat is None else 0.09

@@ -69,6 +69,7 @@ class MoveQuery(ThinkingQuery):
 class AnalysisQuery(ThinkingQuery):
     player: Name
     played: Name | None = None
+    foresee: bool = False
 
 
 class ReviewQuery(LineQuery):
@@ -139,7 +140,7 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
     async def analysis(query: AnalysisQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
             line = follow(query, query.player)
-            return thinking.study(line, query.player, data, query.go(stop, threads), query.played)
+            return thinking.study(line, query.player, data, query.go(stop, threads), query.played, query.foresee)
 
         return await turns.take(request, catalog.game(query.game), work)
 

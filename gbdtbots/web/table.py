@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gbdtbots.features.adapted import AdaptedGame
-from gbdtbots.features.naming import own_name, title_of
+from gbdtbots.features.naming import key_of, own_name, title_of
 from gbdtbots.game import States
 from gbdtbots.game.description import CELL, MARK, NUMBER, REGION, SEAT, FieldReading
 from gbdtbots.game.fields import Values, owner_of
@@ -142,11 +142,6 @@ class TableView:
 
 def _has_cards(group: Json) -> bool:
     return any(item["kind"] in ("card", "back", "slot") for row in group["rows"] for item in row["items"])
-
-
-def key_of(field: str, place: Place) -> str:
-    """By this, a reason points at a field or at a part of it."""
-    return "/".join(map(str, (field, *place)))
 
 
 def _at(values: Values, field: str, place: Place) -> Any:

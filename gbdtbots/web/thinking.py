@@ -14,14 +14,15 @@ from gbdtbots.play.arena.line import Line
 from gbdtbots.play.players.agent import Go, Limit, MoveAnalysis
 from gbdtbots.play.players.analysis import analyze
 from gbdtbots.play.players.baselines import BASELINES
+from gbdtbots.play.players.consequences import consequences
 from gbdtbots.play.players.thinker import Thinker
 from gbdtbots.roster.names import find_generation, player_of, split_level, with_level
 from gbdtbots.roster.opponents import analysts, opponents
 from gbdtbots.roster.packed import names_packed, unpack
 from gbdtbots.seeds import seeded
 from gbdtbots.store.data_folder import DataFolder
-from gbdtbots.web.reasons import Reasons
-from gbdtbots.web.views import target_of
+from gbdtbots.web.reasons import PositionReasons
+from gbdtbots.web.views import seat_names, target_of
 
 CANDIDATES = 5
 WARM_UP_MS = 20
@@ -50,8 +51,11 @@ def reply(line: Line, name: str | None, data: DataFolder, go: Go, dice: int = 0)
     return {"token": line.tokens[-1], "value": value}
 
 
-def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = None) -> dict[str, Any]:
-    """A bot's value, its best moves, the move that was `played`, and the features behind them all."""
+def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = None, foresee: bool = False) -> dict[str, Any]:
+    """A bot's value, its best moves, the move that was `played`, and the features behind them all.
+
+    With `foresee`, further searches find what the best move leads to.
+    """
     if name in BASELINES:
         raise UsageError(f"{name} has no models to ask. Name a generation, such as gbdt-best.")
     if line.mover < 0:
@@ -60,7 +64,7 @@ def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = 
     thinker, explainer = _bot(line.game, name, data)
     found = next(analyze(line.game, thinker.player, [line.state], go=go))
     board = line.game.draw(line.state)
-    reasons = explainer and Reasons(line, board, explainer)
+    reasons = explainer and PositionReasons(line, explainer)
     visits = sum(move.visits for move in found.moves)
 
     def row(rank: int, move: MoveAnalysis) -> dict[str, Any]:
@@ -70,7 +74,7 @@ def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = 
             "value": move.value,
             "share": move.visits / visits if visits else None,
             "prior": move.prior if visits else None,
-            "why": reasons and reasons.of_move(move.move),
+            "why": reasons and reasons.of(move.move),
         }
 
     ranked, best = list(enumerate(found.moves, 1)), found.moves[0].move
@@ -80,10 +84,11 @@ def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = 
         "proven": found.proven,
         "simulations": found.simulations,
         "variation": found.principal_variation,
-        "why": reasons and reasons.of_position(),
+        "why": reasons and reasons.of(),
         "moves": [
             row(rank, move) for rank, move in ranked[:CANDIDATES] if rank == 1 or move.value is not None
         ],
+        "consequences": consequences(line.game, thinker.player, line.state, found, seat_names(line.game), go) if foresee else [],
         "best_target": target_of(board, best),
         "played": next((row(rank, move) for rank, move in ranked if move.move == played), None),
         "differences": reasons.differences(best, played) if reasons and played else [],

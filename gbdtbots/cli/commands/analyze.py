@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from gbdtbots.cli import options
-from gbdtbots.cli.terminal.model_text import heading, show_explanation
+from gbdtbots.cli.terminal.model_text import heading, show_places, show_reasons
 from gbdtbots.cli.terminal.output import counted, print_json, print_table
 from gbdtbots.errors import UsageError
 
@@ -35,7 +35,7 @@ def analyze(
         str | None, Option(metavar="SEAT", help="Who moves on that board: a seat from 0, or its mark.")
     ] = None,
     explain: Annotated[
-        bool, Option("--explain", help="Add the features that moved the value and the best move's score.")
+        bool, Option("--explain", help="Add what the best move leads to, and what counts for it.")
     ] = False,
     simulations: options.Simulations = None,
     move_time: options.MoveTime = None,
@@ -46,10 +46,12 @@ def analyze(
 ) -> None:
     """Search one position, or one for each line of a file."""
     from gbdtbots.cli.position_file import ListedPosition, read_position, read_positions
+    from gbdtbots.cli.terminal.board_text import seat_names
     from gbdtbots.loading.diagrams import read_diagram
     from gbdtbots.loading.discovery import load_game
     from gbdtbots.play.players import analysis
     from gbdtbots.play.players.agent import Limit
+    from gbdtbots.play.players.consequences import consequences
     from gbdtbots.roster.names import load_player
     from gbdtbots.store.data_folder import DataFolder
 
@@ -72,18 +74,24 @@ def analyze(
     else:
         lines = [ListedPosition(0, read_position(game, moves or ""))]
     analyses = analysis.analyze(game, searcher, [line.state for line in lines], seed)
+    names = seat_names(game, [])
     for (number, state), found in zip(lines, analyses, strict=True):
         reasons = _reasons(game, explainer, state, found) if explainer else None
+        told = consequences(game, searcher, state, found, names) if explain else []
         if json:
-            print_json(asdict(found) | {"explanation": reasons} if explain else found)
+            print_json(asdict(found) | {"consequences": told, "explanation": reasons} if explain else found)
         elif positions is not None and not explain:
             print(f"{found.best_move or '(none)'}\t{found.value:+z.3f}")
         else:
             if positions is not None:
                 heading(f"Line {number}")
             _show(game, state, found)
+            if told:
+                heading(f"Why {found.best_move}")
+            for each in told:
+                print(f"{each.text}  ({' '.join(each.line)})" if len(each.line) > 1 else each.text)
             if explainer and reasons:
-                _show_reasons(game, state, found, reasons, explainer.by_advantage)
+                _show_reasons(game, state, found, explainer, reasons, names)
 
 
 def _explainer(game: "Game", player: str, data: "DataFolder") -> "Explainer | None":
@@ -138,16 +146,29 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
 
 
 def _show_reasons(
-    game: "Game", state: "States", found: "Analysis", reasons: dict[str, "Explanation"], by_advantage: bool
+    game: "Game",
+    state: "States",
+    found: "Analysis",
+    explainer: "Explainer",
+    explanations: dict[str, "Explanation"],
+    names: list[str],
 ) -> None:
-    value = math.tanh(reasons["value"].output / 2)
-    heading(f"On its own, the value model gives the mover {value:+z.2f}")
-    print("Its score is in log-odds, and the value is tanh(score / 2).\n")
-    show_explanation(reasons["value"], game, state)
-    if by_advantage:
-        heading(f"The policy model gives {found.best_move} an advantage of {reasons['move'].output:+z.2f}")
+    from gbdtbots.notation.lines import read_move
+
+    def show(model: str, move: int | None) -> None:
+        show_reasons(explainer.reasons(state, names, move))
+        if explanations[model].places:
+            show_places(explanations[model], game, state)
+
+    best = found.moves[0]
+    if explainer.by_advantage:
+        heading(f"The policy model gives {best.move} an advantage of {explanations['move'].output:+z.2f}")
         print("A move's value is the position's value plus its advantage.\n")
     else:
-        heading(f"The policy model gives {found.best_move} a prior of {found.moves[0].prior:.1%}")
+        heading(f"The policy model gives {best.move} a prior of {best.prior:.1%}")
         print("The priors are a softmax over the legal moves' scores.\n")
-    show_explanation(reasons["move"], game, state)
+    show("move", read_move(game, state, best.move))
+    value = math.tanh(explanations["value"].output / 2)
+    heading(f"On its own, the value model gives {names[game.movers(state)[0]]} {value:+z.2f}")
+    print("Its score is in log-odds, and the value is tanh(score / 2).\n")
+    show("value", None)

@@ -1,6 +1,5 @@
 """Models, trees and explanations in the terminal."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -17,12 +16,13 @@ if TYPE_CHECKING:
     from gbdtbots.game import Feature, Game, States
     from gbdtbots.models.dumps import Node
     from gbdtbots.models.explain import Explanation
+    from gbdtbots.models.reasons import Reasons
     from gbdtbots.models.summary import ModelSummary
 
 LEVELS = "▁▂▃▄▅▆▇█"
 CURVE_WIDTH = 32
 BAR_WIDTH = 8
-PARTS_SHOWN = 8
+REASONS_SHOWN = 8
 
 Cells = Sequence[str | Text]
 
@@ -150,20 +150,18 @@ def show_tree(tree: "Node", depth: int | None) -> None:
     shown.print(branch(tree, "", 0))
 
 
-def show_explanation(explanation: "Explanation", game: "Game", state: "States") -> None:
+def show_reasons(found: "Reasons") -> None:
     """The rows add up to the last one."""
-    shown, rest = explanation.parts[:PARTS_SHOWN], explanation.parts[PARTS_SHOWN:]
-    rows: list[Cells] = [["(base)", "", f"{explanation.base:+.3f}", "The mean score in training"]]
-    rows += [[part.feature, part.value, _signed(part.contribution), part.description] for part in shown]
-    if rest:
-        rows.append([f"({len(rest)} more)", "", _signed(math.fsum(part.contribution for part in rest)), ""])
-    rows.append(["(score)", "", Text(f"{explanation.output:+.3f}", "bold"), ""])
+    shown = found.leading(REASONS_SHOWN)
+    rows: list[Cells] = [["(base)", "", f"{found.base:+.3f}", "The mean score in training"]]
+    rows += [[each.feature, each.value, _signed(each.contribution), each.text] for each in shown.reasons]
+    if shown.rest:
+        rows.append(["(rest)", "", _signed(shown.rest), "Smaller reasons"])
+    rows.append(["(score)", "", Text(f"{found.output:+.3f}", "bold"), ""])
     _table(["feature", "is", "adds", "meaning"], "lrrl", rows)
-    if explanation.places:
-        _show_places(explanation, game, state)
 
 
-def _show_places(explanation: "Explanation", game: "Game", state: "States") -> None:
+def show_places(explanation: "Explanation", game: "Game", state: "States") -> None:
     from gbdtbots.features.adapted import board_of
     from gbdtbots.features.grids.drawing import cell_texts
 
@@ -171,7 +169,7 @@ def _show_places(explanation: "Explanation", game: "Game", state: "States") -> N
     assert board is not None
     grid, marks, cells = board.grid, cell_texts(board.grid, game.marks), board.cells(state)[0]
     shares = {place.name: round(100 * place.contribution) for place in explanation.places}
-    print("\nWhat the patterns add, shared out among the cells, in hundredths:\n")
+    print("\nWhat each cell adds, in hundredths:\n")
     print("  " + "".join(f"{grid.name(column)[0]:>4}  " for column in range(grid.columns)))
     for row in range(grid.rows):
         line = Text(f"{'   ' * row * (grid.shape == 'hex')}{grid.name(grid.cell(row, 0))[1:]:>2}")
@@ -179,11 +177,6 @@ def _show_places(explanation: "Explanation", game: "Game", state: "States") -> N
             share = shares.get(grid.name(cell), 0)
             line += Text(f"{marks[cells[cell]]:>3}") + (_signed(share, "<+3d") if share else Text("   "))
         console().print(line, soft_wrap=True)
-    print()
-    rows: list[Cells] = [
-        [each.family, _signed(each.contribution), " ".join(each.cells)] for each in explanation.patterns
-    ]
-    _table(["strongest patterns", "weight", "cells"], "lrl", rows)
 
 
 def _table(headings: Sequence[str], sides: str, rows: Iterable[Cells]) -> None:

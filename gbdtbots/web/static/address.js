@@ -27,6 +27,8 @@ export function addressOf(session) {
   query.set("time", session.time);
   if (game.chance) query.set("dice", session.dice);
   if (session.analyst !== (game.analysts[0] ?? "")) query.set("analyst", session.analyst);
+  const reviewed = [...(session.review?.ends ?? [])].map((end) => ends.indexOf(end.end()));
+  if (reviewed.length) query.set("review", [...new Set(reviewed)].join(" "));
   if (!session.analysing) query.set("analysis", "off");
   if (session.flipped) query.set("flip", 1);
   return `?${query}`;
@@ -63,13 +65,15 @@ export async function readAddress(query, games, signal) {
   const seat = pick("seat", [...game.seats.keys()], 0);
 
   if (query.get("moves")) {
-    const asked = { game: game.name, text: query.get("moves"), seat: opponent === NOBODY ? null : seat };
-    const read = await post("read", asked, signal).catch(tolerate);
+    const typed = { game: game.name, text: query.get("moves"), seat: opponent === NOBODY ? null : seat };
+    const read = await post("read", typed, signal).catch(tolerate);
     root.graft(read?.moves ?? []).promote();
     if (read?.fault) faults.push(`${read.fault}\nThe game is shown up to that move.`);
   }
   const line = (root.ends()[whole("line")] ?? root.end()).path();
+  const asked = query.get("review")?.split(" ") ?? [];
   return {
+    reviewed: root.ends().filter((_, index) => game.analysts.length && asked.includes(String(index))),
     game,
     root,
     record,

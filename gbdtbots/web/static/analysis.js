@@ -11,8 +11,8 @@ export function figuresOf(session) {
   const { node, review } = session;
   const { analysis, recorded } = node;
   if (session.analysing && analysis?.by === session.analyst) return analysis;
-  if (review?.opinions.has(node) && (session.analysing || !recorded)) return review.opinions.get(node);
-  if (!recorded || recorded.seat < 0) return null;
+  if (review?.opinions.has(node)) return review.opinions.get(node);
+  if (!recorded || recorded.seat < 0 || review || (session.analysing && session.analyst)) return null;
   recorded.figures ??= recordedFigures(recorded);
   return recorded.figures;
 }
@@ -29,7 +29,7 @@ const isStudying = (session) =>
   Boolean((session.analysing && session.analyst) || session.record || session.review);
 
 function effortOf(session, figures) {
-  if (figures?.isRecorded) return "The search as it was recorded";
+  if (figures?.isRecorded) return "Its search, as recorded";
   if (!session.analyst) return "No bot can analyse this game";
   if (!session.analysing && !figures) return "Analysis is off";
   if (session.node.view.result) return "The game is over";
@@ -54,12 +54,20 @@ function standingOf({ game, node }, value, figures) {
   return `${standing}. Plus is good for ${game.seats[0]}.`;
 }
 
+/** Each seat's value. A review's are those that its later positions have corrected. */
+export function seatValuesOf({ review, node }, figures) {
+  return figures && figures === review?.opinions.get(node) ? review.valuesAt(node) : figures?.seat_values;
+}
+
 export function showEvaluation(session, figures) {
   const { game, node } = session;
-  // While a search runs, the last known value stands in, so that the gauge does not jump.
-  const values = game.duel ? node.path().map((each) => session.valueAt(each)) : [];
-  const own = game.duel && node.result ? node.result.value : session.shown(figures?.value, node.mover);
-  const value = own ?? values.findLast((each) => each != null);
+  const movers = seatValuesOf(session, figures)?.[node.mover] ?? figures?.value;
+  const own = game.duel && node.result ? node.result.value : session.shown(movers, node.mover);
+  // While a search runs, the same bot's last value stands in, so that the gauge does not jump.
+  const hasStandIn = game.duel && !figures && session.source?.by === session.analyst;
+  const known = hasStandIn ? node.path().map((each) => session.valueAt(each)) : [];
+  const value = own ?? known.findLast((each) => each != null);
+  $("recorder").textContent = figures?.isRecorded ? (session.record.players[node.mover] ?? "") : "";
   const seat = game.duel ? Number(value < 0) : node.mover;
   put($("value"), value == null ? "–" : [Math.abs(value) >= 0.005 && dot(seat), signed(value)]);
   $("standing").textContent = standingOf(session, value, figures);
@@ -138,8 +146,9 @@ export function showCandidates(session, figures, { onPoint, onPlay }) {
 
   const line = figures?.variation ?? [];
   const step = (move, index) => {
-    const onclick = () => onPlay(line.slice(0, index + 1).join(" "));
-    return session.viewer === null ? html("button", { onclick }, move) : html("span", {}, move);
+    const moves = line.slice(0, index + 1);
+    const onclick = () => (session.viewer === null ? onPlay(moves.join(" ")) : session.showLine(session.node, moves));
+    return html("button", { onclick }, move);
   };
   put(
     $("variation"),

@@ -26,6 +26,7 @@ const LAYERS = ["shapes", "reasons", "hints", "candidates", "preview", "cursor",
 
 export class BoardView {
   #painter = null;
+  #painted = []; // an element for each of the board's shapes
   #targets = [];
   #sources = []; // the pieces that can be picked up
   #spots = []; // what can be chosen now
@@ -67,7 +68,7 @@ export class BoardView {
     this.element.setAttribute("viewBox", `${-PADDING} ${-PADDING} ${width} ${height}`);
     this.element.parentNode.style.setProperty("--aspect", width / height);
 
-    const painted = this.#painter.position(last, lastSource);
+    const painted = (this.#painted = this.#painter.position(last, lastSource));
     put(this.#layers.shapes, painted);
     const pieces = new Map(this.#targets.map(({ source }) => [source && `${source.x},${source.y}`, source]));
     this.#sources = [...pieces.values()].filter(Boolean).map((source) => {
@@ -98,21 +99,22 @@ export class BoardView {
       this.#layers.candidates,
       better && this.#painter.move(better, "better"),
       shown.map(({ target, rank }) => this.#painter.move(target, rank ? "candidate" : "candidate best")),
-      shown.map(({ target, move, rank }) => !target.source && this.#painter.badge(target, move, rank, size)),
+      shown.map(({ target, move, rank }) => !this.#painter.isArrow(target) && this.#painter.badge(target, move, rank, size)),
     );
   }
 
-  /** `shapes` are a game's own, such as a path. `cells` are boxes, each with a `seat` and a `strength` to 1. */
+  /** `shapes` are a game's own, such as a path. `cells` each hold a `cell`, a `side` and a `strength` to 1. */
   showReason({ shapes = [], cells = [] } = {}) {
     if (!this.#painter) return;
-    const tint = (box) => {
-      const painted = this.#painter.shape({ ...this.#painter.cellAt(box), seat: box.seat }, "place");
-      painted.style.opacity = box.strength;
-      return painted;
-    };
+    for (const tint of this.element.querySelectorAll(".place")) tint.remove();
+    for (const { cell, side, strength } of cells) {
+      const tint = this.#painter.shape({ ...cell, text: "" }, `place ${side}`);
+      tint.style.opacity = 0.2 + 0.8 * strength;
+      // Right on its cell, it covers neither the cell's text nor a piece.
+      this.#painted[this.#painter.indexAt(cell)]?.firstChild.after(tint);
+    }
     put(
       this.#layers.reasons,
-      cells.map(tint),
       shapes.map((shape) => this.#painter.shape(shape)),
     );
   }
@@ -139,7 +141,7 @@ export class BoardView {
   }
 
   #drawPreview(spot) {
-    const isFromAfar = spot?.source && !this.#held && this.#sources.length > 1;
+    const isFromAfar = spot?.move && !this.#held && this.#painter.isArrow(spot);
     put(
       this.#layers.preview,
       spot?.move && [

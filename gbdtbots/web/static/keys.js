@@ -36,6 +36,7 @@ export function connectKeys(act) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog")) return;
     const action = actionOf(event);
     if (event.key === "Escape") event.target.blur();
+    if (event.key === "Escape" && !$("resume").hidden) act("resume");
     if (!action) return;
     event.preventDefault();
     act(action);

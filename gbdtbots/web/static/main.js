@@ -1,13 +1,14 @@
 // Connects the controls to the session, and the session to the page.
 
 import { addressOf } from "./address.js";
-import { figuresOf, showCandidates, showEvaluation } from "./analysis.js";
+import { figuresOf, seatValuesOf, showCandidates, showEvaluation } from "./analysis.js";
 import { BoardView } from "./board.js";
 import { $, offer } from "./dom.js";
 import { connectKeys } from "./keys.js";
+import { markFields, showLegend } from "./legend.js";
 import { openLibrary } from "./library.js";
 import { nodeUnder, showGraph, showMoves } from "./moves.js";
-import { hasPlaces, leadingReason, showReasons } from "./reasons.js";
+import { leadingReason, showReasons } from "./reasons.js";
 import { get, watchProgress } from "./server.js";
 import { Session } from "./session.js";
 import { connectSetup, showSetup } from "./setup.js";
@@ -20,6 +21,7 @@ const session = new Session({ onChange: render, onLeave: () => leave(location.se
 const board = new BoardView($("board"), { onMove: play, onChoose: choose });
 let games = [];
 let addressTimer = null;
+let pointed = null; // the move whose reasons are shown in place of the best one's
 const shown = new Map();
 
 /** Redraw a part only when what it shows has changed, so that it keeps its focus and its hover. */
@@ -46,7 +48,7 @@ function render() {
   $("first").disabled = $("back").disabled = !node.parent;
   $("last").disabled = $("forward").disabled = !node.children.length;
   $("undo").disabled = !session.undoable;
-  const reviewed = [review, review?.opinions.size, review?.isRunning];
+  const reviewed = [review, review?.opinions.size, review?.left, node.end()];
   when("summary", reviewed, () => showSummary(session));
   when("comment", [node, ...reviewed], () => showComment(session));
   showMoves(session);
@@ -56,9 +58,9 @@ function render() {
 
 function renderPosition() {
   const { game, node, flipped, playable, analysing, viewer } = session;
-  const { view } = node;
+  const { view, demo } = session;
   const figures = figuresOf(session);
-  const missed = session.review?.faultOf(node)?.opinion.best_target;
+  const missed = session.review?.faultOf(node)?.opinion?.best_target;
   when("position", [view, flipped, playable, viewer, session.player, innerWidth], () => {
     $("board").toggleAttribute("hidden", !view.board);
     $("table").classList.toggle("plain", !view.board);
@@ -74,15 +76,15 @@ function renderPosition() {
   when("announcement", [node], () => {
     $("announcer").textContent = node.parent ? `${game.seats[node.seat] ?? "Chance"}: ${node.text}` : "";
   });
-  when("candidates", [view, figures, missed, flipped, viewer], () => {
-    board.showCandidates(missed ? [] : (figures?.moves ?? []), missed);
+  when("candidates", [view, figures, missed, flipped, viewer, playable, innerWidth], () => {
+    board.showCandidates(missed || demo ? [] : (figures?.moves ?? []), !demo && missed);
     showReason(null);
     showCandidates(session, figures, { onPoint: point, onPlay: play });
   });
-  showProspects(figures?.seat_values);
+  showProspects(demo ? null : seatValuesOf(session, figures));
   showEvaluation(session, figures);
-  when("reasons", [view, figures, analysing, !figures && Boolean(session.doing)], () => {
-    $("reasons").classList.toggle("placed", hasPlaces(figures));
+  when("reasons", [node.view, figures, analysing, !figures && Boolean(session.doing)], () => {
+    $("reasons").classList.toggle("placed", Object.keys(leadingReason(session, figures)).length > 0);
     explain(null);
   });
 }
@@ -108,11 +110,18 @@ function play(move) {
 }
 
 function explain(move) {
-  if (session.node.view) showReasons(session, figuresOf(session), move, showReason);
+  if (!session.node.view) return;
+  pointed = move;
+  showReasons(session, figuresOf(session), move, showReason);
+  showReason(null);
 }
 
 function showReason(reason) {
-  board.showReason(reason ?? leadingReason(session, figuresOf(session)));
+  const usual = () => ($("on-board").checked ? leadingReason(session, figuresOf(session), pointed) : {});
+  const painted = session.demo ? {} : (reason ?? usual());
+  board.showReason(painted);
+  markFields(painted.fields);
+  showLegend(painted);
 }
 
 function point(move) {
@@ -125,7 +134,7 @@ function choose(move, by) {
   $("confirm").textContent = `Play ${move}`;
   $("move").placeholder = move ?? "Type a move";
   if (move && by !== "pointer") $("announcer").textContent = move;
-  explain(move);
+  if (move !== pointed) explain(move);
 }
 
 /** False where the browser has no clipboard to offer, as on any address but localhost without HTTPS. */
@@ -170,6 +179,8 @@ const actions = {
     session.flipped = !session.flipped;
     render();
   },
+  promote: () => session.makeMainLine(),
+  resume: () => session.go(session.node),
   confirm: () => board.confirm(),
   cancel: () => board.cancel(),
   review,
@@ -207,6 +218,7 @@ watchProgress((text) => ($("compiling").textContent = text));
 
 $("game").onchange = () =>
   open({ game: $("game").value, ...(session.analysing || session.record ? {} : { analysis: "off" }) });
+$("frame").addEventListener("click", () => session.demo && act("resume"));
 $("on-board").onchange = () => showReason(null);
 $("graph").onclick = (event) => session.go(nodeUnder(session, event));
 $("move").oninput = () => board.preview($("move").value.trim());

@@ -12,7 +12,7 @@ function moveButton(session, node, withValue) {
       class: `move ${seatClass(node.seat)} ${fault?.name ?? ""}`,
       "aria-current": node === session.node && "true",
       tabindex: -1,
-      title: fault && `${fault.name}; ${fault.opinion.moves[0].move} was better`,
+      title: fault && `${fault.name}; ${fault.better} was better`,
       onclick: () => session.go(node),
     },
     html("span", { class: "text" }, node.text),
@@ -79,7 +79,9 @@ export function showGraph(session) {
   $("course").hidden = isSecret || !(source || session.analyst);
   $("graph").toggleAttribute("hidden", !game.duel || !source);
   $("source").textContent = game.duel ? (source?.name ?? "") : "";
-  $("review").hidden = !session.analyst || (review?.by === session.analyst && review.end === line.at(-1));
+  $("review").hidden = !session.analyst || Boolean(review?.ends.has(line.at(-1)));
+  $("review").textContent = session.isInSideLine ? "Review line" : "Review game";
+  $("promote").hidden = !session.isInSideLine;
   $("review").disabled = line.length < 3;
 
   const width = Math.max(line.length - 1, 1);
@@ -90,10 +92,20 @@ export function showGraph(session) {
     const fault = review?.faultOf(node);
     return fault && svg("line", { class: `fault ${fault.name}`, x1: x, x2: x, y1: y, y2: y });
   };
+  // A position that was never valued leaves a gap. One in which chance moves needs no value.
+  const runs = [[]];
+  for (const node of line) {
+    if (valueOf(node) != null) runs.at(-1).push([node.ply, -valueOf(node)]);
+    else if (node.mover !== CHANCE) runs.push([]);
+  }
+  const outlines = runs
+    .filter((run) => run.length)
+    .map((run) => {
+      const [[left, first], [right, last]] = [run[0], run.at(-1)];
+      return [[left - 0.5, 0], [left - 0.5, first], ...run, [right + 0.5, last], [right + 0.5, 0]].join(" ");
+    });
   const area = (bound) => {
     // Each seat's area is the whole curve, cut off by the edge of its own half.
-    const points = known.map((node) => `${node.ply},${-valueOf(node)}`);
-    const outline = known.length ? `${known[0].ply},0 ${points.join(" ")} ${known.at(-1).ply},0` : "";
     const half = {
       y: bound,
       width,
@@ -101,7 +113,7 @@ export function showGraph(session) {
       viewBox: `0 ${bound} ${width} 1`,
       preserveAspectRatio: "none",
     };
-    return svg("svg", half, svg("polygon", { class: seatClass(bound + 1), points: outline }));
+    return svg("svg", half, outlines.map((points) => svg("polygon", { class: seatClass(bound + 1), points })));
   };
   const { ply } = session.node;
   $("graph").setAttribute("viewBox", `0 -1 ${width} 2`);

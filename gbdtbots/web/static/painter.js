@@ -41,12 +41,20 @@ export class Painter {
     );
   }
 
-  /** The cell that holds the middle of a box, or else the box as a square. */
-  cellAt(box) {
+  /** The place among the shapes of the cell that holds the middle of a box, or -1. */
+  indexAt(box) {
     const point = centre(box);
-    const isThere = (shape) => CELLS.includes(shape.kind) && !distance(shape, point);
-    const cell = this.board.shapes.find(isThere) ?? { ...box, kind: "square" };
-    return { ...cell, seat: null, text: "" };
+    return this.board.shapes.findIndex((shape) => CELLS.includes(shape.kind) && !distance(shape, point));
+  }
+
+  /** That cell, or else the box as a square. */
+  cellAt(box) {
+    return { ...(this.board.shapes[this.indexAt(box)] ?? { ...box, kind: "square" }), seat: null, text: "" };
+  }
+
+  /** Whether the move needs an arrow to say which piece makes it. */
+  isArrow({ source }) {
+    return Boolean(source) && this.board.targets.some((other) => other.source && !sameBox(other.source, source));
   }
 
   position(last, lastSource) {
@@ -75,7 +83,7 @@ export class Painter {
 
   /** A move's outline, or an arrow for one that takes a piece from elsewhere. */
   move(target, kind) {
-    if (!target.source) return this.shape({ ...target.preview, seat: null, text: "" }, kind);
+    if (!this.isArrow(target)) return this.shape({ ...target.preview, seat: null, text: "" }, kind);
     const [from, to] = [target.source, target.preview].map((shape) => centre(this.box(shape)));
     const length = Math.hypot(to.x - from.x, to.y - from.y);
     const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
@@ -86,10 +94,16 @@ export class Painter {
   }
 
   badge(target, { share }, rank, size) {
+    const middle = centre(target.preview);
+    const isTaken = this.board.shapes.some(
+      (shape) => (shape.text || shape.kind === "piece") && !distance(shape, middle),
+    );
+    // On the edge, it leaves a count or a piece in view.
     const { x, y } = centre(this.box(target.preview));
+    const drop = isTaken ? target.preview.height / 2 : 0;
     return svg(
       "g",
-      { class: `badge ${rank ? "" : "best"}`, transform: `translate(${x} ${y}) scale(${size})` },
+      { class: `badge ${rank ? "" : "best"}`, transform: `translate(${x} ${y + drop}) scale(${isTaken ? Math.min(size, 0.85) : size})` },
       svg("rect", { x: -0.33, y: -0.17, width: 0.66, height: 0.34, rx: 0.17 }),
       svg("text", { "font-size": 0.22, dy: "0.36em" }, share == null ? `#${rank + 1}` : percent(share)),
     );

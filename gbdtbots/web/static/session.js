@@ -6,6 +6,7 @@ import { post } from "./server.js";
 import { CHANCE, Node, OVER } from "./tree.js";
 
 const GLANCE_MS = 100; // a first look, shown while the full search runs
+const DEMO_STEP_MS = 800;
 const SHORTEST_GAME = 3; // moves
 
 export class Session {
@@ -13,7 +14,7 @@ export class Session {
   root = new Node();
   node = this.root;
   record = null;
-  review = null;
+  demo = null; // a line that plays out on the board, and is no part of the game
   opponent = NOBODY;
   level = 0;
   seat = 0;
@@ -23,12 +24,13 @@ export class Session {
   analyst = "";
   analysing = true;
   flipped = false;
-  doing = "opening"; // or loading, preparing, thinking, analysing; empty when idle
+  doing = "opening"; // or loading, preparing, thinking, analysing, showing; empty when idle
   error = "";
+  #reviews = new Map(); // by analyst
   #work = new AbortController();
   #warm = new Set();
 
-  /** `onLeave` is called just before one game gives way to another. */
+  /** `onLeave` is called just before a game, or a move of it, is given up. */
   constructor({ onChange, onLeave }) {
     Object.assign(this, { onChange, onLeave });
   }
@@ -48,11 +50,16 @@ export class Session {
 
   /** The position on show. */
   get view() {
-    return this.node.view;
+    return this.demo?.view ?? this.node.view;
+  }
+
+  /** The present analyst's. Those of the others are kept for when they are chosen again. */
+  get review() {
+    return this.#reviews.get(this.analyst) ?? null;
   }
 
   get playable() {
-    return this.doing !== "opening" && this.isMine(this.node.view?.mover ?? OVER);
+    return this.doing !== "opening" && !this.demo && this.isMine(this.node.view?.mover ?? OVER);
   }
 
   /** False while a game is being fetched, when the one on show is about to go. */
@@ -67,24 +74,32 @@ export class Session {
 
   /** Whose values the move list and the graph show: those of one source, so that they can be compared. */
   get source() {
-    if (this.record?.hasValues) return { name: "As recorded", of: (node) => node.recorded };
-    if (this.review)
-      return { name: `Review by ${this.review.by}`, of: (node) => this.review.opinions.get(node) };
-    if (!this.analysing || !this.analyst) return null;
-    return { name: "", of: (node) => (node.analysis?.by === this.analyst ? node.analysis : null) };
+    const { review, record, analyst } = this;
+    const shown = (node, opinion) => this.shown(opinion?.value, node.mover);
+    if (review) return { by: analyst, name: `Review by ${analyst}`, of: (node) => review.valuesAt(node)?.[0] };
+    if (record?.hasValues) {
+      const name = `As recorded by ${[...new Set(record.players)].join(" and ")}`;
+      return { by: null, name, of: (node) => shown(node, node.recorded) };
+    }
+    if (!this.analysing || !analyst) return null;
+    const of = (node) => shown(node, node.analysis?.by === analyst ? node.analysis : null);
+    return { by: analyst, name: `Analysis by ${analyst}`, of };
   }
 
+  /** For the first seat of a duel. */
   valueAt(node) {
     const { source } = this;
-    return source && (node.result?.value ?? this.shown(source.of(node)?.value, node.mover));
+    return source && (node.result?.value ?? source.of(node));
   }
 
   // What the user does
 
   open(query, games) {
-    this.#dropReview();
     return this.#run("opening", async (signal) => {
-      Object.assign(this, await readAddress(query, games, signal));
+      const { reviewed, ...fields } = await readAddress(query, games, signal);
+      this.#dropReviews();
+      Object.assign(this, fields);
+      for (const end of reviewed) this.#reviewLine(end);
       await this.#settle(signal);
     });
   }
@@ -135,7 +150,7 @@ export class Session {
   #leave() {
     this.onLeave();
     this.#sit();
-    this.#dropReview();
+    this.#dropReviews();
     this.node = this.root = new Node();
     this.record = null;
     this.dice = newDice();
@@ -159,7 +174,8 @@ export class Session {
     return this.#attempt(async (signal) => {
       const readFrom = (moves) => post("read", { ...this.#about(moves), text }, signal);
       let read = await readFrom(isWholeGame ? "" : from.moves());
-      let isNewGame = isWholeGame || read.is_new_game;
+      const isPasted = !from.parent && from.children.length > 0 && read.moves.length > 1;
+      let isNewGame = isWholeGame || read.is_new_game || isPasted;
       if (!isNewGame && this.viewer !== null && read.moves.length > 1) {
         // Nobody moves for the bot, so this is a slip or else another game.
         if (read.moves.length < SHORTEST_GAME) throw new Error("Type one move at a time.");
@@ -185,41 +201,76 @@ export class Session {
   /** Against a bot, the newest line is the game, and a reply that is known stands. */
   #advance(node) {
     this.node = node;
-    if (this.viewer === null) return;
-    node.promote();
+    if (this.viewer !== null) node.promote();
     while (this.node.children.length && !this.isMine(this.node.mover)) this.node = this.node.children[0];
+  }
+
+  /** A move of a recorded or a reviewed game, which Undo only steps back over. */
+  #isKept(move) {
+    const reviews = [...this.#reviews.values()];
+    const ends = [...reviews.flatMap((review) => [...review.ends]), this.record?.end];
+    return ends.some((end) => end?.path().includes(move));
   }
 
   /** The user's last move in the line, wherever in that line the cursor stands. */
   get undoable() {
-    const line = this.node.end().path();
-    const move = line.findLast((node) => node.parent && this.isMine(node.seat));
-    return this.record?.end.path().includes(move) ? undefined : move;
+    const lastOwn = (end) => end.path().findLast((node) => node.parent && this.isMine(node.seat));
+    const move = lastOwn(this.node.end());
+    return this.#isKept(move) ? lastOwn(this.node) : move;
   }
 
   undo() {
     const move = this.undoable;
     if (!move) return undefined;
-    move.remove();
-    if (this.review?.nodes.includes(move)) this.#dropReview();
+    if (!this.#isKept(move)) {
+      this.onLeave();
+      move.remove();
+    }
     return this.go(move.parent);
   }
 
-  async startReview() {
-    this.#dropReview();
-    const review = (this.review = new Review(this.game, this.node.end(), this.analyst));
+  get isInSideLine() {
+    return this.node.end() !== this.root.end();
+  }
+
+  makeMainLine() {
+    this.node.promote();
+    return this.go(this.node);
+  }
+
+  /** Play moves out on the board, from the position of a node. Whatever the user does next ends that. */
+  showLine(from, moves) {
+    return this.#run("showing", async (signal) => {
+      for (let count = 1; count <= moves.length; count++) {
+        if (count > 1) await new Promise((resume) => setTimeout(resume, DEMO_STEP_MS));
+        const played = moves.slice(0, count);
+        const view = await post("position", this.#about([from.moves(), ...played].join(" ")), signal);
+        this.demo = { played, view };
+        this.onChange();
+      }
+    });
+  }
+
+  startReview() {
+    this.#reviewLine(this.node.end());
     this.go(this.node);
+  }
+
+  async #reviewLine(end) {
+    const review = this.review ?? new Review(this.game, this.analyst);
+    this.#reviews.set(review.by, review);
     let error = "";
-    await review.run(() => this.onChange()).catch((failure) => (error = failure.message));
-    if (this.review !== review) return;
-    if (error) Object.assign(this, { review: null, error });
-    if (error || this.doing) this.onChange();
+    await review.run(end, () => this.onChange()).catch((failure) => (error = failure.message));
+    if (this.#reviews.get(review.by) !== review) return;
+    if (error) this.error = error;
+    if (!review.ends.size) this.#reviews.delete(review.by);
+    if (error || this.doing || this.demo) this.onChange();
     else this.go(this.node); // the live analysis has waited for the review
   }
 
-  #dropReview() {
-    this.review?.stop();
-    this.review = null;
+  #dropReviews() {
+    for (const review of this.#reviews.values()) review.stop();
+    this.#reviews.clear();
   }
 
   // What follows from it
@@ -229,6 +280,7 @@ export class Session {
     this.#work.abort();
     const { signal } = (this.#work = new AbortController());
     this.error = "";
+    this.demo = null;
     this.#begin(doing);
     try {
       await work(signal);
@@ -308,9 +360,11 @@ export class Session {
     const [by, played] = [this.analyst, node.children[0]?.token];
     for (const time of [Math.min(GLANCE_MS, this.time), this.time]) {
       const known = node.analysis?.by === by && node.analysis.asked === played && node.analysis;
-      if (known && (known.time >= time || known.proven || !known.simulations)) continue;
-      const asked = { game: this.game.name, moves: node.moves(), player: by, time, played };
-      node.analysis = { ...(await post("analysis", asked, signal)), by, time, asked: played };
+      const foresee = time === this.time;
+      const isFinal = known?.foresee && (known.proven || !known.simulations);
+      if (known && (isFinal || (known.time >= time && (known.foresee || !foresee)))) continue;
+      const asked = { game: this.game.name, moves: node.moves(), player: by, time, played, foresee };
+      node.analysis = { ...(await post("analysis", asked, signal)), by, time, foresee, asked: played };
       this.onChange();
     }
   }

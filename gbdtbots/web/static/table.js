@@ -95,6 +95,7 @@ function statusOf(session) {
   const { doing, game, node } = session;
   if (doing === "preparing") return `Preparing ${game.name}`;
   if (doing === "opening") return "Loading";
+  if (session.demo) return `If ${session.demo.played.join(" ")}`;
   if (!node.view) return doing ? "Loading" : "";
   const { mover, result } = node;
   if (result) return `${result.winners.includes(session.viewer) ? "You won! " : ""}${result.text}`;
@@ -109,6 +110,7 @@ export function showStatus(session) {
   if ($("status").textContent !== text) $("status").textContent = text;
   $("status").classList.toggle("busy", Boolean(session.doing) && session.doing !== "analysing");
   $("status").classList.toggle("final", Boolean(session.node.result));
+  $("resume").hidden = !session.demo;
   showEnding(session);
   if ($("error").textContent !== session.error) $("error").textContent = session.error;
   $("error").hidden = !session.error;
