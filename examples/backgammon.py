@@ -6,13 +6,37 @@ from its own home. A roll is `6-1`. In the first, each side rolls one die, and t
 
 import math
 
-from gbdtbots.game import CHANCE, Board, Rules, Shape, Target
+from gbdtbots.game import CHANCE, Board, Field, Rules, Shape, Target
 
 OFF, HOME, BAR = 0, 6, 25
 PASS = (0, 0)
 NOBODY = -1
 START = {24: 2, 13: 5, 8: 3, 6: 5}
 WIDTH, HEIGHT, EDGE, SPIKE, CHECKER, STACK = 14.2, 11.4, 0.5, 4.6, 0.9, 5  # of the drawing
+MEANINGS = {
+    "outlook": "The mover's lead in the race, in tactics and in position together.",
+    "race": "The mover's lead in the race.",
+    "tactics": "Pips that the mover can win by hitting, less those at risk.",
+    "position": "The mover's lead in points made and checkers trapped, in pips.",
+    "contact": "How far the two sides have yet to go to pass each other.",
+    "pips_in_hand": "Pips that are left to play in this turn.",
+    "hit_in_hand": "Pips that the mover's best hit with these dice would win.",
+}
+OF_EACH_SIDE = {
+    "pips": "Pips that {} has to go.",
+    "rearmost": "The point of the last checker of {}.",
+    "home_points": "Points that {} has made at home.",
+    "prime": "The longest run of points that {} has made.",
+    "blots": "Lone checkers of {}.",
+    "trapped": "How badly the last checkers of {} are shut in.",
+    "anchor": "How far forward the best anchor of {} stands.",
+    "structure": "How good the points are that {} has made.",
+    "pips_outside": "Pips that {} needs to bring all checkers home.",
+    "shots": "Rolls of 36 with which {} can hit.",
+    "threat": "Pips that a roll of {} wins by hitting, on average.",
+}
+for side, who in ("own", "the mover"), ("other", "the opponent"):
+    MEANINGS |= {f"{side}_{name}": text.format(who) for name, text in OF_EACH_SIDE.items()}
 
 
 class Backgammon(Rules):
@@ -24,6 +48,7 @@ class Backgammon(Rules):
     """
 
     max_plies = 5000
+    fields = {name: Field(means=text) for name, text in MEANINGS.items()}
 
     def start(self):
         self.checkers = [[START.get(point, 0) for point in range(BAR + 1)] for seat in range(2)]

@@ -84,7 +84,11 @@ def _reasons(stacks: list[list[int]], mover: int) -> dict[str, tuple[Shape, ...]
     holes = [tuple(_disc(column, row, None) for row in range(ROWS)) for column in range(COLUMNS)]
     return {
         **{f"stack_{x + 1}": column for x, column in enumerate(holes)},
-        **{f"cell_{x + 1}_{y + 1}": (hole,) for x, column in enumerate(holes) for y, hole in enumerate(column)},
+        **{
+            f"cell_{x + 1}_{y + 1}": (hole,)
+            for x, column in enumerate(holes)
+            for y, hole in enumerate(column)
+        },
         **{f"own_{name}": shapes for name, shapes in own.items()},
         **{f"opponent_{name}": shapes for name, shapes in opponent.items()},
         **{f"lead_in_{name}": own[name] + opponent[name] for name in ("good_threat_columns", "good_pairs")},

@@ -17,12 +17,13 @@ from gbdtbots.game import Codes, Game, MoveLists, States
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE
 from gbdtbots.models.fitted import columns_of
 from gbdtbots.models.inputs import Inputs
-from gbdtbots.models.places import Pattern, Place, places_of, shared_out, strongest_patterns
+from gbdtbots.models.places import CONTEXT, Pattern, Place, places_of, shared_out, strongest_patterns
 from gbdtbots.models.reasons import Column, Reasons, Teller
 from gbdtbots.models.units import value_text
 from gbdtbots.store.generations import GenerationFolder, StoredModel
 
 LANDING = ("lands_in_row", "lands_in_column", "rows_from_edge", "columns_from_edge")
+_OUTCOME = re.compile(r"after_|change_|result$|moves_again$")
 
 
 @dataclass(frozen=True)
@@ -97,12 +98,13 @@ class Explainer:
         cells = _cells(inputs, state, move)
         teller = Teller(inputs.game, state, names, cells)
         shares = shared_out(inputs, codes, _contributions(found), teller.cell_columns())
+        silent = CONTEXT if move is None else CONTEXT | _alike_for_all_moves(inputs, state)
         columns = (
             Column(feature.name, feature.description, value_text(feature, code), shares[feature.name])
             for feature, code in zip(columns_of(inputs.game, inputs.info.model), codes.tolist(), strict=False)
             if feature.name in shares
         )
-        return teller.tell(found.output, found.base, columns)
+        return teller.tell(found.output, found.base, columns, silent)
 
     def _explanation(self, state: States, move: int | None) -> Explanation:
         inputs, codes, found = self._scored(state, move)
@@ -150,8 +152,18 @@ def _contributions(explanation: Explanation) -> dict[str, float]:
     return {part.feature: part.contribution for part in explanation.parts}
 
 
+def _alike_for_all_moves(inputs: Inputs, state: States) -> set[str]:
+    """What every legal move would lead to is no reason for one of them."""
+    codes = inputs.read(state, inputs.game.legal_moves(state))
+    return {
+        column.name
+        for column, row in zip(inputs.game.move_columns, codes, strict=False)
+        if _OUTCOME.match(column.name) and row.min() == row.max()
+    }
+
+
 def _cells(inputs: Inputs, state: States, move: int | None) -> dict[str, int]:
-    """Where each column was read. A move's own cell also stands for its place, and for the edges around it."""
+    """Where each column was read. A move's own cell also stands for its row, and the edges around it."""
     cells = cells_of_columns(inputs.game, state, move)
     if "spot" not in cells:
         return cells

@@ -71,7 +71,9 @@ def places_of(shares: Mapping[str, float], grid: Grid, cells: Mapping[str, int])
 
 def strongest_patterns(inputs: Inputs, codes: Codes, grid: Grid, cells: Mapping[str, int]) -> list[Pattern]:
     info, patterns = inputs.info, []
-    for family, read, weight in inputs.tables.parts(codes[inputs.table_columns].tolist()) if inputs.tables else ():
+    for family, read, weight in (
+        inputs.tables.parts(codes[inputs.table_columns].tolist()) if inputs.tables else ()
+    ):
         names = (info.table_features[digit].name for digit in read)
         if held := sorted({cells[name] for name in names if name in cells}):
             patterns.append(Pattern(info.features[family].name, list(map(grid.name, held)), weight))

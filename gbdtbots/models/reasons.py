@@ -2,20 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from gbdtbots.features.adapted import AdaptedGame
+from gbdtbots.features.adapted import AdaptedGame, board_of
 from gbdtbots.features.fields import seat_name
 from gbdtbots.features.grids.drawing import box
 from gbdtbots.features.naming import key_of, own_name, title_of
 from gbdtbots.game import EMPTY, Game, Shape, States
 from gbdtbots.game.board import CELL_KINDS
 from gbdtbots.game.description import CELL, REGION, SEAT, FieldReading
-from gbdtbots.models.places import CONTEXT
 from gbdtbots.models.wording import capitalized, from_name, in_words, with_sides
 
+SMALLEST = 0.005
 _MOMENT = re.compile(r"^(before|after|change)_")
 _MOVES_NUMBER = re.compile(r"move\d*")
 
@@ -54,6 +54,7 @@ class Reasons:
     """What each cell carries, the largest first."""
 
     def leading(self, count: int) -> "Reasons":
+        count = min(count, sum(abs(reason.contribution) >= SMALLEST for reason in self.reasons))
         rest = self.rest + sum(reason.contribution for reason in self.reasons[count:])
         return replace(self, reasons=self.reasons[:count], rest=rest)
 
@@ -74,18 +75,19 @@ class Teller:
         self._mover = int(game.movers(state)[0])
         self._picture = game.draw(state)
         self._adapted = game if isinstance(game, AdaptedGame) else None
-        self._board = self._adapted and self._adapted.board
+        self._board = board_of(game)
 
     def cell_columns(self) -> set[str]:
         """Those that hold what stands on one cell, or on a few."""
         drawn = self._picture.reasons if self._picture else {}
         return {*self._cells, *(name for name, shapes in drawn.items() if _are_cells(shapes))}
 
-    def tell(self, output: float, base: float, columns: Iterable[Column]) -> Reasons:
+    def tell(self, output: float, base: float, columns: Iterable[Column], silent: Collection[str]) -> Reasons:
+        """The `silent` columns go into the rest."""
         merged: dict[str, Reason] = {}
         tints, rest = defaultdict[Shape, float](float), 0.0
         for column in columns:
-            if column.name in CONTEXT:
+            if column.name in silent:
                 rest += column.contribution
                 continue
             reason = self._reason(column)
@@ -102,7 +104,7 @@ class Teller:
         name = column.name
         if name in self._cells:
             return self._of_cell(self._cells[name])
-        if self._board and (found := re.match(r"region_(\d+)_", name)) and self._board.grid.regions:
+        if self._board and (found := re.match(r"region_(?:pieces_lead_)?(\d+)", name)) and self._board.grid.regions:
             return self._of_seen(REGION, int(found[1]))
         if self._adapted and _MOVES_NUMBER.fullmatch(name):
             return Reason("move", "How good such a move usually is")
@@ -130,7 +132,8 @@ class Teller:
         return tuple(
             replace(drawn[cell], seat=None)
             for cell in cells
-            if cell < len(drawn) and (drawn[cell].x, drawn[cell].y) == box(grid, cell, 1, drawn[cell].height)[:2]
+            if cell < len(drawn)
+            and (drawn[cell].x, drawn[cell].y) == box(grid, cell, 1, drawn[cell].height)[:2]
         )
 
     def _of_cell(self, cell: int) -> Reason:
@@ -203,7 +206,9 @@ class Teller:
         return None
 
     def _with_names(self, text: str) -> str:
-        """`colour 0` by its name, or else counted from 1 as the page does."""
+        """A field's text as one phrase, with `colour 0` by its name, or else counted from 1 as on the page."""
+        text = re.sub(r": (the mover|the opponent|the next seat)(?=[,.])", r" of \1", text)
+        text = re.sub(r"\. ([A-Z])(?=[a-z])", lambda found: f", {found[1].lower()}", text)
         game = self._adapted
         assert game is not None
         words = {word for field in game.description.fields for word in (*field.per, field.holds)}

@@ -5,12 +5,9 @@ from statistics import median_low
 
 import numpy as np
 from markupsafe import Markup
-from scipy.stats import binomtest
 
-from gbdtbots.game.results import DRAW
 from gbdtbots.report.batches import OPENING_LENGTHS, BatchSample
-from gbdtbots.report.board_svg import seat_colour
-from gbdtbots.report.canvas import BLUE, GREY, canvas, count_along, legend_above, percent_up
+from gbdtbots.report.canvas import BLUE, canvas, count_along, legend_above
 
 MOST_COMPARED = 100
 
@@ -39,27 +36,6 @@ def length_figure(samples: Sequence[BatchSample]) -> Markup:
         axes.plot(batches, middle, marker="o", label="median")
         axes.vlines(batches, low, high, color=BLUE, alpha=0.2, linewidth=8, label="80% of the games")
         axes.set(ylabel="moves", ylim=(0, max(high.max(), 1) * 1.08))
-        count_along(axes, "batch")
-        legend_above(axes)
-    return drawing.svg
-
-
-def result_figure(samples: Sequence[BatchSample], seats: int) -> Markup | None:
-    """None where no batch has a game from the real start."""
-    decided = [sample for sample in samples if sample.winners]
-    if not decided or seats == 1:
-        return None
-    batches = [sample.batch for sample in decided]
-    with canvas("Results by batch") as drawing:
-        axes = drawing.axes
-        for seat in [*range(seats), DRAW]:
-            colour = GREY if seat == DRAW else seat_colour(seat)
-            tallies = [(sample.winners[seat], sample.winners.total()) for sample in decided]
-            intervals = [binomtest(*tally).proportion_ci(method="wilson") for tally in tallies]
-            axes.vlines(batches, *zip(*intervals, strict=True), color=colour, alpha=0.2, linewidth=5)
-            label = "draw" if seat == DRAW else f"player {seat + 1}"
-            axes.plot(batches, [won / games for won, games in tallies], marker="o", color=colour, label=label)
-        percent_up(axes, "share of games won")
         count_along(axes, "batch")
         legend_above(axes)
     return drawing.svg

@@ -10,7 +10,6 @@ import numpy as np
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.game import Game
-from gbdtbots.game.results import winner_of
 from gbdtbots.store.replays import Replay, read_replays, replay_files
 from gbdtbots.store.run import Run
 
@@ -29,8 +28,6 @@ class BatchSample:
     batch: int
     lengths: list[int]
     """In moves, those of chance left out."""
-    winners: Counter[int]
-    """Games from the real start that have a result, by the seat that did best; None is a draw."""
     openings: list[tuple[str, ...]]
     unforced: bool
     """Whether `openings` leaves out the games that began with random or prescribed moves."""
@@ -40,7 +37,6 @@ class Opening(NamedTuple):
     moves: tuple[str, ...]
     games: int
     share: float
-    first_seat_wins: float | None
 
 
 class Games(NamedTuple):
@@ -78,7 +74,8 @@ def _extremes(run: Run, batch: int) -> list[Replay]:
 
 
 def length(replay: Replay) -> int:
-    return len(replay.moves)
+    """The one count of a game's moves: those of chance are left out."""
+    return sum(seat >= 0 for seat in replay.seats)
 
 
 def _read_batch(run: Run, batch: int, notes: list[str]) -> list[Replay]:
@@ -106,8 +103,7 @@ def _sample(batch: int, replays: list[Replay]) -> BatchSample:
     opened = _free_to_open(replays)
     return BatchSample(
         batch,
-        [len(chosen_moves(replay)) for replay in replays],
-        Counter(winner_of(replay.returns) for replay in replays if replay.returns and not replay.opening),
+        list(map(length, replays)),
         [chosen_moves(replay)[: max(OPENING_LENGTHS)] for replay in opened],
         unforced=not any(replay.opening for replay in opened),
     )
@@ -125,13 +121,7 @@ def chosen_moves(replay: Replay) -> tuple[str, ...]:
 
 def common_openings(replays: list[Replay]) -> list[Opening]:
     opened = _free_to_open(replays)
-    groups: dict[tuple[str, ...], list[Replay]] = {}
-    for replay in opened:
-        groups.setdefault(chosen_moves(replay)[:LISTED_LENGTH], []).append(replay)
-    openings = []
-    for moves, games in sorted(groups.items(), key=lambda group: -len(group[1]))[:OPENINGS_LISTED]:
-        wins = [winner_of(game.returns) == 0 for game in games if game.returns]
-        openings.append(
-            Opening(moves, len(games), len(games) / len(opened), sum(wins) / len(wins) if wins else None)
-        )
-    return openings
+    counts = Counter(chosen_moves(replay)[:LISTED_LENGTH] for replay in opened)
+    return [
+        Opening(moves, games, games / len(opened)) for moves, games in counts.most_common(OPENINGS_LISTED)
+    ]

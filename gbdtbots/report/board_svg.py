@@ -24,8 +24,13 @@ def seat_colour(seat: int) -> str:
     return SEAT_COLOURS[seat % len(SEAT_COLOURS)]
 
 
-def board_svg(board: Board, title: str = "Board", marks: Iterable[Markup] = ()) -> Markup:
-    """The shapes stand in one group of class `shapes`, one element each, and the marks over them."""
+def board_svg(
+    board: Board, title: str = "Board", tints: Iterable[Markup] = (), marks: Iterable[Markup] = ()
+) -> Markup:
+    """The shapes stand in one group of class `shapes`. The tints lie on the cells, and the marks over all."""
+    tints = list(tints)
+    cells = [shape for shape in board.shapes if tints and shape.kind in CELL_KINDS]
+    others = [shape for shape in board.shapes if not (tints and shape.kind in CELL_KINDS)]
     return Markup(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="{0:g} {0:g} {1:g} {2:g}" role="img" '
         'aria-label="{3}" font-family="sans-serif" text-anchor="middle">'
@@ -37,7 +42,7 @@ def board_svg(board: Board, title: str = "Board", marks: Iterable[Markup] = ()) 
         board.height + 2 * PADDING,
         title,
         BACKGROUND,
-        Markup().join(map(shape_svg, board.shapes)),
+        Markup().join([*map(shape_svg, cells), *tints, *map(shape_svg, others)]),
         Markup().join(marks),
     )
 
@@ -46,13 +51,19 @@ def shape_svg(shape: Shape) -> Markup:
     return Markup('<g class="{}">{}{}</g>').format(shape.kind, _outline(shape), _text(shape))
 
 
-def mark_svg(shape: Shape, strength: float = 1) -> Markup:
+def tint_svg(cell: Shape, colour: str, strength: float) -> Markup:
+    return Markup(
+        '<g class="tint" opacity="{0:.2f}"><{1} fill="{2}" fill-opacity="0.55" stroke="{2}" '
+        'stroke-width="{3}"/></g>'
+    ).format(0.2 + 0.8 * strength, _element(cell), colour, 0.14 if cell.kind == "hole" else 0)
+
+
+def mark_svg(shape: Shape) -> Markup:
     """A shape that points something out, and lets the board show through."""
     colour = WALL if shape.seat is None else seat_colour(shape.seat)
     return Markup(
-        '<g class="mark" opacity="{0:.2f}"><{1} fill="{2}" fill-opacity="{3}" stroke="{2}" '
-        'stroke-width="0.05"/>{4}</g>'
-    ).format(strength, _element(shape), colour, TINT, _text(replace(shape, kind="label")))
+        '<g class="mark"><{0} fill="{1}" fill-opacity="{2}" stroke="{1}" stroke-width="0.05"/>{3}</g>'
+    ).format(_element(shape), colour, TINT, _text(replace(shape, kind="label")))
 
 
 def _element(shape: Shape) -> Markup:

@@ -1,85 +1,100 @@
-"""One recorded position, with the value model's reasons drawn on its board."""
+"""One recorded position: what its best move does, and the models' reasons, drawn on its board."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from gbdtbots.game import Board, Game, Shape
+from gbdtbots.game import Board
 from gbdtbots.models.explain import Explainer
-from gbdtbots.models.places import Place
+from gbdtbots.models.reasons import Reason, Reasons
+from gbdtbots.notation.lines import read_move
+from gbdtbots.pipeline.generation import generation_of
 from gbdtbots.pipeline.samples.positions import walk
-from gbdtbots.report.board_svg import board_svg, mark_svg
-from gbdtbots.report.wording import in_words
-from gbdtbots.store.generations import GenerationFolder
+from gbdtbots.play.players.agent import Limit
+from gbdtbots.play.players.analysis import analyze
+from gbdtbots.play.players.consequences import Consequence, consequences
+from gbdtbots.report.board_svg import board_svg, mark_svg, seat_colour, tint_svg
+from gbdtbots.settings.pace import pace_of
 from gbdtbots.store.replays import Replay
+from gbdtbots.store.run import Run
 
-PARTS_SHOWN, PATTERNS_SHOWN, PLACES_SHOWN = 4, 2, 12
+REASONS_SHOWN, TINTS_SHOWN = 4, 12
 HOW_FAR = 0.6
 """Into the game. By then a position has something to say, and is seldom decided."""
+FOR, AGAINST = "#2e8b6a", "#c2415d"
+
+Side = tuple[str, str]
+"""What a contribution does, and its colour."""
 
 
-class Reason(NamedTuple):
-    text: str
-    contribution: float
-    gainer: int | None
-    """The seat that it speaks for. Outside a duel, what is bad for the mover is nobody's gain."""
+class Breakdown(NamedTuple):
+    title: str
+    board: Markup | None
+    key: list[Side]
+    reasons: list[tuple[Reason, Side]]
 
 
 class Explained(NamedTuple):
-    ply: int
+    moves: int
+    """That the players have made."""
     mover: int
-    boards: list[tuple[Markup, str]]
-    """Each with a sentence on what is marked."""
-    reasons: list[Reason]
+    best_move: str
+    text_board: str
+    """Empty where there is a drawing."""
+    consequences: list[Consequence]
+    breakdowns: list[Breakdown]
 
 
-def explained_position(game: Game, folder: GenerationFolder, replay: Replay) -> Explained | None:
-    """None where the game draws no board, or no reason has a place on it."""
-    plies = [ply for ply, seat in enumerate(replay.seats) if seat >= 0]
+def explained_position(run: Run, generation: int, replay: Replay) -> Explained | None:
+    """None for a game in which no seat has moved."""
+    game, plies = run.game, [ply for ply, seat in enumerate(replay.seats) if seat >= 0]
     if not plies:
         return None
-    ply = plies[int(HOW_FAR * len(plies))]
-    state, mover = walk(game, [replay]).states[ply : ply + 1], replay.seats[ply]
-    if (board := game.draw(state)) is None:
-        return None
-    found, names = Explainer(game, folder).value(state), [f"player {seat + 1}" for seat in range(game.seats)]
+    states, moves = walk(game, [replay]).states, int(HOW_FAR * len(plies))
+    choices = (at for at in range(moves, len(plies)) if len(game.legal_moves(states[[plies[at]]]).moves) > 1)
+    moves = next(choices, moves)
+    state, mover = states[[plies[moves]]], replay.seats[plies[moves]]
+    names, board = [f"player {seat + 1}" for seat in range(game.seats)], game.draw(state)
+    player = generation_of(run, generation).player(game, Limit(pace_of(game).review_simulations))
+    found = next(analyze(game, player, [state]))
+    best, explainer = found.moves[0].move, Explainer(game, run.generation(generation))
 
-    def gainer(contribution: float) -> int | None:
-        return mover if contribution > 0 else 1 - mover if game.is_duel else None
+    def of_move(contribution: float) -> Side:
+        return (f"Speaks for {best}", FOR) if contribution > 0 else (f"Speaks against {best}", AGAINST)
 
-    def cell(place: Place, contribution: float, strength: float) -> Markup:
-        return mark_svg(replace(_cell_at(board, place), seat=gainer(contribution), text=""), strength)
+    def of_position(contribution: float) -> Side:
+        if contribution < 0 and not game.is_duel:
+            return f"Hurts {names[mover]}", AGAINST
+        seat = mover if contribution > 0 else 1 - mover
+        return f"Helps {names[seat]}", seat_colour(seat)
 
-    worded = (in_words(part, names, mover) for part in found.parts)
-    texts = {part.feature: f"{part.description}: {part.value}" for part in worded}
-    marked: list[tuple[list[Markup], str]] = []
-    if part := next((part for part in found.parts if board.reasons.get(part.feature)), None):
-        marked.append((list(map(mark_svg, board.reasons[part.feature])), texts[part.feature]))
-    if places := [place for place in found.places[:PLACES_SHOWN] if place.contribution]:
-        largest = abs(places[0].contribution)
-        marks = [cell(place, place.contribution, abs(place.contribution) / largest) for place in places]
-        marked.append((marks, "The cells that count most, each in the colour of the player that it helps"))
-    by_name = {place.name: place for place in found.places}
-    for pattern in found.patterns[:PATTERNS_SHOWN]:
-        marks = [cell(by_name[name], pattern.contribution, 1) for name in pattern.cells]
-        marked.append((marks, f"A pattern that adds {pattern.contribution:+.2f} for {names[mover]}"))
-    if not marked:
-        return None
-    reasons = [
-        Reason(texts[part.feature], part.contribution, gainer(part.contribution))
-        for part in found.parts[:PARTS_SHOWN]
-    ]
-    return Explained(ply, mover, [(board_svg(board, text, marks), text) for marks, text in marked], reasons)
-
-
-def _cell_at(board: Board, place: Place) -> Shape:
-    x, y = place.x + place.width / 2, place.y + place.height / 2
-    cells = (
-        shape
-        for shape in board.shapes
-        if shape.kind in ("square", "hexagon", "hole")
-        and 0 < x - shape.x < shape.width
-        and 0 < y - shape.y < shape.height
+    for_move = explainer.reasons(state, names, read_move(game, state, best))
+    return Explained(
+        moves,
+        mover,
+        best,
+        "" if board else game.text_board(state),
+        consequences(game, player, state, found, names),
+        [
+            _breakdown("What counts for the move", for_move, board, of_move),
+            _breakdown("Who stands better, and why", explainer.reasons(state, names), board, of_position),
+        ],
     )
-    return next(cells, Shape("square", place.x, place.y, place.width, place.height))
+
+
+def _breakdown(title: str, found: Reasons, board: Board | None, side: Callable[[float], Side]) -> Breakdown:
+    rows = [(reason, side(reason.contribution)) for reason in found.reasons[:REASONS_SHOWN]]
+    if board is None:
+        return Breakdown(title, None, [], rows)
+    tints = [tint for tint in found.tints[:TINTS_SHOWN] if tint.contribution]
+    under = [
+        tint_svg(replace(cell, text=""), side(amount)[1], abs(amount / tints[0].contribution))
+        for cell, amount in tints
+    ]
+    key, over = list(dict.fromkeys(side(tint.contribution) for tint in tints)), []
+    if drawn := next((reason for reason in found.reasons if reason.shapes), None):
+        over = list(map(mark_svg, drawn.shapes))
+        key.append((f"Drawn: {drawn.text}", ""))
+    return Breakdown(title, board_svg(board, title, under, over), key, rows)

@@ -10,18 +10,18 @@ import jinja2
 
 from gbdtbots.game.played import UnplayableError
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
-from gbdtbots.models.dumps import read_trees, unused_features
-from gbdtbots.models.inputs import StaleModelError
+from gbdtbots.models.dumps import importances, read_trees, unused_features
+from gbdtbots.models.inputs import StaleModelError, stale_features
 from gbdtbots.pipeline.history.rows import Row, history_rows
 from gbdtbots.pipeline.history.verdict import verdict_of
 from gbdtbots.report import batch_figures, history_figures, model_figures
 from gbdtbots.report.batches import Games, common_openings, evenly, read_games
 from gbdtbots.report.board_svg import seat_colour
 from gbdtbots.report.explained import explained_position
+from gbdtbots.report.meanings import descriptions, push_of
 from gbdtbots.report.probes import Probe, calibration, effects, probe_of
 from gbdtbots.report.sample_games import sample_games
 from gbdtbots.report.tree_figure import tree_figure
-from gbdtbots.report.wording import descriptions, push_of
 from gbdtbots.store.manifests import DamagedFileError
 from gbdtbots.store.run import UNTRAINED, Run
 from gbdtbots.store.shards import MODEL_KINDS, ModelKind
@@ -57,14 +57,19 @@ def render_report(run: Run) -> Page:
     featured = (rows[-1] if champion["generation"] == UNTRAINED else champion)["generation"]
     context = _overview(run, rows) | _play(run, games)
     context |= {"champion": champion, "featured": featured, "samples": samples, "explained": None}
+    context["is_stale"] = featured != UNTRAINED and any(
+        stale_features(run.game, run.generation(featured).info(kind)) for kind in MODEL_KINDS
+    )
+    if context["is_stale"]:
+        refit = "train", context["env"], context["species"], str(featured), "--force"
+        advice = "The game has changed since this bot was fitted. Fit it again from the same games"
+        context["verdict"] = context["verdict"]._replace(advice=advice, words=refit)
     if featured != UNTRAINED:
         context["models"] = {kind: _model(run, rows, featured, kind, probe, notes) for kind in MODEL_KINDS}
         context["calibration"] = probe and _calibration(run, rows, featured, games.samples[-1].batch, probe)
         with suppress(StaleModelError, DamagedFileError):  # `_model` has noted it
             if samples:
-                context["explained"] = explained_position(
-                    run.game, run.generation(featured), samples[0].replay
-                )
+                context["explained"] = explained_position(run, featured, samples[0].replay)
     else:
         context |= {"models": {}, "calibration": None}
     notes = list(dict.fromkeys(notes))
@@ -81,6 +86,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters["shown"] = lambda number, form: "" if number is None else format(number, form)
     environment.globals["push_of"] = push_of
+    environment.filters["widest"] = lambda text: max(map(len, text.splitlines()), default=1)
     environment.filters["seat_colour"] = seat_colour
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
@@ -122,8 +128,6 @@ def _play(run: Run, games: Games) -> dict[str, Any]:
             "unforced": all(sample.unforced for sample in games.samples),
             "variety": batch_figures.variety_figure(games.samples),
             "length": batch_figures.length_figure(games.samples),
-            "from_start": games.samples[-1].winners,
-            "results": batch_figures.result_figure(games.samples, run.game.seats),
             "openings": common_openings(games.newest),
         }
     }
@@ -135,12 +139,11 @@ def _model(
     folder = run.generation(featured)
     info = folder.info(kind)
     compared = sorted({featured, *evenly([row["generation"] for row in rows[1:]], GENERATIONS_COMPARED)})
-    found, tree = [], None
-    number = info.first_own_tree
+    found, tree, root = [], None, None
+    number, sums = info.first_own_tree, [feature.name for feature in info.features[: info.table_sums]]
     try:
-        tree = tree_figure(
-            read_trees(folder, kind)[number], f"The first tree of the {kind} model", TREE_DEPTH
-        )
+        root = read_trees(folder, kind)[number]
+        tree = tree_figure(root, f"The first tree of the {kind} model", TREE_DEPTH)
     except DamagedFileError:
         notes.append(f"The {kind} model's dump cannot be read, so its tree is left out. `inspect` says why.")
     try:
@@ -170,6 +173,9 @@ def _model(
         ),
         "effects": list(zip(found, model_figures.effect_figures(found, kind), strict=True)),
         "tree": tree,
+        "root": root,
+        "depth": TREE_DEPTH,
+        "share_of_tables": sum(used.share for used in importances(info) if used.feature in sums),
         "tree_number": number,
     }
 

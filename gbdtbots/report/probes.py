@@ -9,6 +9,7 @@ from gbdtbots.game import Feature, Game, MoveLists, Moves, States
 from gbdtbots.models.dumps import importances
 from gbdtbots.models.explain import Attribution
 from gbdtbots.models.inputs import Inputs
+from gbdtbots.models.places import CONTEXT
 from gbdtbots.models.units import typical_value
 from gbdtbots.pipeline.samples.positions import walk
 from gbdtbots.play.players.random_moves import random_moves
@@ -91,10 +92,14 @@ def calibration(predicted: Numbers, probe: Probe) -> Calibration | None:
 
 
 def effects(game: Game, folder: GenerationFolder, kind: ModelKind, probe: Probe) -> list[Effect]:
-    """Of the features with the most gain. Raises StaleModelError if the game no longer has the model's."""
+    """Of the features with the most gain, other than the tables' sums, which only ever push upwards.
+
+    Raises StaleModelError if the game no longer has the model's.
+    """
     model = folder.read(kind)
     inputs = Inputs(game, model)
-    leading = importances(model.info)[:LEADING_FEATURES]
+    silent = CONTEXT | {feature.name for feature in model.info.features[: model.info.table_sums]}
+    leading = [used for used in importances(model.info) if used.feature not in silent][:LEADING_FEATURES]
     if not leading or not len(probe.states):
         return []
     leaves = sum(model.info.importance_splits.values()) + model.info.trees

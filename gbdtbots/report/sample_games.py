@@ -23,6 +23,8 @@ class SampleGame:
     title: str
     replay: Replay
     result: str
+    moves: int
+    moves_shown: int
     board: Markup | None
     """The last position. None for a game that has only a text board."""
     shapes: list[Markup]
@@ -35,7 +37,8 @@ class SampleGame:
 def sample_games(game: Game, games: Games) -> list[SampleGame]:
     """Raises UnplayableError if the rules have changed."""
     unforced = [replay for replay in games.newest if not replay.opening] or games.newest
-    picks = {"Typical length": sorted(unforced, key=length)[len(unforced) // 2]}
+    usual = np.median(games.samples[-1].lengths)
+    picks = {"Typical length": min(games.newest, key=lambda each: (abs(length(each) - usual), each.opening))}
     if game.is_duel and _comeback(turned := max(unforced, key=_comeback)) > 0:
         picks["Biggest comeback"] = turned
     picks |= dict(zip(("Shortest", "Longest"), games.extremes, strict=True))
@@ -77,6 +80,8 @@ def _lay_out(game: Game, title: str, replay: Replay) -> SampleGame:
         title,
         replay,
         _result(replay),
+        length(replay),
+        sum(seat >= 0 for seat in replay.seats[:MOST_MOVES]),
         board_svg(board, f"Board: {title}") if board else None,
         list(map(shape_svg, numbers)),
         frames,
@@ -88,9 +93,12 @@ def _note(replay: Replay, ply: int) -> str:
     move, seat, value, policy = replay.moves[ply], replay.seats[ply], replay.values[ply], replay.policies[ply]
     if seat < 0:
         return f"Chance gave {move}."
+    number = sum(each >= 0 for each in replay.seats[: ply + 1])
     if ply < replay.opening:
-        return f"{move} was chosen for player {seat + 1}, to vary the opening."
-    note = f"Player {seat + 1} played {move}" + ("." if value is None else f", at a value of {value:+z.2f}.")
+        return f"{number}. {move} was chosen for player {seat + 1}, to vary the opening."
+    note = f"{number}. Player {seat + 1} played {move}" + (
+        "." if value is None else f", at a value of {value:+z.2f}."
+    )
     if policy and set(policy) != {move} and (total := sum(policy.values())) > 0:
         leading = sorted(policy.items(), key=lambda entry: -entry[1])[:CANDIDATES_SHOWN]
         note += f" Candidates: {', '.join(f'{name} ({weight / total:.0%})' for name, weight in leading)}."

@@ -41,4 +41,6 @@ class PositionReasons:
 
     def _reasons(self, move: str | None) -> Reasons:
         line = self._line
-        return self._explainer.reasons(line.state, seat_names(line.game), None if move is None else line.read(move))
+        return self._explainer.reasons(
+            line.state, seat_names(line.game), None if move is None else line.read(move)
+        )

@@ -140,7 +140,9 @@ def internal_routes(catalog: Catalog, threads: int) -> APIRouter:
     async def analysis(query: AnalysisQuery, request: Request) -> Any:
         def work(stop: Event) -> Any:
             line = follow(query, query.player)
-            return thinking.study(line, query.player, data, query.go(stop, threads), query.played, query.foresee)
+            return thinking.study(
+                line, query.player, data, query.go(stop, threads), query.played, query.foresee
+            )
 
         return await turns.take(request, catalog.game(query.game), work)
 

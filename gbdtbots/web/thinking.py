@@ -51,7 +51,9 @@ def reply(line: Line, name: str | None, data: DataFolder, go: Go, dice: int = 0)
     return {"token": line.tokens[-1], "value": value}
 
 
-def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = None, foresee: bool = False) -> dict[str, Any]:
+def study(
+    line: Line, name: str, data: DataFolder, go: Go, played: str | None = None, foresee: bool = False
+) -> dict[str, Any]:
     """A bot's value, its best moves, the move that was `played`, and the features behind them all.
 
     With `foresee`, further searches find what the best move leads to.
@@ -88,7 +90,9 @@ def study(line: Line, name: str, data: DataFolder, go: Go, played: str | None = 
         "moves": [
             row(rank, move) for rank, move in ranked[:CANDIDATES] if rank == 1 or move.value is not None
         ],
-        "consequences": consequences(line.game, thinker.player, line.state, found, seat_names(line.game), go) if foresee else [],
+        "consequences": consequences(line.game, thinker.player, line.state, found, seat_names(line.game), go)
+        if foresee
+        else [],
         "best_target": target_of(board, best),
         "played": next((row(rank, move) for rank, move in ranked if move.move == played), None),
         "differences": reasons.differences(best, played) if reasons and played else [],

@@ -113,6 +113,7 @@ def test_explained_json_adds_up_and_leaves_the_search_alone(analyze, positions):
         json.loads, analyze(*positions(f"b2\n{OVER}"), "--explain", "--json").out.splitlines()
     )
     reasons = explained.pop("explanation")
+    assert explained.pop("consequences")[-1]["text"].startswith("The next best")
     assert explained == json.loads(analyze("--moves", "b2", "--json").out)
     assert list(reasons) == ["value", "move"] and over["explanation"] is None
     for reason in reasons.values():

@@ -10,6 +10,7 @@ from gbdtbots.models.explain import Explainer
 from gbdtbots.models.inputs import StaleModelError
 from gbdtbots.models.units import typical_value, value_text
 from gbdtbots.notation.lines import follow
+from gbdtbots.roster.names import find_generation
 from gbdtbots.store.data_folder import DataFolder
 
 
@@ -84,3 +85,17 @@ def test_a_finished_game_and_an_illegal_move_have_no_score(sticks_data):
 )
 def test_a_code_reads_in_the_games_units(feature, code, text, number):
     assert (value_text(feature, code), typical_value(feature, code)) == (text, number)
+
+
+def test_reasons_add_up_and_give_the_tables_total_to_the_cells():
+    game = load_game("connect_four")
+    explainer = Explainer(game, find_generation(game, "pretrained", DataFolder()).folder)
+    state = follow(game, list("4453"))[0]
+    assert any(part.feature.startswith("patterns") for part in explainer.value(state).parts)
+    found = explainer.reasons(state, ["Blue", "Orange"])
+    assert found.output == explainer.value(state).output
+    for shown in found, found.leading(3):
+        assert shown.base + sum(each.contribution for each in shown.reasons) + shown.rest == pytest.approx(found.output)
+    assert not [each for each in found.reasons if "pattern" in each.text or each.feature == "seat"]
+    on_cells = sum(each.contribution for each in found.reasons if each.cells)
+    assert len(found.tints) == 42 and sum(tint.contribution for tint in found.tints) == pytest.approx(on_cells)

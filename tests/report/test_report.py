@@ -11,17 +11,18 @@ from msgspec import structs
 from support.paths import EXAMPLES
 
 from gbdtbots.game import Board, Shape
-from gbdtbots.models.explain import Part
+from gbdtbots.loading.discovery import load_game
 from gbdtbots.pipeline.history.rows import COLUMNS
 from gbdtbots.report import batches, history_figures
 from gbdtbots.report.board_svg import board_svg
 from gbdtbots.report.canvas import canvas
+from gbdtbots.report.meanings import push_of
 from gbdtbots.report.probes import Probe, calibration, effects, probe_of
-from gbdtbots.report.wording import in_words, push_of
+from gbdtbots.store.data_folder import DataFolder
 from gbdtbots.store.replays import Replay, encode_replays, read_replays, replay_files
 
 COMMAND = re.compile(r"<code>(gbdtbots .*?)</code>")
-OF_GAMES = {"variety", "length", "results", "openings"}
+OF_GAMES = {"variety", "length", "openings"}
 OF_POSITIONS = {"calibration", "value-effects", "policy-effects"}
 OF_MODELS = {f"{kind}-{name}" for kind in ("value", "policy") for name in ("importance", "curve", "tree")}
 
@@ -121,7 +122,7 @@ def test_any_number_of_seats_gets_a_report(cli, report, tiny, changed_sticks, se
     env = changed_sticks("\n    def features(", rules)
     cli("train", env, "gbdt_q", 2, *tiny)
     html = report(env, "gbdt_q")
-    assert "Returns " in html and ("Player 3: " in html) == ("results" in figures(html)) == (seats == 3)
+    assert "Returns " in html and ("Player 3: " in html) == ("gbdtbots balance" in html) == (seats == 3)
 
 
 def test_no_output_path_takes_the_place_of_a_runs_file(cli, run, sticks, tmp_path):
@@ -229,7 +230,7 @@ def test_the_leading_effect_is_the_games_known_law(run):
 def test_random_openings_do_not_count_as_choices():
     games = [game_of(list("abcde"), [1, -1])] * 6 + [game_of(list("abcdf"), [0, 0])] * 3
     games += [game_of(list("ba"), None)] * 3 + [game_of(list("zzzz"), [1, -1], opening=1)] * 50
-    assert batches.common_openings(games) == [(tuple("abcd"), 9, 0.75, 2 / 3), (tuple("ba"), 3, 0.25, None)]
+    assert batches.common_openings(games) == [(tuple("abcd"), 9, 0.75), (tuple("ba"), 3, 0.25)]
 
 
 def store_batch(run, *files):
@@ -240,10 +241,24 @@ def store_batch(run, *files):
         (folder / f"{number}.jsonl.gz").write_bytes(encode_replays(named))
 
 
-def test_who_wins_counts_only_games_from_the_real_start(run):
-    from_start = [game_of(["one"], [1, -1])] * 2 + [game_of(["one"], [-1, 1])] * 16
-    store_batch(run, from_start + [game_of(["=two"], [1, -1], opening=1)] * 80)
-    assert batches.read_games(run, []).samples[-1].winners == {0: 2, 1: 16}
+def test_a_games_length_leaves_out_chance_and_the_typical_game_has_the_median(cli, report, tiny):
+    bluff = EXAMPLES / "bluff.py"
+    cli("train", bluff, "gbdt_q", 2, *tiny)
+    stored = replay_files(DataFolder().open_run(load_game(str(bluff)), "gbdt_q").batch_folder(1))
+    lengths = [len(replay.moves) - 2 for path in stored for replay in read_replays(path)]
+    page = report(bluff, "gbdt_q")
+    shown = {
+        title: int(re.search(rf"<h3>[^<]*{title}[^<]*<small>[^<]* (\d+) moves", page, re.IGNORECASE)[1])
+        for title in ("shortest", "typical", "longest")
+    }
+    assert (shown["shortest"], shown["longest"]) == (min(lengths), max(lengths))
+    assert shown["typical"] == pytest.approx(np.median(lengths), abs=0.5)
+
+
+def test_after_a_feature_has_changed_the_next_command_runs(cli, run, report, changed_sticks):
+    env = changed_sticks("self.heap % 4", "self.heap % 5")
+    cli(*shlex.split(unescape(COMMAND.search(report(env))[1]))[1:], "--workers=1")
+    assert "has since changed" not in report(env)
 
 
 def test_the_longest_game_is_the_longest_of_its_whole_batch(run, report, sticks, monkeypatch):
@@ -292,11 +307,10 @@ def test_the_page_says_what_the_leading_feature_means_and_which_way_it_pushes(re
     )
 
 
-def test_a_reason_names_the_seats_and_answers_a_question():
-    part = Part("blocks", "Whether the mover blocks the opponent (1 is yes).", "1", 0.5)
-    assert in_words(part, ["Blue", "Orange"], 1) == Part("blocks", "Whether Orange blocks Blue", "yes", 0.5)
-    unexplained = in_words(Part("free_cells", "", "-0.1541 to 10.125", 0.5), ["Blue"], 0)
-    assert (unexplained.description, unexplained.value) == ("Free cells", "-0.15 to 10.125")
+def test_an_effect_that_rises_unevenly_still_rises():
+    assert push_of(np.arange(8.0), np.array([-1, -0.6, -0.8, 0, -0.3, 0.5, 0.2, 1])).startswith(
+        "Higher is better"
+    )
 
 
 def test_text_in_a_drawing_stays_text():

@@ -53,22 +53,24 @@ def visit(browser, reports):
     page.close()
 
 
-@pytest.mark.parametrize("name", ["board", "empty"])
+@pytest.mark.parametrize("name", ["board", "text", "empty"])
 def test_a_report_opens_offline_and_fits_a_phone(visit, name):
     page = visit(name)
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    cut_off = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.innerText)"
+    assert page.locator("figure, .drawing, .scroll, pre").evaluate_all(cut_off) == []
 
 
 def test_the_charts_can_be_read_on_a_phone(visit):
     page = visit("board")
     page.set_viewport_size({"width": 360, "height": 700})
-    sizes = page.locator(".drawing svg text").evaluate_all(
+    sizes = page.locator(".drawing svg:visible text").evaluate_all(
         """all => all.map(text =>
             parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a)"""
     )
     assert len(sizes) > 100 and min(sizes) >= 10.5
-    cut_off = page.locator(".drawing svg text").evaluate_all(
+    cut_off = page.locator(".drawing svg:visible text").evaluate_all(
         """all => all.filter(text => {
             const [own, whole] = [text, text.ownerSVGElement].map(each => each.getBoundingClientRect());
             return own.right > whole.right + 2 || own.left < whole.left - 2;
@@ -82,7 +84,7 @@ def test_every_figure_has_a_sentence_and_ids_of_its_own(visit):
     captions = page.evaluate(
         "[...document.querySelectorAll('figure')].map(f => f.querySelector('figcaption').innerText)"
     )
-    assert len(captions) >= 20 and all(len(caption.split()) > 8 for caption in captions)
+    assert len(captions) >= 19 and all(len(caption.split()) > 8 for caption in captions)
     ids = page.evaluate("[...document.querySelectorAll('[id]')].map(node => node.id)")
     assert [name for name, count in Counter(ids).items() if count > 1] == []
     assert page.evaluate("[...document.querySelectorAll('nav a')].every(a => document.querySelector(a.hash))")

@@ -100,6 +100,8 @@ def test_undo_takes_back_one_move_wherever_the_cursor_stands(visit):
     page = visit(f"game=connect_four&moves=445362&{ALONE}")
     press(page, *["ArrowLeft"] * 4, "u")
     assert moves_of(page) == list("44536")
+    page.go_back()
+    expect(page.locator("#moves .text")).to_have_count(6)
     page = visit("game=connect_four&moves=445362&ply=1&opponent=random&analysis=off")
     press(page, "u")
     assert moves_of(page) == list("4453")
@@ -167,6 +169,10 @@ def test_a_newcomer_meets_the_easiest_level_and_can_choose_another(visit):
         click(settled(page), "4")
     assert asked.value.post_data_json["player"] == address_of(page)["opponent"] == "pretrained@3"
     assert len(moves_of(page)) == 2
+    for opponent in "pretrained@99", "random":
+        page = visit(f"game=connect_four&opponent={opponent}&analysis=off")
+        page.get_by_label("Opponent").select_option("pretrained")
+        expect(page.locator("#level :checked")).to_have_text("1 Beginner")
 
 
 def test_a_long_wait_says_what_is_being_compiled(visit, monkeypatch):
@@ -211,6 +217,7 @@ def test_a_recorded_game_shows_its_figures_and_its_names_stay_text(visit, markup
     page.get_by_role("button", name="Recorded games").click()
     page.locator(".replay", has_text=markup).click()
     expect(page.locator("#near-seats strong")).to_have_text(markup)
+    expect(page.locator("#recorder")).to_have_text(markup)
     expect(page.locator("#candidates .name")).to_have_text(["1", "4"])
     expect(page.locator("#board .badge")).to_have_text(["25%", "75%"])
     press(settled(page), "ArrowRight")

@@ -183,7 +183,7 @@ def test_a_pretrained_bot_is_the_default_opponent(ask, client, runs, monkeypatch
     monkeypatch.setattr("gbdtbots.roster.names.pretrained_folder", lambda game: folder)
     described = client.get("/internal/game", params={"game": "connect_four"}).json()
     assert described["players"][0] == described["analysts"][0] == "pretrained"
-    assert ask("analysis", player="pretrained", time=10)["why"]["parts"]
+    assert ask("analysis", player="pretrained", time=10)["why"]["reasons"]
 
 
 def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(client, monkeypatch):
@@ -225,7 +225,7 @@ def test_a_move_that_was_passed_over_is_set_against_the_best(ask):
     assert found["played"]["move"] == "e2" and found["played"]["rank"] > 1
     assert found["differences"]
     assert all(part["value"] != part["other"] for part in found["differences"])
-    described = " ".join(part["description"] for part in found["why"]["parts"])
+    described = " ".join(reason["text"] for reason in found["why"]["reasons"])
     assert "Blue" in described and "the mover" not in described.lower()
 
 
@@ -247,7 +247,7 @@ def test_the_winning_line_and_the_last_move_are_marked(ask, game, moves, starred
 def test_an_explanation_adds_up_to_what_the_search_was_told(ask):
     found = ask("analysis", player="gbdt-2", moves="4453", time=300)
     for why in [found["why"], *(move["why"] for move in found["moves"])]:
-        parts = sum(part["contribution"] for part in why["parts"])
+        parts = sum(part["contribution"] for part in why["reasons"])
         assert why["base"] + parts + why["rest"] == pytest.approx(why["output"])
     best, second = found["moves"][:2]
     odds = math.exp(best["why"]["output"] - second["why"]["output"])
@@ -269,7 +269,7 @@ def test_a_seat_is_sent_nothing_that_it_may_not_see(ask):
 def test_a_search_stops_once_its_page_has_gone(client, monkeypatch):
     stopped = threading.Event()
 
-    def study(line, name, data_dir, go, played):
+    def study(line, name, data_dir, go, *more):
         if go.stop.wait(PATIENCE):
             stopped.set()
 
@@ -294,7 +294,7 @@ def test_a_bot_keeps_its_tree_from_one_request_to_the_next(tmp_path):
 
 def test_threads_reach_the_search_but_not_a_review(cli, runs, monkeypatch):
     asked = []
-    monkeypatch.setattr(thinking, "study", lambda line, name, data_dir, go, played: asked.append(go.threads))
+    monkeypatch.setattr(thinking, "study", lambda line, name, data_dir, go, *more: asked.append(go.threads))
     transport = httpx.ASGITransport(create_app(Catalog(data=DataFolder(runs)), threads=3))
     for route in "analysis", "review":
         local = httpx.AsyncClient(transport=transport, base_url="http://localhost")

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from web.pages import ALONE, PHONE, click, enter, moves_of, press, settled
+from web.pages import ALONE, PHONE, address_of, click, enter, moves_of, press, settled
 
 THROWN_AWAY = "game=tictactoe&moves=a1+b1+a2+b2+c3+b3&time=20"
 
@@ -77,20 +77,72 @@ def test_a_played_move_outside_the_best_five_is_listed_and_compared(visit):
     played = page.locator("#candidates .played")
     assert int(re.search(r"a5vplayed, #(\d+)", played.locator(".label").text_content())[1]) > 5
     played.hover()
-    expect(page.locator("#why h2").last).to_have_text("Why a5v")
+    expect(page.locator("#why h2").first).to_have_text("Why a5v")
 
 
-def test_live_analysis_changes_neither_a_reviews_marks_nor_its_values(visit):
-    page = visit("game=connect_four&moves=1212173&time=20&analyst=gbdt-2")
+def test_each_analyst_keeps_its_own_review(visit):
+    page = visit("game=connect_four&moves=1212173&time=20&analyst=gbdt-2&analysis=off")
     press(page, "r")
     reviewed = values_of(page)
     assert any("??" in move for move in reviewed)
     page.get_by_label("The bot that analyses").select_option("pretrained")
-    page.get_by_label("Thinking time").select_option("100")
-    press(settled(page), "Escape", "ArrowUp", "ArrowRight", "ArrowRight")
+    assert values_of(settled(page)) == list("1212173")
+    expect(page.locator("#value")).to_have_text("\u2013")
+    page.get_by_label("The bot that analyses").select_option("gbdt-2")
+    press(settled(page), "Escape", "a", "ArrowUp")
     expect(page.locator("#effort")).to_have_text(re.compile(r"simulations$"))
     assert values_of(page) == reviewed
     expect(page.locator("#source")).to_have_text("Review by gbdt-2")
+
+
+def test_later_values_correct_earlier_ones(visit):
+    page = visit(f"game=connect_four&moves=444&{ALONE}")
+    # By ply: Blue's value, and the rank of the move that was played. The second look at move 1 is wrong.
+    opinions = {0: (0.5, 2), 1: (-0.72, 1), 2: (0.56, 2), 3: (-0.4, 1)}
+
+    def answer(route):
+        ply, found = len(route.request.post_data_json["moves"].split()), route.fetch().json()
+        value, rank = opinions[ply]
+        played = found["played"] and found["played"] | {"rank": rank}
+        given = {"value": value * (-1) ** ply, "seat_values": [value, -value], "played": played}
+        route.fulfill(json=found | given)
+
+    page.route("**/internal/review", answer)
+    press(page, "r")
+    assert values_of(page) == ["4+0.56", "4+0.56", "4??\u22120.40"]
+
+
+def test_a_review_outlives_undo_a_side_line_and_a_reload(visit):
+    page = visit(f"{THROWN_AWAY}&analysis=off")
+    press(page, "r")
+    reviewed = values_of(page)
+    press(page, "u", "u")
+    assert values_of(page) == reviewed
+    click(page, "a3")
+    press(page, "r")
+    assert values_of(page) == reviewed and address_of(page)["review"] == "0 1"
+    page.reload()
+    assert values_of(settled(page)) == reviewed
+    page.get_by_role("button", name="Make this the main line").click()
+    assert moves_of(settled(page)) == ["a1", "b1", "a2", "b2", "a3"]
+    expect(page.locator(".side-line .blunder")).to_have_text("c3??")
+
+
+def test_the_graph_has_gaps_and_a_game_pasted_at_the_start_is_a_new_one(visit):
+    page = visit("game=connect_four&record=gbdt:2:1&ply=0&analysis=off")
+    expect(page.locator("#graph polygon.seat-0")).to_have_count(2)  # values at 0 and 1, and at the end
+    enter(page, "1. 4 4 2. 5")
+    expect(page.locator("#moves .text")).to_have_text(list("445"))
+    expect(page.locator("#near-seats strong")).to_have_text("Blue")
+
+
+def test_what_a_move_prevents_plays_out_on_the_board_and_leaves_the_game_alone(visit):
+    page = visit("game=connect_four&moves=12121&seat=1&opponent=random&time=20")
+    page.get_by_role("button", name="It prevents Blue's 1, which would win.").click()
+    expect(settled(page).locator("#board .shapes text", has_text="★")).to_have_count(4)
+    page.get_by_role("button", name="Back to the game").click()
+    expect(page.locator("#board .shapes .piece")).to_have_count(5)
+    assert moves_of(page) == list("12121")
 
 
 def test_a_recorded_game_keeps_its_values_and_says_why_visits_are_blank(visit):
@@ -105,24 +157,24 @@ def test_a_recorded_game_keeps_its_values_and_says_why_visits_are_blank(visit):
 
 def test_a_reason_is_given_in_words_and_shown_on_the_board(visit):
     page = visit("game=quoridor&moves=e2+e8+e3+e7+d3h+e6+f3h&time=20")
-    expect(page.locator("#why .ends").first).to_have_text("Plus helps Blue, minus helps Orange")
+    expect(page.locator("#why .ends").last).to_have_text("Plus helps Blue, minus helps Orange")
     expect(page.locator("#standing")).to_contain_text("Plus is good for Blue")
     assert "_" not in page.locator("#why").inner_text()
     assert page.locator("#board .reasons .bar").count() >= 5
-    page.get_by_label("Show the main reason").uncheck()
+    page.get_by_label("Show the reasons").uncheck()
     expect(page.locator("#board .reasons .bar")).to_have_count(0)
-    page.locator("#why [data-place]").first.hover()
+    page.locator("#why .breakdown").last.locator("tr[data-place]").first.hover()
     assert page.locator("#board .reasons .bar").count() >= 5
 
 
-def test_a_grid_game_shows_its_rules_prospects_cells_and_patterns(visit):
+def test_a_grid_game_shows_its_rules_prospects_and_cells(visit):
     page = visit("game=racers&moves=a4a3+a1a2&time=20")
     page.get_by_text("How to play").click()
     expect(page.locator("#rules p")).to_contain_text("Step to a free hexagon")
     shares = [int(text.rstrip("%")) for text in page.locator(".prospects").all_text_contents()]
     assert len(shares) == 2 and 99 <= sum(shares) <= 101
     assert page.locator("#board .place polygon").count()
-    pattern = page.locator("#why tr", has_text="The pattern on").first
-    pattern.hover()
-    cells = re.findall(r"[abc]\d", pattern.locator("th").inner_text())
-    expect(page.locator("#board .place polygon")).to_have_count(len(cells))
+    expect(page.locator("#key")).to_contain_text(re.compile("speaks for|against it"))
+    assert "patterns" not in page.locator("#why").inner_text()
+    page.locator("#why tr", has_text=re.compile(r"(on|cell|takes,) [abc]\d")).first.hover()
+    expect(page.locator("#board .place polygon")).to_have_count(1)

@@ -1,4 +1,4 @@
-"""What the best move does, in sentences: what it threatens and prevents, and how it and the next are answered.
+"""What the best move does: what it threatens and prevents, and how it and the next best are answered.
 
 No game lets a seat skip its turn, so a threat is a move that follows up most of a spread of replies, and
 gains by it. What a move prevents is found in the same way, from a spread of other moves.
@@ -88,6 +88,9 @@ class _Foresight:
             yield ("It wins the game." if winner == self._mover else "It ends the game."), [best]
             if winner in (self._mover, DRAW):
                 return
+        if self._found.proven and self._found.value <= -1 and game.is_duel:
+            yield f"Against the best play, {self._name} loses after any move.", self._found.principal_variation[:LINE_SHOWN]
+            return
         alternatives = _spread([move for move in legal_texts(game, self._state) if move != best])
         replies = list(legal_texts(game, after))
         if seat == CHANCE:
@@ -100,7 +103,9 @@ class _Foresight:
         following = [sequels[best, reply] for reply in replies if (best, reply) in sequels]
         if answered and seat >= 0:
             yield from self._threat(answered, following)
-            yield from self._prevention(answered, [sequels[move,] for move in alternatives if (move,) in sequels])
+            yield from self._prevention(
+                answered, [sequels[move,] for move in alternatives if (move,) in sequels]
+            )
         yield from self._gains(after)
         yield from self._luck(following) if seat == CHANCE else self._answer(seat, len(replies))
         yield from self._next_best(sequels.get(tuple(others[:1])))
@@ -177,7 +182,9 @@ class _Foresight:
         if len(outcomes) > 1:
             worst, *_, best = sorted(outcomes, key=lambda outcome: outcome.value)
             for word, outcome in ("worst", worst), ("best", best):
-                text = f"At {word} chance gives {outcome.moves[1]}, which leaves {self._leaves(outcome.value)}."
+                text = (
+                    f"At {word} chance gives {outcome.moves[1]}, which leaves {self._leaves(outcome.value)}."
+                )
                 yield text, list(outcome.moves)
 
     def _next_best(self, sequel: _Sequel | None) -> Iterator[Sentence]:
@@ -201,10 +208,12 @@ def _spread(moves: list[str]) -> list[str]:
 
 
 def _typical(sequels: list[_Sequel], tried: int) -> _Sequel | None:
-    """Of those that share the best move of more than half of all that were `tried`, the middle one by value."""
+    """The middle one by value, of those whose best move is that of most of the `tried`."""
     by_move = defaultdict(list)
     for sequel in sequels:
         by_move[sequel.found.best_move].append(sequel)
     by_move.pop(None, None)
-    alike = sorted(max(by_move.values(), key=len, default=[]), key=lambda sequel: sequel.value)
-    return alike[len(alike) // 2] if 2 * len(alike) > tried else None
+    for alike in by_move.values():
+        if 2 * len(alike) > tried:
+            return sorted(alike, key=lambda sequel: sequel.value)[len(alike) // 2]
+    return None

@@ -20,7 +20,7 @@ for (const game of document.querySelectorAll(".game")) {
     slider.value = ply;
     find(".shapes")?.replaceChildren(...drawn);
     find("pre").textContent = frame.text ?? "";
-    find(".said").textContent = ply ? `${ply}. ${frame.note}` : frame.note;
+    find(".said").textContent = frame.note;
     game.querySelectorAll(".seats small").forEach((caption, seat) => {
       caption.textContent = frame.captions?.[seat] ?? "";
     });

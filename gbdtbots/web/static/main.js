@@ -51,9 +51,9 @@ function render() {
   const reviewed = [review, review?.opinions.size, review?.left, node.end()];
   when("summary", reviewed, () => showSummary(session));
   when("comment", [node, ...reviewed], () => showComment(session));
-  showMoves(session);
   showGraph(session);
   if (node.view) renderPosition();
+  showMoves(session); // last, since it scrolls within the height that the others leave
 }
 
 function renderPosition() {
