@@ -104,7 +104,11 @@ class Teller:
         name = column.name
         if name in self._cells:
             return self._of_cell(self._cells[name])
-        if self._board and (found := re.match(r"region_(?:pieces_lead_)?(\d+)", name)) and self._board.grid.regions:
+        if (
+            self._board
+            and (found := re.match(r"region_(?:pieces_lead_)?(\d+)", name))
+            and self._board.grid.regions
+        ):
             return self._of_seen(REGION, int(found[1]))
         if self._adapted and _MOVES_NUMBER.fullmatch(name):
             return Reason("move", "How good such a move usually is")
@@ -206,7 +210,7 @@ class Teller:
         return None
 
     def _with_names(self, text: str) -> str:
-        """A field's text as one phrase, with `colour 0` by its name, or else counted from 1 as on the page."""
+        """A field's text as one phrase, with `colour 0` by its name, or counted from 1 as on the page."""
         text = re.sub(r": (the mover|the opponent|the next seat)(?=[,.])", r" of \1", text)
         text = re.sub(r"\. ([A-Z])(?=[a-z])", lambda found: f", {found[1].lower()}", text)
         game = self._adapted

@@ -95,7 +95,11 @@ def test_reasons_add_up_and_give_the_tables_total_to_the_cells():
     found = explainer.reasons(state, ["Blue", "Orange"])
     assert found.output == explainer.value(state).output
     for shown in found, found.leading(3):
-        assert shown.base + sum(each.contribution for each in shown.reasons) + shown.rest == pytest.approx(found.output)
+        assert shown.base + sum(each.contribution for each in shown.reasons) + shown.rest == pytest.approx(
+            found.output
+        )
     assert not [each for each in found.reasons if "pattern" in each.text or each.feature == "seat"]
     on_cells = sum(each.contribution for each in found.reasons if each.cells)
-    assert len(found.tints) == 42 and sum(tint.contribution for tint in found.tints) == pytest.approx(on_cells)
+    assert len(found.tints) == 42 and sum(tint.contribution for tint in found.tints) == pytest.approx(
+        on_cells
+    )

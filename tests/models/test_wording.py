@@ -12,7 +12,11 @@ from gbdtbots.models.wording import from_name, in_words, with_sides
         ("The disc (1 the mover's, -1 the opponent's)", "-1", ("The disc", "the opponent's")),
         ("Who leads. 0 is the mover, 1 the next seat, and -1 nobody.", "-1", ("Who leads", "nobody")),
         ("Its region, with one number for those that are alike.", "2", ("Its region", "")),
-        ("Threats on rows 1, 3 and 5, which suit one side", "3", ("Threats on rows 1, 3 and 5, which suit one side", "3")),
+        (
+            "Threats on rows 1, 3 and 5, which suit one side",
+            "3",
+            ("Threats on rows 1, 3 and 5, which suit one side", "3"),
+        ),
     ],
 )
 def test_a_code_is_told_by_what_it_stands_for(description, value, told):

@@ -89,7 +89,10 @@ class _Foresight:
             if winner in (self._mover, DRAW):
                 return
         if self._found.proven and self._found.value <= -1 and game.is_duel:
-            yield f"Against the best play, {self._name} loses after any move.", self._found.principal_variation[:LINE_SHOWN]
+            yield (
+                f"Against the best play, {self._name} loses after any move.",
+                self._found.principal_variation[:LINE_SHOWN],
+            )
             return
         alternatives = _spread([move for move in legal_texts(game, self._state) if move != best])
         replies = list(legal_texts(game, after))

@@ -1,10 +1,11 @@
+from support.paths import EXAMPLES
+
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.play.players.analysis import analyze
 from gbdtbots.play.players.consequences import consequences
 from gbdtbots.roster.names import load_player
-from support.paths import EXAMPLES
 
 
 def told(env, moves, bot="gbdt-1"):
