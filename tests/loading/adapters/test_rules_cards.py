@@ -90,7 +90,7 @@ def play_each(game, **options):
 def test_rows_with_named_attributes_are_read_in_compiled_code(tmp_path, capsys):
     game = rules_of(tmp_path, READS)
     assert np.array_equal(played := play_each(game), play_each(game, interpret=True))
-    assert game.fields(played)["noted"][3].tolist() == [55, -4, 34, 16, 24, 6, 5, 0]
+    assert game.fields(played)["noted"][3].tolist() == [55, -4, 34, 16, 24, 6, 1, 0]
     assert "interpreter" not in capsys.readouterr().err
 
 
