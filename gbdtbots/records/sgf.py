@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gbdtbots.game import IllegalMoveError
+from gbdtbots.game import Game, IllegalMoveError
 from gbdtbots.game.results import DRAW, returns_of, winner_by_lead
 from gbdtbots.loading.customs import customs_of
 from gbdtbots.notation.sgf import CUT_SHORT, GGF_BOARD, MainLine
@@ -80,20 +80,25 @@ def sgf_record(job: Job, place: Place, text: str) -> Record | Rejection:
         players=[names[first], names[OTHER[first]]],
         opening=opening,
     )
+    # The programs that misname a swap of sides may give in RE the colour with which the winner began.
+    is_misnamed = swap == "swap-sides" and line.moves[1].lower() != swap
+    if not is_misnamed:
+        _read_result(job.game, record, said, first)
+    elif said.get("RE") and moves[-1].lower() not in RESIGNATIONS:
+        record.doubt = "After this swap, RE may name either player. Let the loser's last move be resign."
+    return record
+
+
+def _read_result(game: Game, record: Record, said: dict[str, str], first: str) -> None:
     result = said.get("RE", "").upper()
-    if swap == "swap-sides" != line.moves[1].lower() and result.startswith(tuple(OTHER)):
-        # The programs that misname this swap may give the colour with which the winner began.
-        if moves[-1].lower() not in RESIGNATIONS:
-            record.doubt = "After this swap, RE may name either player. Let the loser's last move be resign."
-    elif winner := re.match(r"(B|W)(?:LACK|HITE)?\b", result):
-        record.returns = returns_of(job.game, int(winner[1] != first))
+    if winner := re.match(r"(B|W)(?:LACK|HITE)?\b", result):
+        record.returns = returns_of(game, int(winner[1] != first))
     elif GGF_BOARD in said and (lead := re.fullmatch(r"([-+]?\d+(?:\.\d*)?)(?::\w)?", result)):
         if abs(float(lead[1])) <= MOST_DISCS:  # Edax gives an unfinished game -127
-            record.returns = returns_of(job.game, winner_by_lead(float(lead[1])))
+            record.returns = returns_of(game, winner_by_lead(float(lead[1])))
     elif result in ("0", "DRAW", "JIGO"):
-        record.returns = returns_of(job.game, DRAW)
+        record.returns = returns_of(game, DRAW)
     elif result not in ("", "?", "VOID"):
         record.doubt = (
             f"The game is unfinished, and RE[{said['RE'][:40]}] names no winner. Write B+, W+ or 0."
         )
-    return record
