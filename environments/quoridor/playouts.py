@@ -9,13 +9,13 @@ from gbdtbots.environments.quoridor.walls import Walls, fitting, has_wall
 from gbdtbots.game import OVER, Floats, Moves, States, kernel
 from gbdtbots.kernels.compiling import lean_kernel
 
-WALL_SHARE = 0.4
-"""Of the turns in which a seat has walls left."""
+WALLS_TRIED = 6
+"""In a turn. Were walls put blindly, each would waste a move, and a seat would be better off with none."""
 
 
 @kernel
 def play_out(states: States, seed: int) -> Floats:
-    """Each seat puts a random wall or takes its best step. Once no wall is left, the shorter path wins."""
+    """Each seat puts a wall that gains, or takes its best step. With no wall left, the shorter path wins."""
     np.random.seed(seed)  # a kernel has a generator of its own
     returns = np.zeros((len(states), 2), np.float32)
     now, trial, moves = states[:1].copy(), states[:1].copy(), np.empty(MOST_PAWN_MOVES + 1, np.int32)
@@ -31,19 +31,20 @@ def play_out(states: States, seed: int) -> Floats:
 
 @lean_kernel
 def _put_wall(now: States, trial: States, moves: Moves) -> bool:
-    """Returns whether the lot fell on a wall, and on a legal one."""
+    """Returns whether one of a few random walls cost the other pawn more steps than the mover's."""
     state = now[0]
-    if not state.stocks[state.mover] or np.random.random() >= WALL_SHARE:
-        return False
-    wall = int(np.random.random() * WALLS)
-    if not has_wall(fitting(Walls(state.horizontal, state.vertical)), wall):
-        return False
-    moves[0] = FIRST_WALL + wall
-    play_moves(now, moves, trial)
-    if trial[0].paths[0] == SEALED or trial[0].paths[1] == SEALED:
-        return False
-    now[0] = trial[0]
-    return True
+    seat, free = state.ply & 1, fitting(Walls(state.horizontal, state.vertical))
+    for _ in range(WALLS_TRIED if state.stocks[seat] else 0):
+        wall = int(np.random.random() * WALLS)
+        if not has_wall(free, wall):
+            continue
+        moves[0] = FIRST_WALL + wall
+        play_moves(now, moves, trial)
+        own, other = trial[0].paths[seat], trial[0].paths[1 - seat]
+        if own != SEALED and other != SEALED and other + state.paths[seat] > own + state.paths[1 - seat]:
+            now[0] = trial[0]
+            return True
+    return False
 
 
 @lean_kernel
