@@ -5,7 +5,7 @@
 
 The two games must write their moves alike, but for Connect Four and Ultimate tic-tac-toe. Each opening of
 two random moves is played from both sides. With `--move-time`, the games follow each other on one core.
-Our search ends a little after its time is up, and MCTSBot is given as much more.
+That time is processor time. MCTSBot knows only the wall clock, so on a busy machine it gets more of that.
 """
 
 import argparse
@@ -19,6 +19,7 @@ import pyspiel
 from gbdtbots.game import Game
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.play.arena.match import Match
+from gbdtbots.play.arena.timing import Thinking, TimedPlayer
 from gbdtbots.play.players.agent import OWN_LIMIT, Agent, Choices, Limit, Player
 from gbdtbots.roster.names import load_player
 from gbdtbots.store.data_folder import DataFolder
@@ -28,42 +29,25 @@ EXPLORATION = 2.0
 """As in OpenSpiel's own example."""
 MEMORY_MB = 1000
 ENDLESS = 10**9
+MEMORY = 0.9
 
 
 @dataclass
-class Clock:
-    """The processor time of each of a side's moves."""
+class Pacer:
+    """Turns processor time into time on the wall clock, by how the two have compared of late."""
 
-    seconds: list[float] = field(default_factory=list)
+    working: float = 1e-3
+    passed: float = 1e-3
+    owed: float = 0.0
+    """Processor time that searches have not had, of those that ran until they were stopped."""
 
-    def overrun(self, allowed: float) -> float:
-        """How much longer a move took on average, of those that used their time."""
-        return float(np.mean([spent - allowed for spent in self.seconds if spent >= allowed] or [0]))
+    def wall_seconds(self, wanted: float) -> float:
+        return (wanted + min(max(self.owed, -wanted / 2), wanted / 2)) * self.passed / self.working
 
-    @property
-    def milliseconds(self) -> float:
-        return round(1000 * float(np.mean(self.seconds)), 2)
-
-
-@dataclass(frozen=True)
-class Clocked(Player):
-    player: Player
-    clock: Clock
-    name: str = "ours"
-    one_game_at_a_time = True
-
-    def agent(self, game, tables, rng):
-        agent = self.player.agent(game, tables, rng)
-        think = agent.think
-
-        def timed(turn, go=OWN_LIMIT):
-            started = time.process_time()
-            choices = think(turn, go)
-            self.clock.seconds.append(time.process_time() - started)
-            return choices
-
-        agent.think = timed
-        return agent
+    def note(self, wanted: float, worked: float, took: float, was_stopped: bool) -> None:
+        self.working, self.passed = MEMORY * self.working + worked, MEMORY * self.passed + took
+        if was_stopped:
+            self.owed += wanted - worked
 
 
 @dataclass(frozen=True)
@@ -71,8 +55,8 @@ class MctsPlayer(Player):
     rules: str
     simulations: int = ENDLESS
     move_seconds: float = 0
-    ours: Clock = field(default_factory=Clock)
-    own: Clock = field(default_factory=Clock)
+    pacer: Pacer = field(default_factory=Pacer)
+    thinking: Thinking = field(default_factory=Thinking)
     name: str = "MCTSBot"
 
     def agent(self, game, tables, rng):
@@ -100,23 +84,30 @@ class MctsAgent(Agent):
 
     def search(self, state, decisions):
         """The actions of one move, which share its time."""
-        player, actions, started = self.player, [], time.process_time()
-        allowed = player.move_seconds + player.ours.overrun(player.move_seconds)
-        for left in range(decisions, 0, -1):
-            seconds = (
-                max(allowed - (time.process_time() - started), 1e-4) / left if player.move_seconds else -1
-            )
-            seed = int(self.rng.integers(2**31))
-            rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
-            bot = pyspiel.MCTSBot(
-                self.rules, rollouts, EXPLORATION, player.simulations, MEMORY_MB, True, seed, False,
-                max_wall_clock_time=seconds,
-            )  # fmt: skip
-            legal = state.legal_actions()
-            actions.append(legal[0] if len(legal) == 1 and left > 1 else bot.step(state))
+        player, actions = self.player, []
+        player.thinking.moves += 1
+        if decisions > 1 and len(state.legal_actions()) == 1:
+            actions, decisions = state.legal_actions(), decisions - 1
+            state.apply_action(actions[0])
+        for _ in range(decisions):
+            actions.append(self.step(state, player.move_seconds / decisions))
             state.apply_action(actions[-1])
-        player.own.seconds.append(time.process_time() - started)
         return tuple(actions)
+
+    def step(self, state, wanted):
+        player, seed = self.player, int(self.rng.integers(2**31))
+        allowed = player.pacer.wall_seconds(wanted) if wanted else -1
+        rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
+        bot = pyspiel.MCTSBot(
+            self.rules, rollouts, EXPLORATION, player.simulations, MEMORY_MB, True, seed, False,
+            max_wall_clock_time=allowed,
+        )  # fmt: skip
+        started, began = time.thread_time(), time.perf_counter()
+        action = bot.step(state)
+        worked, took = time.thread_time() - started, time.perf_counter() - began
+        player.thinking.seconds += worked
+        player.pacer.note(wanted, worked, took, took >= allowed)
+        return action
 
     def actions(self, ours, theirs, move):
         """OpenSpiel's actions for one of our moves."""
@@ -151,14 +142,15 @@ def main():
     game, timed = load_game(given.environment), given.move_time
     limit = Limit(move_time_ms=timed) if timed else Limit(given.ours)
     bot = load_player(game, given.player, limit, DataFolder(given.data_dir))
-    peer = MctsPlayer(given.rules, given.theirs)
+    peer, ours = MctsPlayer(given.rules, given.theirs), Thinking()
     if timed:
         peer = MctsPlayer(given.rules, move_seconds=timed / 1000)
-        bot = Clocked(bot, peer.ours)
+        bot = TimedPlayer(bot.name, bot, ours, timed / 1000)
     result = Match(game, bot, peer, given.games, given.seed).play(Workers(1 if timed else given.workers))
     figures = {name: getattr(result, name) for name in ("wins", "draws", "losses", "score")}
     if timed:
-        figures |= {"our_ms_a_move": peer.ours.milliseconds, "their_ms_a_move": peer.own.milliseconds}
+        for side, thinking in ("our", ours), ("their", peer.thinking):
+            figures[f"{side}_ms_a_move"] = round(1000 * thinking.move_seconds, 2)
     print(json.dumps(figures))
 
 

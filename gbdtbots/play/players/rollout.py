@@ -1,22 +1,27 @@
 """`rollout`: the one search, with random playouts in place of models."""
 
+import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import OVER, Game, MoveLists, States
+from gbdtbots.loading.probing.random_play import random_games
 from gbdtbots.play.players.agent import Agent, Limit, Player
 from gbdtbots.play.players.random_moves import random_moves
 from gbdtbots.play.players.searching import SearchAgent
 from gbdtbots.settings.schema import SearchSettings
 
-VERSION = 3
+VERSION = 4
 """Raise this whenever the player would choose other moves, so that stored results are set aside."""
 LONG_PLAYOUT = 42
 """Where a plain duel has no `playouts`, one ends from this ply on as soon as the heuristic favours a side."""
-SEARCH = SearchSettings(exploration=1.6, first_play_reduction=0)
-"""One playout says little, so this explores more than a bot does."""
+EXPLORATION = 1.0
+"""Times the root of the usual number of moves. Among many even priors, one lost playout would bury a move."""
+OPENING_PLIES, FEW_MOVES = 20, 7
+"""The usual number is the median over so many random plies, and at least so many moves."""
 TIE_BREAK = 1e-3
 
 
@@ -72,16 +77,24 @@ class Playouts:
         return TIE_BREAK * self.rng.random(len(legal.moves))
 
 
+@lru_cache(maxsize=8)
+def _search_settings(game: Game) -> SearchSettings:
+    states = random_games(game, 1, 1, longest=OPENING_PLIES).states
+    counts = np.diff(game.legal_moves(states).offsets)[game.movers(states) >= 0]
+    usual = max(float(np.median(counts)) if len(counts) else 0, FEW_MOVES)
+    return SearchSettings(exploration=EXPLORATION * math.sqrt(usual), first_play_reduction=0)
+
+
 @dataclass(frozen=True)
 class RolloutPlayer(Player):
     limit: Limit
     name: str = "rollout"
 
     def agent(self, game: Game, tables: int, rng: np.random.Generator) -> SearchAgent:
-        return SearchAgent(game, Playouts(game, rng), SEARCH, tables, self.limit)
+        return SearchAgent(game, Playouts(game, rng), _search_settings(game), tables, self.limit)
 
     def analyst(self, game: Game, rng: np.random.Generator) -> tuple[Agent, int]:
-        return SearchAgent.analyst(game, Playouts(game, rng), SEARCH, self.limit)
+        return SearchAgent.analyst(game, Playouts(game, rng), _search_settings(game), self.limit)
 
     @property
     def identity(self) -> str | None:
