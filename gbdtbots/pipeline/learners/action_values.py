@@ -42,9 +42,6 @@ class ActionValueLearner(Learner):
     def player(self, name: str, bot: Models, limit: Limit) -> Player:
         return GreedyPlayer(name, bot)
 
-    def move_cost(self, limit: Limit) -> int:
-        return 4
-
     def self_play(self, run: Run, generation: int, record: BatchRecord) -> PlayGames:
         sparring = Sparring.of(run, generation, record, self.settings.q)
         return partial(sparring.play, self.settings.self_play.random_opening_plies)

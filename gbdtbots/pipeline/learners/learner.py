@@ -49,10 +49,6 @@ class Learner(ABC):
     def player(self, name: str, bot: Models, limit: Limit) -> Player: ...
 
     @abstractmethod
-    def move_cost(self, limit: Limit) -> int:
-        """Roughly, in simulations. By a clock, results would vary with the machine."""
-
-    @abstractmethod
     def self_play(self, run: Run, generation: int, record: BatchRecord) -> PlayGames: ...
 
     @abstractmethod

@@ -37,9 +37,6 @@ class SearchLearner(Learner):
             name, bot, self.settings.search, limit.or_simulations(self.settings.search.simulations)
         )
 
-    def move_cost(self, limit: Limit) -> int:
-        return limit.simulations or self.settings.search.simulations
-
     def self_play(self, run: Run, generation: int, record: BatchRecord) -> PlayGames:
         return partial(self._play, run.player_name(generation), Models.of(run, generation))
 
