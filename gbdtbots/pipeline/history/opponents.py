@@ -61,6 +61,7 @@ def games_against(run: Run, baseline: str, generation: int) -> int:
     for earlier in reversed(run.generations()):
         last = read_measurements(run, earlier).baselines.get(baseline) if earlier < generation else None
         if last and (seconds := sum(side.seconds for side in last.result.thinking)):
+            seconds *= last.result.slowness
             games = last.result.games * allowance(run, earlier, generation, BASELINE_TIME_SHARE) / seconds
             return whole_rounds(run, min(games, most)) if games >= FEWEST_TELLING_GAMES else 0
     return whole_rounds(run, pace_of(run.game).first_baseline_games)

@@ -51,8 +51,9 @@ def terms_for(run: Run, generation: int) -> Terms | None:
         batch = run.batch(run.generation(generation).info("value").head_batch)
         moves = batch.positions / max(batch.games, 1)
     seats = max(run.game.seats, 2)
+    processor_seconds = allowance(run, since, generation, TIME_SHARE) / (last.slowness if last else 1)
     # What `rollout` could have for a move, were there only one game.
-    room = allowance(run, since, generation, TIME_SHARE) / (max(moves, 1) * (1 / odds + seats - 1) / seats)
+    room = processor_seconds / (max(moves, 1) * (1 / odds + seats - 1) / seats)
     if is_chosen(run, "baseline_games"):
         games = run.settings.arena.baseline_games
     elif last and room < FEWEST_GAMES * shortest and shortest > SHORTEST_MOVE:

@@ -20,6 +20,8 @@ class Thinking(msgspec.Struct, kw_only=True):
 
     moves: int = 0
     seconds: float = 0.0
+    """Of processor time."""
+    wall_seconds: float = 0.0
     simulations: int = 0
 
     @property
@@ -34,6 +36,12 @@ class Thinking(msgspec.Struct, kw_only=True):
 class TimedResult(MatchResult, kw_only=True, frozen=True):
     thinking: list[Thinking] = []  # noqa: RUF012 (msgspec copies defaults)
     """The first-named player's, then its opponent's. Empty where it was not measured."""
+
+    @property
+    def slowness(self) -> float:
+        """How many times its processor time the thinking took, because the machine was busy."""
+        working = sum(side.seconds for side in self.thinking)
+        return max(sum(side.wall_seconds for side in self.thinking) / working, 1) if working else 1
 
     @classmethod
     def of(cls, result: MatchResult, *thinking: Thinking) -> Self:
@@ -99,7 +107,8 @@ class _TimedAgent(Agent):
         self._overrun = 0.0
 
     def think(self, turn: Turn, go: Go = OWN_LIMIT) -> Choices:
-        started, allowed = time.thread_time(), self._move_seconds * len(turn.tables)
+        started, began = time.thread_time(), time.perf_counter()
+        allowed = self._move_seconds * len(turn.tables)
         if allowed:
             go = Go(infinite=True, stop=_Deadline(max(allowed - self._overrun, allowed / 2)))
         choices = self._agent.think(turn, go)
@@ -107,6 +116,7 @@ class _TimedAgent(Agent):
         self._overrun = max(self._overrun + spent - allowed, 0)
         self._thinking.moves += len(turn.tables)
         self._thinking.seconds += spent
+        self._thinking.wall_seconds += time.perf_counter() - began
         self._thinking.simulations += 0 if choices.simulations is None else int(choices.simulations.sum())
         return choices
 

@@ -261,6 +261,16 @@ def test_the_yardstick_gets_longer_odds_as_the_bot_outgrows_it(trained, score, o
     assert terms.games * 4 * (terms.bot_seconds + terms.rollout_seconds) < 0.05 * 500
 
 
+def test_on_a_busy_machine_the_yardstick_takes_less_processor_time(trained):
+    idle = with_last_yardstick(trained, 0.5, 1, 15)
+    alter(
+        trained / "history" / "baselines_000002.json",
+        lambda record: record["yardstick"]["result"]["thinking"][1].update(wall_seconds=64),
+    )
+    busy = terms_for(with_default_games(), 3)
+    assert busy.games * busy.rollout_seconds == pytest.approx(idle.games * idle.rollout_seconds / 4, rel=0.2)
+
+
 def test_the_yardstick_waits_while_the_run_cannot_afford_a_few_playouts_a_move(trained):
     assert with_last_yardstick(trained, 0.5, 100, 100, playouts=16) is None
 
