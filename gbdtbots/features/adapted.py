@@ -118,6 +118,10 @@ class AdaptedGame(RawGame):
         """What the author says about each seat."""
         return ()
 
+    def shown(self, state: States) -> States:
+        """Without what its mover may not see, unless it is already some seat's view."""
+        return self.secrets.shown(state) if self.secrets else state
+
     def draw(self, state: States) -> Board | None:
         if self.board is None:
             return None

@@ -9,6 +9,7 @@ import numpy as np
 
 from gbdtbots.features.batch import Batch
 from gbdtbots.features.binning import fit_feature
+from gbdtbots.features.card_moves import card_move_columns
 from gbdtbots.features.cards import card_columns
 from gbdtbots.features.field_patterns import SEAT_TO_MOVE, field_patterns
 from gbdtbots.features.fields import Column, Fields, seat_name, seat_words
@@ -76,7 +77,7 @@ class Scales:
 
 class Builder:
     def __init__(self, game: RawGame, description: Description, offer: Offer, view: BoardView | None) -> None:
-        self._game, self._description, self._offer, self._view = game, description, offer, view
+        self._game, self._description, self._offer, self._view = game, description.as_seen(), offer, view
         self._knows_position = bool(offer.counts_moves or offer.field_starts)
         seats = Source(lambda batch: batch.once(game.seats_to_move).view(np.uint8)[:, None], np.uint8)
         self._seat = seats.at(0)
@@ -158,6 +159,11 @@ class Builder:
         numbers = Source(game.move_numbers, np.float64, by_move=True)
         itself = [Column(name, _move_text(name), numbers.at(at)) for at, name in enumerate(offer.of_moves)]
         parts = [Part(itself, offer.moves_price)]
+        for name, word in self._description.moves.cards:
+            fields = self._fields(self._now)
+            if name in offer.of_moves:
+                card = numbers.at(offer.of_moves.index(name))
+                parts.append(Part(list(card_move_columns(fields, name, card, fields.tables[word]))))
         if offer.after is None:
             now = self._numbers_now + self._derived(self._now)
             before = [column._replace(name=f"{offer.before_prefix}{column.name}") for column in now]

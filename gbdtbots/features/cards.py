@@ -45,7 +45,7 @@ def _amounts_of(table: CardTable) -> dict[str, list[float]]:
 
 def card_columns(fields: Fields) -> Iterator[Column]:
     for field in fields.readings:
-        if rows := _slots(fields, field):
+        if rows := slots_of(fields, field):
             if field.holds in fields.tables and len(rows) * len(rows[0]) <= MOST_SLOTS:
                 yield from _each_card(fields, field, rows)
             yield from _added_up(fields, field, rows)
@@ -53,7 +53,7 @@ def card_columns(fields: Fields) -> Iterator[Column]:
                 yield from _prices(fields, field, rows)
 
 
-def _slots(fields: Fields, field: FieldReading) -> list[list[Slot]]:
+def slots_of(fields: Fields, field: FieldReading) -> list[list[Slot]]:
     """[seats or 1, places], or nothing for a field that holds no cards."""
     if table := fields.tables.get(field.holds):
         there = [0, *[1] * len(table.rows), 0]
@@ -68,7 +68,7 @@ def _slots(fields: Fields, field: FieldReading) -> list[list[Slot]]:
     return [[Slot(table, *place) for place in enumerate(row)] for row in fields.by_seat(field)]
 
 
-def _slot_names(
+def slot_names(
     fields: Fields, field: FieldReading, rows: list[list[Slot]], later: int, place: int
 ) -> tuple[str, str]:
     """The stem of a name, and of a text."""
@@ -93,7 +93,7 @@ def card_attributes(name: str, text: str, slot: Slot) -> Iterator[Column]:
 def _each_card(fields: Fields, field: FieldReading, rows: list[list[Slot]]) -> Iterator[Column]:
     for later, row in enumerate(rows):
         for place, slot in enumerate(row):
-            for column in card_attributes(*_slot_names(fields, field, rows, later, place), slot):
+            for column in card_attributes(*slot_names(fields, field, rows, later, place), slot):
                 yield column._replace(thing=(f"{field.name} {later}", place))
 
 

@@ -46,6 +46,8 @@ class MoveForm:
     """Where a move is a tuple whose first part takes only a few values, those values."""
     lists_any_seat: bool = False
     """Whether `legal_moves` also answers for a seat whose turn it is not."""
+    cards: tuple[tuple[str, str], ...] = ()
+    """The parts that are cards, such as "move" or "move2", each with the word of its table."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,17 @@ class Description:
             cards=(*stored.cards, *(table for table in self.cards if table.word not in words)),
             grid=stored.grid if self._fits_grid_of(stored) else self.grid,
         )
+
+    def as_seen(self) -> Self:
+        """With the fields that the mover may see: of one that only its owner sees, just its own entry."""
+        fields = [
+            replace(field, shape=field.shape and field.shape[1:], per=field.per[1:])
+            if field.seen_by == "owner"
+            else field
+            for field in self.fields
+            if field.seen_by != "nobody"
+        ]
+        return replace(self, fields=tuple(fields))
 
     def _fits_grid_of(self, stored: Self) -> bool:
         """Kernels check no bounds, and a packed bot may come from anywhere."""

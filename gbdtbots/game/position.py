@@ -30,7 +30,7 @@ class Position(ABC):
     has_chance: ClassVar[bool] = False
     """Whether `mover` can be CHANCE."""
     has_hidden_information: ClassVar[bool] = False
-    """Whether a position holds something that the mover may not see."""
+    """Whether a position holds something that the mover may not see. `Field(seen_by=...)` says what."""
     symmetries: ClassVar[int | str | Sequence[str]] = 1
     """How many ways `transform` maps the board onto itself, counting the way that changes nothing.
 
@@ -73,6 +73,10 @@ class Position(ABC):
     def move_features(self, move: Any) -> Mapping[str, float]:
         """Named numbers about a legal move. The models get them beside `features` and the move itself."""
         return {}
+
+    def is_public(self, move: Any) -> bool:
+        """Whether all seats see this move, which is about to be made. A game with hidden fields must say."""
+        return True
 
     def probability(self, move: Any) -> float:
         """How likely chance is to make this move, relative to the others."""

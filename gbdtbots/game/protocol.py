@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple, Self
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.game.board import Board
 from gbdtbots.game.features import Feature
+from gbdtbots.game.secrets import Secrets
 
 States = NDArray[Any]
 """[n], in the game's own dtype. A parameter called `state` is such an array of length one."""
@@ -77,6 +78,8 @@ class Game(ABC):
     zero_sum = True
     has_chance = False
     has_hidden_information = False
+    secrets: Secrets | None = None
+    """Who may see what, where the game says so."""
     compiled = True
     """False where the rules run in the interpreter, which calls for smaller defaults."""
 
@@ -134,6 +137,10 @@ class Game(ABC):
     @abstractmethod
     def move_features(self, states: States, moves: MoveLists) -> Codes:
         """[move_columns, total], C-contiguous. `moves` holds legal moves, in any order."""
+
+    def information_states(self, states: States) -> list[Hashable] | None:
+        """All that each mover knows, where a game without `secrets` can tell."""
+        return None
 
     def heuristic(self, states: States) -> Floats:
         """[n]: a guess from -1 to 1 for the mover, which the untrained generation plays by."""

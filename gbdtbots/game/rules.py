@@ -33,6 +33,7 @@ class Rules(ABC):
     has_chance: bool | None = None
     """Whether `self.turn` can be CHANCE. Unless you say, it can if the class's code mentions that."""
     has_hidden_information: bool = False
+    """It follows from any `Field(seen_by=...)` in `fields`."""
     symmetries: str | Sequence[str] | None = None
     """Those of the grid, such as `["left_right"]`, `"all"` or `"none"`. Otherwise they are tried out."""
     compiled: bool = True
@@ -85,6 +86,10 @@ class Rules(ABC):
         for name, value in vars(self).items():
             vars(other)[name] = deepcopy(value) if isinstance(value, list) else value
         return other
+
+    def is_public(self, move: Any) -> bool:
+        """Whether all seats see this move, which is about to be made. A game with hidden fields must say."""
+        return True
 
     def probability(self, move: Any) -> float:
         """How likely chance is to make this move, relative to the others."""

@@ -25,6 +25,7 @@ from gbdtbots.loading.invariants import (
     require_array,
     singly,
 )
+from gbdtbots.loading.peeking import audit_secrets, untested_for_peeking
 from gbdtbots.loading.probing.random_play import habit_games
 from gbdtbots.notation.lines import follow
 
@@ -240,6 +241,8 @@ class _Checker:
                 self.random.permutation(games.offsets[1:] - 1),
             ]
             audit_compiler(game, games, np.concatenate([each[:INTERPRETED_ROWS] for each in rows]))
+        with self.watching("peeking", None):
+            audit_secrets(game, games)
         with self.watching("symmetries", None):
             try:
                 audit_symmetries(game, games)
@@ -264,6 +267,8 @@ class _Checker:
                 more = f" and {len(names) - NAMES_LISTED} more" if len(names) > NAMES_LISTED else ""
                 listed = ", ".join(names[:NAMES_LISTED]) + more
                 yield Finding("constant features", f"These {kind} features never changed: {listed}.")
+        if advice := untested_for_peeking(game):
+            yield Finding("peeking", advice)
         moved = {seat for states in self.decisions for seat in game.movers(states).tolist()}
         if idle := sorted(set(range(game.seats)) - moved):
             yield Finding("legality", f"Seat {idle[0]} never got to move. Does each move pass the turn on?")

@@ -68,6 +68,8 @@ def _state_of(game: Game, position: Any) -> States:
         raise UsageError(f"Cannot take {position!r:.60} as a position of {game.name}. Give its moves{other}.")
     if not isinstance(game, BatchedRules):
         return as_states([Node(position, None, game.max_plies)])
+    if game.secrets:
+        raise UsageError(f"A bot of {game.name} remembers the moves that it saw. Give those, not a position.")
     vars(own).update({name: vars(position)[name] for name in game.layout.fields if name in vars(position)})
     own.turn = OVER if own._over else own.turn
     try:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import MoveLists, States
 from gbdtbots.game.played import Rows
-from gbdtbots.models.bot import Models
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.models.forest import Scores
 
 Offsets = NDArray[np.integer]
@@ -23,7 +23,11 @@ class Strategy(NamedTuple):
 
     def probabilities(self, states: States, legal: MoveLists) -> Scores:
         """[total]"""
-        return softmax(legal.offsets, self.sharpness * self.bot.move_scores(states, legal))
+        scores = self.bot.move_scores(states, legal)
+        if self.bot.move_objective == ADVANTAGE_OBJECTIVE:  # such a bot always plays its best move
+            best = np.lexsort((-scores, legal.owners()))[legal.offsets[:-1]]
+            return np.bincount(best, minlength=len(scores)).astype(np.float64)
+        return softmax(legal.offsets, self.sharpness * scores)
 
 
 def softmax(offsets: Offsets, scores: Scores) -> Scores:

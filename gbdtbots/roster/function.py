@@ -21,7 +21,7 @@ class Situation:
     moves: list[str]
     legal_moves: list[str]
     position: Any
-    """The game's own object for a `Position` or `Rules` game, and otherwise None."""
+    """The game's own object for a `Position` or `Rules` game, and otherwise None. Hidden fields read None."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class _FunctionAgent(Agent):
             line.push(move)
         legal = legal_texts(game, line.state)
         seen = [line.shown_move(ply, line.mover) for ply in range(len(history))]
-        answer = self._player.function(Situation(seen, list(legal), own_position(game, line.state)))
+        position = own_position(game, game.secrets.shown(line.state) if game.secrets else line.state)
+        answer = self._player.function(Situation(seen, list(legal), position))
         if isinstance(answer, str) and answer in legal:
             return legal[answer]
         for number, own in own_moves(game, line.state).items():

@@ -15,7 +15,7 @@ from gbdtbots.game import CHANCE, OVER, Game
 from gbdtbots.game.results import returns_of
 from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.notation.lines import legal_texts, single_move
-from gbdtbots.play.arena.line import Line, result_text
+from gbdtbots.play.arena.line import UNSEEN, Line, result_text
 from gbdtbots.play.engines import names_engine
 from gbdtbots.play.players.agent import Agent, Limit, Player
 from gbdtbots.play.players.analysis import analyze
@@ -177,11 +177,11 @@ class TerminalGame:
         seat = line.movers[ply]
         if seat in self._humans:
             return
-        if self._humans and not line.may_see(ply, self._humans[0]):
+        if self._humans and line.shown_move(ply, self._humans[0]) == UNSEEN:
             self.say(move_text(ply, seat, self._names, "has moved"))
             return
         said = move_text(ply, seat, self._names, line.texts[ply])
-        if figures.value is not None:
+        if figures.value is not None and not (self._humans and line.keeps_secrets):  # it would tell its hand
             effort = f", {figures.simulations:,} simulations" if figures.simulations else ""
             said.append(f"  (value {figures.value:+.2f} for itself{effort})", "dim")
         self.say(said)
@@ -259,6 +259,9 @@ class TerminalGame:
             found = next(analyze(self._game, player, [self._line.state]))
         proven = ", proven" if found.proven else ""
         self.say(f"Hint from {player.name}: {found.best_move} (value {found.value:+.2f} for you{proven})")
+        if found.moves[0].probability < 1:
+            mix = ", ".join(f"{move.move} {move.probability:.0%}" for move in found.moves[:HINTS_SHOWN])
+            self.say(f"  It plays: {mix}")
         if len(found.principal_variation) > 1:
             self.say(f"  Expected play: {' '.join(found.principal_variation[:10])}")
         if others := [move for move in found.moves[1:HINTS_SHOWN] if move.value is not None]:

@@ -92,9 +92,13 @@ class GridBoard(ABC):
         return state
 
     def ends(self, states: States, moves: MoveLists) -> Ends:
+        if self.game.secrets and not self.traits.moves_are_cells:  # to try a move could reveal something
+            return np.full((2, len(moves.moves)), NOWHERE)
         if not self.traits.moves_are_cells:
             return self.seen_ends(states, moves)
         ends = self.claimed_ends(states, moves)
+        if self.game.secrets:
+            return np.where(ends == UNKNOWN, NOWHERE, ends)
         if ends[1].min(initial=0) == UNKNOWN:
             rows = np.flatnonzero(ends[1] == UNKNOWN)
             ends[:, rows] = self.seen_ends(states[moves.owners()[rows]], one_each(moves.moves[rows]))

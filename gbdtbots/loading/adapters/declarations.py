@@ -8,6 +8,7 @@ from gbdtbots.features.grids.lattice import TURN_NAMES, images_of
 from gbdtbots.game import Game, Grid, Position, Rules
 from gbdtbots.game.description import Turn
 from gbdtbots.loading.adapters.faults import MisuseError
+from gbdtbots.loading.adapters.field_declarations import declared_fields
 from gbdtbots.loading.adapters.unused import refuse_unread
 from gbdtbots.loading.probing.symmetries import generated
 
@@ -36,6 +37,21 @@ def read_settings(game: Game, rules: Rules | type[Position]) -> None:
     game.return_range = low, high
     game.zero_sum = rules.zero_sum and rules.seats > 1
     game.max_plies = rules.max_plies
+
+
+def hidden_fields(rules: Rules | type[Position]) -> dict[str, str]:
+    """Who sees each field that not all do."""
+    return {name: field.seen_by for name, field in declared_fields(rules).items() if field.seen_by != "all"}
+
+
+def require_public_moves(kind: type[Rules] | type[Position]) -> None:
+    """Of a class with hidden fields. Either default would be wrong: one leaks, and the other blinds."""
+    if kind.is_public in (Rules.is_public, Position.is_public):
+        mover = "self.turn" if issubclass(kind, Rules) else "self.mover()"
+        raise MisuseError(
+            f"{kind.__name__} hides a field, so it must also say which moves all seats see. If that is all "
+            f"but chance's, add:\n    def is_public(self, move):\n        return {mover} != CHANCE"
+        )
 
 
 def own_symmetries(rules: type[Position]) -> int:

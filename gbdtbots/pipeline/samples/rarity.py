@@ -7,6 +7,7 @@ from gbdtbots.features.groups import GroupedGame
 from gbdtbots.game import Codes, Game, kernel
 from gbdtbots.game.played import Positions, Rows
 from gbdtbots.loading.audit import audit_compiler, audit_symmetries
+from gbdtbots.loading.peeking import audit_secrets
 from gbdtbots.settings.pace import pace_of
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.shards import Samples
@@ -80,4 +81,5 @@ def audit(game: Game, replays: list[Replay], positions: Positions, rare: Rows) -
         for each in (SIMULATIONS_PER_INTERPRETED_ROW, SIMULATIONS_PER_MIRRORED_ROW)
     )
     audit_compiler(game, positions, rare[:interpreted])
+    audit_secrets(game, positions, rare)
     audit_symmetries(game, positions.only(game, np.sort(_games_within(positions, rare, mirrored))))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gbdtbots.game import CHANCE, OVER, Game
+from gbdtbots.game import CHANCE, OVER, Game, States
 from gbdtbots.game.results import winners
 from gbdtbots.notation.lines import Variation, legal_texts
 from gbdtbots.play.players.agent import Turn
@@ -29,7 +29,8 @@ class Line(Variation):
         self.movers: list[int] = [int(game.movers(self.state)[0])]
         self.texts: list[str] = []
         self.tokens: list[str] = []
-        """The moves as a link or a command line holds them: sealed, where the game hides anything."""
+        """The moves as a link or a command line holds them: sealed, unless all seats saw them."""
+        self._public: list[bool] = []
         self.extend(texts)
 
     @property
@@ -53,37 +54,49 @@ class Line(Variation):
         return self.game.has_hidden_information and text.startswith(SEAL)
 
     def push(self, move: int, read_from: str = "") -> None:
-        token = text = self.game.move_texts(self.state, np.array([move], np.int32))[0]
-        if self.game.has_hidden_information:
+        game, moves = self.game, np.array([move], np.int32)
+        token = text = game.move_texts(self.state, moves)[0]
+        is_public = not game.has_hidden_information
+        if game.secrets:
+            is_public = bool(game.secrets.are_public(self.state, moves)[0])
+        if not is_public:
             kept = self._is_sealed(read_from)
             token = read_from if kept else _sealed(text, secrets.token_hex(SALT_LENGTH // 2))
         super().push(move)
         self.movers.append(int(self.game.movers(self.state)[0]))
         self.texts.append(text)
         self.tokens.append(token)
+        self._public.append(is_public)
 
     def cut(self, plies: int) -> None:
         super().cut(plies)
-        del self.movers[plies + 1 :], self.texts[plies:], self.tokens[plies:]
+        del self.movers[plies + 1 :], self.texts[plies:], self.tokens[plies:], self._public[plies:]
 
     def roll(self, rng: np.random.Generator) -> int:
         """A fair draw, where chance is to move."""
         return int(random_moves(self.game, self.state, rng)[0])
 
-    # A game draws a position as its mover sees it, and does not say which of its moves are public. So in a
-    # game that hides anything, a seat is shown its own turns and its own moves, and all else at the end.
+    # A seat is shown its own view and the public moves, and all else at the end. A game that does not say
+    # what it hides draws a position as its mover sees it, so there a seat is shown only its own turns.
 
     @property
     def keeps_secrets(self) -> bool:
         return self.game.has_hidden_information and self.mover != OVER
 
     def may_see(self, ply: int, seat: int | None) -> bool:
-        """Whether `seat` may see position `ply` and the move made in it. None holds every seat."""
+        """Whether `seat` may see all that the mover of position `ply` does. None holds every seat."""
         mover = self.movers[ply]
         return not self.keeps_secrets or (mover != CHANCE and seat in (None, mover))
 
+    def view(self, ply: int, seat: int | None) -> States | None:
+        """Position `ply` as `seat` may be shown it, or None if it may be shown nothing."""
+        state = self.states[ply]
+        if self.game.secrets and self.keeps_secrets and seat is not None:
+            return self.game.secrets.seen_by(state, seat)
+        return state if self.game.secrets or self.may_see(ply, seat) else None
+
     def shown_move(self, ply: int, seat: int | None) -> str:
-        return self.texts[ply] if self.may_see(ply, seat) else UNSEEN
+        return self.texts[ply] if self._public[ply] or self.may_see(ply, seat) else UNSEEN
 
     def returns(self) -> list[float] | None:
         return self.game.returns(self.state)[0].tolist() if self.mover == OVER else None

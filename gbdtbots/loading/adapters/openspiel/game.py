@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Hashable
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -173,6 +174,11 @@ class OpenSpielGame(Adapter):
 
     def own_numbers(self, states: States, seats: Seats) -> Numbers:
         return self._features.of_positions(states, seats)
+
+    def information_states(self, states: States) -> list[Hashable] | None:
+        if not self._kind.provides_information_state_string:
+            return None
+        return [state.information_state_string() for state in states.tolist()]
 
     def move_numbers(self, batch: Batch) -> Numbers:
         return self._features.of_moves(self, batch)

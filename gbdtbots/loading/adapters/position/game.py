@@ -98,7 +98,8 @@ class PlainGame(PlainRules):
 
     def offer(self, description: Description) -> Offer:
         own, described = (tuple(reader.names) for reader in self._readers)
-        self._identities, self._shapes = Identities(description.moves), _shown(description.fields)
+        self._identities, self._shapes = Identities(description.moves), _shown(description.as_seen().fields)
+        self._owned = {field.name for field in description.fields if field.seen_by == "owner"}
         self._move_names = (*self._identities.names, *(f"move_{name}" for name in described))
         looks_ahead = self.rules_class.look_ahead and not (self.has_chance or self.has_hidden_information)
         prefixes = ("after", "change") if looks_ahead else ("before",)
@@ -122,9 +123,14 @@ class PlainGame(PlainRules):
         )
 
     def field_words(self, states: States) -> Words:
+        def seen(node: Node, name: str) -> Any:
+            value = getattr(node.position, name)
+            if name not in self._owned:
+                return value
+            return value[node.mover] if value is not None and node.mover < len(value) else None
+
         def row(node: Node) -> list[int]:
-            fields = self._shapes.items()
-            return [n for name, shape in fields for n in flatten(name, getattr(node.position, name), shape)]
+            return [n for name, shape in self._shapes.items() for n in flatten(name, seen(node, name), shape)]
 
         return np.array(self.each(states.tolist(), row), np.int64)
 
@@ -204,7 +210,7 @@ def _shown(fields: tuple[FieldReading, ...]) -> dict[str, tuple[int, ...]]:
     return {
         field.name: field.shape
         for field in fields
-        if field.shape is not None and 0 not in field.shape and field.seen_by == "all"
+        if field.shape is not None and 0 not in field.shape and field.seen_by != "nobody"
     }
 
 

@@ -16,12 +16,18 @@ from gbdtbots.game.position import Position
 from gbdtbots.game.protocol import CHANCE, OVER, Floats, MoveLists, Moves, Seats, Solution, States
 from gbdtbots.game.results import DRAW, returns_of
 from gbdtbots.kernels.compiling import kernel
-from gbdtbots.loading.adapters.declarations import own_symmetries, read_settings
+from gbdtbots.loading.adapters.declarations import (
+    hidden_fields,
+    own_symmetries,
+    read_settings,
+    require_public_moves,
+)
 from gbdtbots.loading.adapters.faults import GameError, MisuseError, explain
 from gbdtbots.loading.adapters.field_declarations import declared_fields
 from gbdtbots.loading.adapters.objects import Adapter, as_states, one_word
 from gbdtbots.loading.adapters.position.node import Node, Trail, Transformed, retrace
 from gbdtbots.loading.adapters.position.rows import holds_nan
+from gbdtbots.loading.adapters.position.secrets import PositionSecrets
 
 Answer = TypeVar("Answer")
 
@@ -54,8 +60,10 @@ class PlainRules(Adapter):
         read_settings(self, rules)
         self.symmetries = self.own_symmetries = own_symmetries(rules)
         self.has_chance = rules.has_chance
-        hides_a_field = any(field.seen_by != "all" for field in self._declared.values())
-        self.has_hidden_information = rules.has_hidden_information or hides_a_field
+        if hidden := hidden_fields(rules):
+            require_public_moves(rules)
+            self.secrets = PositionSecrets(self, hidden)
+        self.has_hidden_information = rules.has_hidden_information or bool(hidden)
         self._valid_movers = {OVER, *range(self.seats), *([CHANCE] if self.has_chance else [])}
 
     # Failures
@@ -223,6 +231,7 @@ class PlainRules(Adapter):
         )
 
     def text_board(self, state: States) -> str:
+        state = self.shown(state)
         if self.board and self.rules_class.__str__ is object.__str__:
             return drawing.text_board(self.board, state)
         return self.each(state, lambda node: str(node.position))[0]
@@ -232,6 +241,7 @@ class PlainRules(Adapter):
         return self.each(state, lambda node: tuple(str(node.position.caption(seat)) for seat in seats))[0]
 
     def draw(self, state: States) -> Board | None:
+        state = self.shown(state)
         board = self.each(state, lambda node: node.position.draw())[0]
         if board and self.stopped_at_limit(state)[0]:
             return Board(board.width, board.height, board.shapes, (), board.captions)

@@ -1,5 +1,6 @@
 """A `Rules` class as a whole `Game`: its rules, and the raw numbers that its features are built from."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -12,15 +13,18 @@ from gbdtbots.game import CHANCE, MoveLists, Moves, Rules, Seats, Solution, Stat
 from gbdtbots.game.description import Description
 from gbdtbots.game.played import one_each
 from gbdtbots.game.results import stored_limit_result
-from gbdtbots.loading.adapters.declarations import column_name, read_symmetries
+from gbdtbots.loading.adapters.declarations import column_name, read_symmetries, require_public_moves
 from gbdtbots.loading.adapters.faults import GameError, MisuseError
-from gbdtbots.loading.adapters.field_declarations import declared_fields, read_fields
+from gbdtbots.loading.adapters.field_declarations import Declared, declared_fields, read_fields
 from gbdtbots.loading.adapters.rules import loops
 from gbdtbots.loading.adapters.rules.board import RulesBoard
-from gbdtbots.loading.adapters.rules.layout import TURN
+from gbdtbots.loading.adapters.rules.layout import TURN, Layout
 from gbdtbots.loading.adapters.rules.rules import UNDECLARED_CHANCE, BatchedRules
+from gbdtbots.loading.adapters.rules.secrets import RulesSecrets, move_names
 from gbdtbots.loading.adapters.unused import names_in_code
+from gbdtbots.loading.peeking import audit_secrets
 from gbdtbots.loading.probing.prober import first_games, move_form, settle
+from gbdtbots.loading.probing.symmetries import generated
 
 WINS_PER_MOVE_TRIED = 0.01
 """Where random play finds this many wins for each move that it tries, a search tries all moves for one."""
@@ -40,10 +44,17 @@ class RulesGame(BatchedRules):
         rules, layout = self.layout.start, self.layout
         try:
             given = {column_name(name): field for name, field in declared_fields(rules).items()}
-            declared = read_fields(given, layout.own_fields, self.authored, self.seats, rules.grid)
+            parts = {name: () for name in move_names(layout.parts) if name in given.keys() - layout.fields}
+            declared = read_fields(given, layout.own_fields | parts, self.authored, self.seats, rules.grid)
+            declared, cards = _without_moves(declared, parts)
             symmetries = read_symmetries(rules, rules.grid)
-            if rules.has_hidden_information or any(field.seen_by != "all" for field in declared.fields):
-                raise MisuseError("Rules cannot hide a field from the bot. Write the game as a Position.")
+            if layout.hidden_fields:
+                require_public_moves(type(rules))
+                self._keep_secrets()
+                if rules.grid:  # a mirror would have to change the moves that are remembered too
+                    symmetries = symmetries or generated(rules.grid, [])
+            elif rules.has_hidden_information:
+                raise MisuseError(_what_is_hidden(rules, layout))
         except MisuseError as error:
             raise self.failure(error) from None
         games = first_games(self)
@@ -52,11 +63,19 @@ class RulesGame(BatchedRules):
         if rules.has_chance is False and CHANCE in games.seats:
             raise self.failure(MisuseError(UNDECLARED_CHANCE))
         self.has_chance = _may_roll(type(rules)) if rules.has_chance is None else bool(rules.has_chance)
+        audit_secrets(self, games)
         self.sample = Batch(*games.decisions())
         moves = replace(
-            move_form(self, games, layout.parts), kinds=self._kinds(), lists_any_seat=self._lists_any_seat()
+            move_form(self, games, layout.parts),
+            cards=cards,
+            kinds=self._kinds(),
+            lists_any_seat=self._lists_any_seat(),
         )
         settle(self, games, moves, *declared, symmetries)
+
+    def _keep_secrets(self) -> None:
+        if self.layout.hidden_fields:
+            self.has_hidden_information, self.secrets = True, RulesSecrets(self)
 
     def _kinds(self) -> tuple[int, ...]:
         assert self.sample is not None
@@ -76,18 +95,20 @@ class RulesGame(BatchedRules):
 
     def offer(self, description: Description) -> Offer:
         layout, moves, grid = self.layout, description.moves, description.grid
+        self._keep_secrets()
+        is_open = not (self.has_chance or self.secrets)
         finds_wins = moves.win_share >= WINS_PER_MOVE_TRIED * moves.mean_count
-        self._tries_wins = self.compiled and finds_wins and self.is_duel and not self.has_chance
+        self._tries_wins = self.compiled and finds_wins and is_open and self.is_duel
         parts = 0 if grid and grid.moves_are_cells and layout.parts <= 2 else layout.parts
         own = tuple(self.authored)
         return Offer(
-            own=own,
-            of_moves=tuple(f"move{place + 1}" if place else "move" for place in range(parts)),
+            own=(*own, *self.secrets.memory_names) if self.secrets else own,
+            of_moves=tuple(move_names(parts)),
             field_starts={name: layout.cell_words + span.start for name, span in layout.own_spans.items()},
-            after=own,
+            after=None if self.secrets else own,  # a move may reveal what its seat could not yet know
             changing=own,
             counts_moves=True,
-            look_ahead_price=LOOK_AHEAD_PRICE * moves.mean_count if grid else 0,
+            look_ahead_price=LOOK_AHEAD_PRICE * moves.mean_count if grid and not self.secrets else 0,
         )
 
     def solve(self, states: States) -> Solution:
@@ -149,12 +170,14 @@ class RulesGame(BatchedRules):
             return MoveLists(offsets, np.append(first.moves, second.moves))
 
     def field_words(self, states: States) -> Words:
-        return self.layout.words_of(states)
+        return self.secrets.movers_words(states) if self.secrets else self.layout.words_of(states)
 
     def own_numbers(self, states: States, seats: Seats, interpret: bool = False) -> Numbers:
         numbers = np.empty((len(states), len(self.feature_names)))
-        self.run(loops.read_features, states, seats.astype(np.int64), numbers, interpret=interpret)
-        return numbers
+        if self.feature_names:
+            seen = self.secrets.blanked(states, seats) if self.secrets else states
+            self.run(loops.read_features, seen, seats.astype(np.int64), numbers, interpret=interpret)
+        return np.hstack([numbers, self.secrets.memory(states, seats)]) if self.secrets else numbers
 
     def move_numbers(self, batch: Batch) -> Numbers:
         numbers = np.empty((batch.rows, self.layout.parts))
@@ -167,6 +190,32 @@ class RulesGame(BatchedRules):
         if not self.zero_sum:
             found[self.stopped_at_limit(batch.once(self.children)), 1] = np.float32(stored_limit_result(self))
         return found
+
+
+def _without_moves(
+    declared: Declared, parts: Collection[str]
+) -> tuple[Declared, tuple[tuple[str, str], ...]]:
+    """The fields proper, and the parts of a move that are declared to be cards, each with its table."""
+    cards = tuple((field.name, field.holds) for field in declared.fields if field.name in parts)
+    for field in declared.fields:
+        is_card = any(table.word == field.holds for table in declared.cards)
+        if field.name in parts and not (is_card and field.seen_by == "all"):
+            raise MisuseError(
+                f"'{field.name}' can only be declared a card, as in Field(holds=Cards(CARDS)). "
+                "To say who sees a move, write is_public(self, move)."
+            )
+    return declared._replace(fields=tuple(each for each in declared.fields if each.name not in parts)), cards
+
+
+def _what_is_hidden(rules: Rules, layout: Layout) -> str:
+    by_seat = (name for name, shape in layout.own_fields.items() if shape[:1] == (rules.seats,))
+    return (
+        f"{type(rules).__name__} says that something is hidden, and not what, so a bot would see it all. Name "
+        "each hidden field, and say which moves all seats see, as in:\n"
+        f'    fields = {{"{next(by_seat, "hands")}": Field(per="seat", seen_by="owner")}}\n'
+        "    def is_public(self, move):\n        return self.turn != CHANCE\n"
+        'Field comes from gbdtbots.game. What no seat sees, such as a deck, is Field(seen_by="nobody").'
+    )
 
 
 def _may_roll(kind: type[Rules]) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gbdtbots.game import EMPTY, Codes, Grid, Moves, Rules, States
+from gbdtbots.loading.adapters.declarations import hidden_fields
 from gbdtbots.loading.adapters.faults import MisuseError
 from gbdtbots.loading.adapters.field_declarations import declared_fields
 from gbdtbots.loading.adapters.rules.blame import FieldError
@@ -26,6 +27,10 @@ SETTINGS = ("grid", "seats", "return_range", "zero_sum", "max_plies", "compiled"
 DECLARATIONS = ("has_chance", "has_hidden_information", "symmetries")
 TURN, PLIES, OVER_FLAG, RESULTS = range(4)
 """The words after the cells. The user's own fields follow the results."""
+REMEMBERED = 8
+"""Where a field is hidden, a position ends with so many of the latest moves."""
+HIDDEN = -(1 << 40)
+"""In a seat's view of a state, a number that it may not see."""
 
 
 def twin(rules: Rules) -> Rules:
@@ -99,6 +104,11 @@ def _with_tuples(items: list[Any]) -> Any:
     return list(map(_with_tuples, items)) if isinstance(items[0], list) else tuple(items)
 
 
+def _with_none(value: Any) -> Any:
+    """None for a hidden number, and for a list that is hidden whole."""
+    return None if np.any(np.array(value) == HIDDEN) else value
+
+
 def _claim_lists(name: str, value: Any, owners: dict[int, str]) -> None:
     """A state holds only numbers, so it would forget that two places hold the same list."""
     if isinstance(value, list):
@@ -132,6 +142,13 @@ class Layout:
         ours = ["cells"] * bool(grid) + ["turn", "_plies", "_over", "_results"]
         self.own_fields = _own_fields(rules, start, ours, changing)
         self.fields = [*ours, *self.own_fields]
+        self.hidden_fields = {
+            name: who for name, who in hidden_fields(start).items() if name in self.own_fields
+        }
+        if self.hidden_fields:
+            vars(start)["_moves"] = [0] * REMEMBERED
+            ours.append("_moves")
+            self.fields.append("_moves")
         self.of_tuples = [name for name in self.own_fields if _ends_in_tuples(getattr(start, name))]
         constants = {name: value for name, value in vars(start).items() if name not in self.fields}
         self._tables = {name: deepcopy(value) for name, value in constants.items() if _is_table(value)}
@@ -273,6 +290,10 @@ class Layout:
         """As the user's own object."""
         position, words = twin(self.start), self.words_of(state)[0]
         self.load(position, np.empty(self.record.itemsize // 8, np.int64), words, words.view(np.uint8))
+        for name, audience in self.hidden_fields.items():
+            value = getattr(position, name)
+            by_seat = audience == "owner" and isinstance(value, list | tuple)
+            setattr(position, name, type(value)(map(_with_none, value)) if by_seat else _with_none(value))
         return position
 
     def state_of(self, position: Rules) -> States:

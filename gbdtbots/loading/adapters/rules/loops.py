@@ -158,6 +158,20 @@ def weigh_moves(
             weights[row] = position.probability(layout.decode(moves[row]))
 
 
+def find_public(
+    layout: Layout,
+    position: Position,
+    words: Words,
+    states: Words,
+    cells: Codes,
+    moves: Moves,
+    public: NDArray[np.bool_],
+) -> None:
+    for index in range(len(states)):
+        layout.load(position, words, states[index], cells[index])
+        public[index] = bool(position.is_public(layout.decode(moves[index])))
+
+
 def read_features(
     layout: Layout,
     position: Position,

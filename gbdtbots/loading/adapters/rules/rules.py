@@ -25,6 +25,7 @@ from gbdtbots.loading.adapters.rules import loops
 from gbdtbots.loading.adapters.rules.blame import FieldError, last_change
 from gbdtbots.loading.adapters.rules.compiling import CompiledLoops
 from gbdtbots.loading.adapters.rules.layout import OVER_FLAG, RESULTS, TURN, Layout, twin
+from gbdtbots.loading.adapters.rules.secrets import RulesSecrets
 from gbdtbots.loading.adapters.rules.signals import EndlessLoopError
 from gbdtbots.loading.adapters.rules.syntax import parsed
 from gbdtbots.loading.probing.random_play import random_games
@@ -37,6 +38,8 @@ FRACTION = re.compile(r"not float|'float' object cannot")
 
 class BatchedRules(AdaptedGame):
     """A state is a position's numbers as bytes, and a move's number holds the move itself. See `Layout`."""
+
+    secrets: RulesSecrets | None = None
 
     def __init__(self, rules: Rules, name: str, package: str = "") -> None:
         """`package` holds the user's modules, if there are more than that of `rules`."""
@@ -66,6 +69,8 @@ class BatchedRules(AdaptedGame):
             loops.find_wins,
         ]
         wanted += [loops.read_features] * bool(self.feature_names)
+        if self.layout.hidden_fields:
+            wanted.append(loops.find_public)
         self._loops = None
         if self.compiled:
             translated = CompiledLoops(self.layout, wanted)
@@ -151,6 +156,8 @@ class BatchedRules(AdaptedGame):
         rolls = self.run(loops.play_moves, states, moves, words, words.view(np.uint8), interpret=interpret)
         if rolls and not self.has_chance:
             raise self.failure(MisuseError(UNDECLARED_CHANCE))
+        if self.secrets:
+            self.secrets.remember(states, moves, children)
         return children
 
     def playouts(self, states: States, rng: np.random.Generator) -> Floats:
@@ -232,6 +239,7 @@ class BatchedRules(AdaptedGame):
         return found
 
     def text_board(self, state: States) -> str:
+        state = self.shown(state)
         if self.rules_class.__str__ is not object.__str__:
             return str(self._ask(state, str))
         lines = [drawing.text_board(self.board, state)] if self.board else []
@@ -239,12 +247,13 @@ class BatchedRules(AdaptedGame):
 
     def _field_lines(self, state: States) -> list[str]:
         position = self.layout.position_of(state)
-        return [f"{name}: {getattr(position, name)}" for name in self.layout.own_fields]
+        return [f"{name}: {getattr(position, name)}".replace("None", "?") for name in self.layout.own_fields]
 
     def captions(self, state: States) -> tuple[str, ...]:
         return tuple(map(str, self._ask(state, lambda now: list(map(now.caption, range(self.seats))))))
 
     def draw(self, state: States) -> Board | None:
+        state = self.shown(state)
         own: Board | None = self._ask(state, lambda position: position.draw())
         return own or super().draw(state)
 

@@ -1,0 +1,122 @@
+"""Oh Hell: bid how many tricks you will take. Each trick scores 1, and a bid that comes true scores 10.
+
+Seats must follow suit, and the card that is turned up after the deal sets the trumps. The last to bid may
+not make the bids add up to the tricks. Try `gbdtbots train examples/oh_hell.py gbdt --minutes 15`, or
+`examples/oh_hell.py:seats=4,tricks=8`.
+"""
+
+from gbdtbots.game import CHANCE, Cards, Field, Rules
+
+SUITS, RANKS = "CDSH", "23456789TJQKA"
+NAMES = [suit + rank for rank in RANKS for suit in SUITS]
+DECK = Cards(
+    [{"name": name, "suit": card % 4, "rank": card // 4} for card, name in enumerate(NAMES)],
+    suit=Field(holds="suit"),
+)
+CARDS = 52  # a move is a card, or CARDS + a bid
+BONUS = 10
+
+
+class OhHell(Rules):
+    zero_sum = False
+    fields = {
+        "hand": Field(per=("seat", DECK), seen_by="owner"),
+        "gone": Field(per=DECK, means="The cards that all have seen."),
+        "trump": Field(holds=DECK),
+        "led": Field(holds=DECK, means="The first card of this trick."),
+        "best": Field(holds=DECK, means="The card that takes this trick so far."),
+        "taker": Field(holds="seat", means="Who takes this trick so far."),
+        "bid": Field(per="seat"),
+        "taken": Field(per="seat", means="Tricks."),
+        "dealt": Field(means="Cards dealt."),
+        "played": Field(means="Cards played."),
+        "move": Field(holds=DECK),
+    }
+
+    def __init__(self, seats=3, tricks=5):
+        if not 3 <= seats <= 4 or not 1 <= tricks < CARDS / seats:
+            raise ValueError("Oh Hell has 3 or 4 seats, and the deal must leave a card to turn up")
+        self.seats, self.tricks, self.return_range = seats, tricks, (0, tricks + BONUS)
+
+    def start(self):
+        self.hand = [[0] * CARDS for _ in range(self.seats)]
+        self.gone = [0] * CARDS
+        self.trump = self.led = self.best = self.taker = -1
+        self.bid = [-1] * self.seats
+        self.taken = [0] * self.seats
+        self.dealt = self.played = 0
+        self.turn = CHANCE
+
+    def is_public(self, move):
+        return self.dealt == self.seats * self.tricks  # all but the deal
+
+    def legal_moves(self):
+        me = self.turn
+        if me == CHANCE:
+            return [card for card in range(CARDS) if not self.is_dealt(card)]
+        if self.bid[me] < 0:
+            barred = self.tricks - sum(self.bid[:me]) if me == self.seats - 1 else -1
+            return [CARDS + bid for bid in range(self.tricks + 1) if bid != barred]
+        held = [card for card in range(CARDS) if self.hand[me][card]]
+        following = [card for card in held if self.led >= 0 and card % 4 == self.led % 4]
+        return following if following else held
+
+    def is_dealt(self, card):
+        return any(self.hand[seat][card] for seat in range(self.seats))
+
+    def play(self, move):
+        if self.turn != CHANCE and move < CARDS:
+            self.play_card(move)
+        elif self.turn != CHANCE:
+            self.bid[self.turn] = move - CARDS
+            self.turn = (self.turn + 1) % self.seats
+        elif self.dealt < self.seats * self.tricks:
+            self.hand[self.dealt % self.seats][move] = 1
+            self.dealt += 1
+        else:
+            self.trump, self.gone[move], self.turn = move, 1, 0
+
+    def play_card(self, card):
+        me = self.turn
+        self.hand[me][card], self.gone[card] = 0, 1
+        self.played += 1
+        if self.led < 0:
+            self.led = card
+        if self.beats_the_best(card):
+            self.best, self.taker = card, me
+        self.turn = (me + 1) % self.seats
+        if self.played % self.seats == 0:
+            self.taken[self.taker] += 1
+            self.turn = self.taker
+            self.led = self.best = self.taker = -1
+        if self.played == self.dealt:
+            self.finish([self.taken[seat] + BONUS * (self.lacks(seat) == 0) for seat in range(self.seats)])
+
+    def beats_the_best(self, card):
+        if self.best < 0:
+            return True
+        return card > self.best if card % 4 == self.best % 4 else card % 4 == self.trump % 4
+
+    def lacks(self, seat):
+        return self.bid[seat] - self.taken[seat]
+
+    def features(self, seat):
+        trumps = trump_ranks = side_ranks = side_tops = 0
+        for card in range(CARDS):
+            if self.hand[seat][card] and card % 4 == self.trump % 4:
+                trumps, trump_ranks = trumps + 1, trump_ranks + card // 4
+            elif self.hand[seat][card]:
+                side_ranks, side_tops = side_ranks + card // 4, side_tops + max(card // 4 - 9, 0)
+        return {
+            "trumps": trumps,
+            "trump_ranks": trump_ranks,
+            "side_ranks": side_ranks,
+            "side_tops": side_tops,
+            "lacks": self.lacks(seat),
+            "next_lacks": self.lacks((seat + 1) % self.seats),
+            "previous_lacks": self.lacks((seat - 1) % self.seats),
+            "place_in_trick": self.played % self.seats,
+        }
+
+    def notation(self, move):
+        return NAMES[move] if move < CARDS else str(move - CARDS)
