@@ -103,14 +103,13 @@ class AdaptedGame(RawGame):
         return images
 
     def field_values(self, state: States) -> Values:
-        """The fields that are made of whole numbers, by the real seats. What no bot is given is hidden."""
+        """The fields that are made of whole numbers, by the real seats."""
+        if self.secrets:
+            return self.secrets.field_values(state)
         words, values = self.field_words(state)[0] if self._field_starts else np.empty(0), {}
         for field in self.description.fields:
-            if field.shape is None:
-                continue
-            if (start := self._field_starts.get(field.name)) is None:
-                values[field.name] = np.full(field.shape, None).tolist()
-            else:
+            if field.shape is not None:
+                start = self._field_starts.get(field.name, 0)  # a list that is always empty has none
                 values[field.name] = words[start : start + prod(field.shape)].reshape(field.shape).tolist()
         return values
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from gbdtbots.pipeline.learners.learner import Learner
 from gbdtbots.settings.pace import Pace
-from gbdtbots.settings.schema import Settings
+from gbdtbots.settings.schema import MAX_CHUNK_GAMES, Settings
 
 BATCH_GROWTH = 0.2
 """A batch's games, as a share of all that were played before it."""
@@ -38,7 +38,7 @@ MEASURING_SHARE = 0.1
 MAX_CHUNKS = 5_000
 MIXED_POSITIONS = 50_000
 """The least that a batch of a mixed strategy holds. Its models keep their size, and its batches nearly do."""
-MIXED_GROWTH = 0.1
+MIXED_GROWTH = 0.015
 
 
 class Timing(NamedTuple):
@@ -50,6 +50,7 @@ class Timing(NamedTuple):
     play_seconds: float
     other_seconds: float
     """Its samples, its fit and its gate."""
+    fit_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -133,11 +134,11 @@ def _wanted_games(now: Situation) -> int:
 
 
 def _mixed_games(now: Situation) -> int:
-    """The mean converges with the number of generations, so games take only half as long as the rest."""
-    games = MIXED_POSITIONS / now.game_length
+    """The mean converges with the number of generations, so games take only half as long as their fit."""
+    games = max(MIXED_POSITIONS / now.game_length, MIXED_GROWTH * now.games_played)
     if timing := now.timing:
-        balanced = timing.games / timing.play_seconds * timing.other_seconds / 2
-        games = max(games, min(balanced, MIXED_GROWTH * now.games_played))
+        balanced = timing.games / timing.play_seconds * timing.fit_seconds / 2
+        games = max(games, min(balanced, BATCH_GROWTH * now.games_played))
     return max(int(games), _smallest_batch(now))
 
 
@@ -169,6 +170,8 @@ def _batch(now: Situation, games: int) -> dict[str, Any]:
     """Equal chunks, the same number for each worker."""
     games = now.fixed.get("self_play.games", games)
     largest = max(now.species.self_play.chunk_games, now.pace.timed_chunk_games)
+    if now.learner.mixes:  # short games are played faster than small files are written
+        largest = int(_within(MIXED_POSITIONS / now.game_length, 1, MAX_CHUNK_GAMES))
     chunks = now.workers * math.ceil(games / (now.workers * largest))
     chunk = math.ceil(games / chunks)
     if "self_play.chunk_games" in now.fixed:

@@ -64,7 +64,9 @@ def _timing(run: Run, row: Row, workers: int, clocked: Mapping[int, float]) -> T
     if generation in clocked:
         other = max(clocked[generation] - batch.seconds, row["fit_seconds"])
     settings = Settings.from_keys(batch.settings, f"in {run.batch_folder(row['head_batch'])}")
-    return Timing(batch.games, row["window_games"], settings, batch.seconds * slower, other)
+    return Timing(
+        batch.games, row["window_games"], settings, batch.seconds * slower, other, row["fit_seconds"]
+    )
 
 
 def _largest_window(run: Run, batch: int, game_length: float) -> int:

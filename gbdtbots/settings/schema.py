@@ -11,6 +11,7 @@ from gbdtbots.errors import UsageError, unknown
 MAX_SIMULATIONS = 100_000_000
 MAX_SELF_PLAY_SIMULATIONS = 100_000
 MAX_GAMES = 10_000_000
+MAX_CHUNK_GAMES = 8192
 MAX_THREADS = 256
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -46,7 +47,7 @@ class SearchSettings(Section):
 class SelfPlaySettings(Section):
     games: int = Field(1024, ge=1, le=MAX_GAMES)
     """Games in a batch."""
-    chunk_games: int = Field(256, ge=1, le=8192)
+    chunk_games: int = Field(256, ge=1, le=MAX_CHUNK_GAMES)
     """Games that one worker plays side by side, into one replay file."""
     random_opening_plies: CountOrZero = 4
     """Each game starts with up to this many random moves, to see positions that good play avoids."""

@@ -12,6 +12,7 @@ from gbdtbots.features.naming import key_of, own_name, title_of
 from gbdtbots.game import States
 from gbdtbots.game.description import CELL, MARK, NUMBER, REGION, SEAT, FieldReading
 from gbdtbots.game.fields import Values, owner_of
+from gbdtbots.loading.given import own_moves
 from gbdtbots.notation.lines import legal_texts
 
 DIE = "die"
@@ -160,11 +161,13 @@ def _mark_on_board(field: FieldReading) -> str | None:
 
 def moves_of_cards(game: AdaptedGame, state: States, now: Values) -> dict[str, str]:
     """By their keys, the cards that exactly one legal move takes away or turns, each with that move."""
+    if game.secrets:  # to try a move could reveal something
+        return dict(_moves_of_held_cards(game, state, now))
     words = {table.word for table in game.description.cards}
     fields = [
         replace(field, holds=field.holds if field.holds in words else NUMBER)
         for field in game.description.fields
-        if field.name in now and field.seen_by == "all" and words & {field.holds, *field.per[-1:]}
+        if field.name in now and words & {field.holds, *field.per[-1:]}
     ]
     legal = legal_texts(game, state) if fields else {}
     found = defaultdict(list)
@@ -174,6 +177,19 @@ def moves_of_cards(game: AdaptedGame, state: States, now: Values) -> dict[str, s
         if len(keys) == 1:
             found[keys[0]].append(text)
     return {key: moves[0] for key, moves in found.items() if len(moves) == 1}
+
+
+def _moves_of_held_cards(game: AdaptedGame, state: States, now: Values) -> Iterator[tuple[str, str]]:
+    """Where a move is declared to be a card, the places in the mover's own fields that hold a legal one."""
+    word, seat = dict(game.description.moves.cards).get("move"), int(game.movers(state)[0])
+    own = own_moves(game, state)
+    texts = {own[move]: text for text, move in legal_texts(game, state).items()}
+    for field in game.description.fields if word else ():
+        if field.per[:1] == (SEAT,) and field.name in now and word in (field.holds, field.per[-1]):
+            for place, number in np.ndenumerate(np.array(now[field.name][seat])):
+                card = number if field.holds == word else place[-1] if number else None
+                if card in texts:
+                    yield key_of(field.name, (seat, *place)), texts[card]
 
 
 def _touched(field: FieldReading, now: Any, after: Any) -> Iterator[str]:

@@ -68,6 +68,7 @@ def study(
     board = line.game.draw(line.state)
     reasons = explainer and PositionReasons(line, explainer)
     visits = sum(move.visits for move in found.moves)
+    mixes = not visits and found.moves[0].value is None
 
     def row(rank: int, move: MoveAnalysis) -> dict[str, Any]:
         return {
@@ -77,6 +78,7 @@ def study(
             "share": move.visits / visits if visits else None,
             "prior": move.prior if visits else None,
             "why": reasons and reasons.of(move.move),
+            "probability": move.probability if mixes else None,
         }
 
     ranked, best = list(enumerate(found.moves, 1)), found.moves[0].move
@@ -88,7 +90,9 @@ def study(
         "variation": found.principal_variation,
         "why": reasons and reasons.of(),
         "moves": [
-            row(rank, move) for rank, move in ranked[:CANDIDATES] if rank == 1 or move.value is not None
+            row(rank, move)
+            for rank, move in ranked[:CANDIDATES]
+            if rank == 1 or mixes or move.value is not None
         ],
         "consequences": consequences(line.game, thinker.player, line.state, found, seat_names(line.game), go)
         if foresee

@@ -1,11 +1,12 @@
 """A position as the page needs it, so that the page holds no rules."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from gbdtbots.errors import UsageError
 from gbdtbots.features.adapted import AdaptedGame
-from gbdtbots.game import CHANCE, OVER, Board, Game, Target
+from gbdtbots.game import CHANCE, OVER, Board, Game, States, Target
 from gbdtbots.game.fields import Values
 from gbdtbots.game.results import winners
 from gbdtbots.notation.lines import legal_texts
@@ -32,8 +33,9 @@ def position_view(line: Line, ply: int | None, seat: int | None) -> dict[str, An
         raise UsageError(f"The game has {plies} moves, so there is no position after {ply}.")
     if seat is not None and seat >= game.seats:
         raise UsageError(f"{game.name} has no seat {seat}. Choose from 0 to {game.seats - 1}.")
-    state, mover, visible = line.states[ply], line.movers[ply], line.may_see(ply, seat)
-    board = game.draw(state) if visible else None
+    state, mover, seen = line.states[ply], line.movers[ply], line.view(ply, seat)
+    may_move = line.may_see(ply, seat) and mover >= 0
+    board = None if seen is None else _board(game, seen, may_move)
     returns = line.returns() if mover == OVER else None
     shows_last = board and ply and line.may_see(ply - 1, seat)
     last = target_of(game.draw(line.states[ply - 1]), line.texts[ply - 1]) if shows_last else None
@@ -44,16 +46,22 @@ def position_view(line: Line, ply: int | None, seat: int | None) -> dict[str, An
         ],
         "mover": mover,
         "board": board and {key: part for key, part in vars(board).items() if key != "reasons"},
-        "text": game.text_board(state) if visible and not board else None,
+        "text": None if seen is None or board else game.text_board(seen),
         "table": _table(line, ply, seat, board),
         "recent": [_recent(line, index, seat) for index in range(_last_own_move(line, ply, seat), ply)][
             -RECENT_MOVES:
         ],
-        "legal": list(legal_texts(game, state)) if visible and mover >= 0 else [],
+        "legal": list(legal_texts(game, state)) if may_move else [],
         "last": last and last.preview,
         "last_source": last and last.source,
         "result": returns and result_view(game, returns, game.ending(state)),
     }
+
+
+def _board(game: Game, seen: States, may_move: bool) -> Board | None:
+    """Another seat's targets would tell what it holds."""
+    board = game.draw(seen)
+    return replace(board, targets=()) if board and game.secrets and not may_move else board
 
 
 def _last_own_move(line: Line, ply: int, seat: int | None) -> int:
@@ -63,12 +71,8 @@ def _last_own_move(line: Line, ply: int, seat: int | None) -> int:
 
 
 def _values(line: Line, ply: int, seat: int | None) -> Values:
-    game = line.game
-    return (
-        game.field_values(line.states[ply])
-        if isinstance(game, AdaptedGame) and line.may_see(ply, seat)
-        else {}
-    )
+    game, seen = line.game, line.view(ply, seat)
+    return game.field_values(seen) if isinstance(game, AdaptedGame) and seen is not None else {}
 
 
 def _table(line: Line, ply: int, seat: int | None, board: Board | None) -> dict[str, Any] | None:
@@ -76,7 +80,8 @@ def _table(line: Line, ply: int, seat: int | None, board: Board | None) -> dict[
     game, now = line.game, _values(line, ply, seat)
     if not now or not isinstance(game, AdaptedGame) or (board and not game.board):
         return None
-    card_moves = moves_of_cards(game, line.states[ply], now) if line.movers[ply] >= 0 else {}
+    may_move = line.movers[ply] >= 0 and line.may_see(ply, seat)
+    card_moves = moves_of_cards(game, line.states[ply], now) if may_move else {}
     before = _values(line, _last_own_move(line, ply, seat), seat)
     is_declared = any(field.declared for field in game.description.fields)
     return TableView(game, now, before, card_moves).panels() | {"is_declared": is_declared}

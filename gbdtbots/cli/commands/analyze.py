@@ -126,11 +126,13 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
         return
     effort = counted(found.simulations, "simulation") if found.simulations else "no search"
     certainty = "proven" if found.proven else effort
-    print(f"\nBest move {found.best_move}, value {found.value:+z.2f} for the mover ({certainty})")
+    mixes = not found.simulations and found.moves[0].value is None
+    which = "Likeliest" if mixes else "Best"
+    print(f"\n{which} move {found.best_move}, value {found.value:+z.2f} for the mover ({certainty})")
     if game.seats > 1 and not game.is_duel:
         values = ("unknown" if value is None else f"{value:+z.2f}" for value in found.seat_values)
         print(f"Values by seat: {', '.join(values)}")
-    print(f"Principal variation: {' '.join(found.principal_variation)}\n")
+    print("" if mixes else f"Principal variation: {' '.join(found.principal_variation)}\n")
     rows = (
         [
             move.move,
@@ -140,7 +142,11 @@ def _show(game: "Game", state: "States", found: "Analysis") -> None:
         ]
         for move in found.moves[:MOVES_SHOWN]
     )
-    print_table(["move", "visits", "prior", "value"], rows)
+    if mixes:
+        shares = ([move.move, f"{move.probability:.1%}"] for move in found.moves[:MOVES_SHOWN])
+        print_table(["move", "probability"], shares)
+    else:
+        print_table(["move", "visits", "prior", "value"], rows)
     if len(found.moves) > MOVES_SHOWN:
         print(f"and {len(found.moves) - MOVES_SHOWN} more (--json lists all)")
 

@@ -94,6 +94,7 @@ function gapIn(figures) {
     if (figures.value <= -1) return "No visits: every move was proven to lose.";
     return "No visits: they are stored only for the moves that self-play searched in full, to learn from.";
   }
+  if (figures.moves[0].probability != null) return "This bot draws its move by lot, so that it is hard to read.";
   if (figures.moves[0].share == null)
     return figures.proven
       ? "No visits: the result was proven at once."
@@ -106,7 +107,11 @@ export function showCandidates(session, figures, { onPoint, onPlay }) {
   const { mover } = session.node.view;
   const played = figures?.played;
   const cell = (kind, ...text) => html("span", { class: kind }, text);
-  const row = ({ move, rank, value, share, prior }) =>
+  const meter = (share) => [
+    cell("meter", share != null && html("i", { style: { width: `${100 * share}%` } })),
+    cell("figure", share != null && percent(share)),
+  ];
+  const row = ({ move, rank, value, probability, share, prior }) =>
     html(
       "button",
       {
@@ -120,8 +125,7 @@ export function showCandidates(session, figures, { onPoint, onPlay }) {
       },
       cell("label", cell("name", move), move === played?.move && html("small", {}, `played, #${rank}`)),
       cell("figure", value != null && signed(session.shown(value, mover))),
-      cell("meter", share != null && html("i", { style: { width: `${100 * share}%` } })),
-      cell("figure", share != null && percent(share)),
+      meter(share ?? probability),
       cell("figure faint", prior != null && percent(prior)),
     );
   const moves = figures?.moves ?? [];
@@ -133,7 +137,9 @@ export function showCandidates(session, figures, { onPoint, onPlay }) {
     cell("", "move"),
     column("value", best?.value != null, "The value after the move"),
     cell(""),
-    column("visits", best?.share != null, "The move’s share of the search"),
+    best?.probability != null
+      ? column("plays", true, "How often the bot plays the move")
+      : column("visits", best?.share != null, "The move’s share of the search"),
     column("prior", best?.prior != null, "How much the bot liked the move at first sight"),
   );
   const isListed = !played || moves.some((each) => each.move === played.move);

@@ -210,8 +210,8 @@ def _without_moves(
 def _what_is_hidden(rules: Rules, layout: Layout) -> str:
     by_seat = (name for name, shape in layout.own_fields.items() if shape[:1] == (rules.seats,))
     return (
-        f"{type(rules).__name__} says that something is hidden, and not what, so a bot would see it all. Name "
-        "each hidden field, and say which moves all seats see, as in:\n"
+        f"{type(rules).__name__} says that something is hidden, and not what, so a bot would see it all. "
+        "Name each hidden field, and say which moves all seats see, as in:\n"
         f'    fields = {{"{next(by_seat, "hands")}": Field(per="seat", seen_by="owner")}}\n'
         "    def is_public(self, move):\n        return self.turn != CHANCE\n"
         'Field comes from gbdtbots.game. What no seat sees, such as a deck, is Field(seen_by="nobody").'
