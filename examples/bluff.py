@@ -1,4 +1,4 @@
-"""Bluff: a small liar's dice, with chance and hidden information, for the species gbdt_q.
+"""Bluff: a small liar's dice, as a Position with chance and hidden information.
 
 Each seat rolls two dice in secret. The seats then take turns to bid that all four dice show a face at least
 so many times, each bid higher than the last, or to call the last bid a lie. Whoever is right wins.
@@ -7,7 +7,7 @@ so many times, each bid higher than the last, or to call the last bid a lie. Who
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
-from gbdtbots.game import CHANCE, Position
+from gbdtbots.game import CHANCE, Field, Position
 
 ROLLS = list(combinations_with_replacement(range(1, 7), 2))
 BIDS = [(count, face) for count in range(1, 5) for face in range(1, 7)]
@@ -17,7 +17,7 @@ CALL = (0, 0)
 @dataclass(frozen=True)
 class Bluff(Position):
     has_chance = True
-    has_hidden_information = True
+    fields = {"hands": Field(per=("seat", "die"), seen_by="owner")}
 
     hands: tuple[tuple[int, int], ...] = ()
     bids: tuple[tuple[int, int], ...] = ()
@@ -29,6 +29,9 @@ class Bluff(Position):
         if self.mover() == CHANCE:
             return ROLLS
         return [CALL, *BIDS[BIDS.index(self.bids[-1]) + 1 :]] if self.bids else BIDS
+
+    def is_public(self, move):
+        return self.mover() != CHANCE
 
     def probability(self, move):
         return 1 / 36 if move[0] == move[1] else 2 / 36
@@ -68,7 +71,6 @@ class Bluff(Position):
         return "call" if move == CALL else f"{move[0]}x{move[1]}"
 
     def __str__(self):
-        over = self.outcome() is not None
-        hands = [hand if over or seat == self.mover() else "hidden" for seat, hand in enumerate(self.hands)]
+        hands = [hand or "hidden" for hand in self.hands]  # a hand that the viewer may not see is None
         bids = " ".join(map(self.notation, self.bids))
         return f"Dice: {', '.join(map(str, hands))}\nBids: {bids}"

@@ -24,6 +24,7 @@ def plan(run: Run, request: TrainRequest, agenda: Agenda, has_pool: bool) -> lis
         *map(steps.PrepareForRefit, challengers),
         steps.MakeGenerations(_generations(request, agenda, request.overlap and has_pool)),
         *map(steps.GateAgain, challengers),
+        steps.MeasureTheChampion(),
         steps.MeasureTheRest(),
         steps.KeepWithinDisk(),
     ]

@@ -16,14 +16,17 @@ from gbdtbots.pipeline.agenda import recorded_head
 from gbdtbots.pipeline.budget import OutOfBudgetError, TimeIsSpentError, require_hope
 from gbdtbots.pipeline.checks import require_games
 from gbdtbots.pipeline.gate import gate
+from gbdtbots.pipeline.history.exploitability import measure_exploitability
 from gbdtbots.pipeline.history.measure import measure_run
 from gbdtbots.pipeline.history.rows import work_rows
 from gbdtbots.pipeline.history.verdict import LEAST_SKILL, POOLED_GENERATIONS, verdict_name, why_not_learning
+from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.pipeline.samples.window import find_window
 from gbdtbots.pipeline.schedule import decide
 from gbdtbots.pipeline.self_play import begin_batch, finish_batch
 from gbdtbots.pipeline.situation import situation_of
 from gbdtbots.pipeline.training import Training
+from gbdtbots.play.arena.best_response import game_tree
 from gbdtbots.seeds import derive_seed
 from gbdtbots.store.disk import folder_bytes
 from gbdtbots.store.older import name_opponent_models
@@ -235,8 +238,13 @@ class Measure(NamedTuple):
     def run(self, training: Training) -> None:
         training.budget.clock(self.generation)
         # The one before may have been interrupted, and its result sets this one's yardstick.
-        generations = sorted({UNTRAINED, self.generation - 1, self.generation})
-        measure_run(training.run, generations, training.workers, training.progress)
+        run, generations = training.run, sorted({UNTRAINED, self.generation - 1, self.generation})
+        for generation in generations:
+            measure_exploitability(run, generation, training.workers.local_threads, training.progress)
+        # A small hidden game makes a generation a second, and its exploitability says more than matches do.
+        is_small = learner_for(run.settings).mixes and game_tree(run.game)
+        if not is_small or self.generation.bit_count() == 1:
+            measure_run(run, generations, training.workers, training.progress)
 
 
 class KeepWithinDisk:
@@ -279,6 +287,14 @@ class GateAgain(NamedTuple):
             )
             with suppress(StaleModelError):  # it is gated once it has been refitted itself
                 Gate(self.generation).run(training)
+
+
+class MeasureTheChampion:
+    """Where something is hidden, a command ends with a figure for the bot that it leaves."""
+
+    def run(self, training: Training) -> None:
+        run, threads = training.run, training.workers.local_threads
+        measure_exploitability(run, run.champion(), threads, training.progress, at_any_cost=True)
 
 
 class MeasureTheRest:

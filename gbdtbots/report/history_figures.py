@@ -57,6 +57,25 @@ def elo_figure(rows: Sequence[Row]) -> Markup | None:
     return drawing.svg
 
 
+def exploitability_figure(rows: Sequence[Row]) -> Markup | None:
+    measured = [row for row in rows if row["exploitability"] is not None]
+    if len(measured) < 2:
+        return None
+    generations, values, margins = (
+        _column(measured, name) for name in ("generation", "exploitability", "exploitability_margin")
+    )
+    with canvas("Exploitability by generation") as drawing:
+        axes = drawing.axes
+        axes.fill_between(
+            generations, values - margins, values + margins, color=BLUE, alpha=0.15, linewidth=0
+        )
+        axes.plot(generations, values, marker=marker(len(measured)))
+        axes.set_ylabel("exploitability" if measured[-1]["exploitability_is_exact"] else "lower bound")
+        axes.set_ylim(bottom=0)
+        count_along(axes, "generation")
+    return drawing.svg
+
+
 def baseline_figure(rows: Sequence[Row]) -> Markup | None:
     scores = {
         name: (_column(played, "generation"), _column(played, f"{name}_score"))

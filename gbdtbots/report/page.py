@@ -12,6 +12,7 @@ from gbdtbots.game.played import UnplayableError
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.models.dumps import importances, read_trees, unused_features
 from gbdtbots.models.inputs import StaleModelError, stale_features
+from gbdtbots.pipeline.history.exploitability import exploitability_text
 from gbdtbots.pipeline.history.rows import Row, history_rows
 from gbdtbots.pipeline.history.verdict import verdict_of
 from gbdtbots.report import batch_figures, history_figures, model_figures
@@ -112,6 +113,8 @@ def _overview(run: Run, rows: list[Row]) -> dict[str, Any]:
         "games_played": sum(record.games for record in records if record.generation is not None),
         "games_imported": sum(record.games for record in records if record.generation is None),
         "seconds": {stage: column.sum() for stage, column in history_figures.stage_seconds(rows).items()},
+        "exploitability": history_figures.exploitability_figure(rows),
+        "exploitability_text": exploitability_text,
         "elo": history_figures.elo_figure(rows),
         "baselines": history_figures.baseline_figure(rows),
         "baseline_games": history_figures.baseline_games(rows),

@@ -164,6 +164,9 @@ def test_a_position_gets_features_from_the_fields_that_it_declares(tmp_path):
         def legal_moves(self):
             return [4, 5]
 
+        def is_public(self, move):
+            return True
+
         def apply(self, move):
             piles = list(self.piles)
             piles[self.mover()] += (move,)
@@ -196,7 +199,9 @@ def test_a_position_gets_features_from_the_fields_that_it_declares(tmp_path):
         ('fields = {"last": Field(holds="seat")}', "is a feature"),
         ('fields = {"coins": "seat"}', "Give each name a Field"),
         ('symmetries = "all"', "without a grid"),
-        ("has_hidden_information = True", "hid"),
+        ("has_hidden_information = True", 'fields = {"coins": Field\\(per="seat", seen_by="owner"'),
+        ('fields = {"offer": Field(seen_by="nobody")}', "def is_public"),
+        ('fields = {"move": Field(holds="seat")}', "can only be declared a card"),
         ("def heuristic(self, seat): return 1", "`heuristic`, which Rules never reads"),
         ("max_plys = 30", "Did you mean `max_plies`"),
     ],

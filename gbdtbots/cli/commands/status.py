@@ -111,6 +111,7 @@ _TRAINING: list[tuple[str, str, Callable[[Any], str]]] = [
 
 def print_history(rows: list[Row], by_return: bool = False) -> None:
     """The work, then the strength: one table of both would not fit 80 columns."""
+    from gbdtbots.pipeline.history.exploitability import exploitability_text
     from gbdtbots.play.players.baselines import BASELINES
 
     if trained := rows[1:]:
@@ -120,6 +121,12 @@ def print_history(rows: list[Row], by_return: bool = False) -> None:
         )
         print_table(["gen", *(heading for heading, _, _ in _TRAINING)], work)
         print()
+    if any(row["exploitability"] is not None for row in rows):
+        figures = ([_label(row), exploitability_text(row), _gain(row), _score(row, "random")] for row in rows)
+        print_table(["gen", "exploitability", "Elo gain (95%)", "random"], figures)
+        print('* marks the champion, and "v 3" means against generation 3.')
+        print("Exploitability is what an opponent who knows the bot's strategy gains in a game.")
+        return
     baselines = [name for name in BASELINES if any(_score(row, name) for row in rows)]
     strength = (
         [

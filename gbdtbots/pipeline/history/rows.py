@@ -3,6 +3,7 @@
 from typing import Any
 
 from gbdtbots.pipeline.agenda import recorded_head
+from gbdtbots.pipeline.history.exploitability import read_exploitability
 from gbdtbots.pipeline.history.measurements import MeasurementRecord, read_measurements
 from gbdtbots.pipeline.history.verdict import POOLED_GENERATIONS, verdict_name
 from gbdtbots.play.arena.ratings import Pairing, Ratings, as_rated
@@ -49,6 +50,8 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(("ply_limit_rate", "yardstick_move_ms", "yardstick_playouts"), float),
     "gain_opponent": int,
     **dict.fromkeys(("gain_elo", "gain_elo_low", "gain_elo_high"), float),
+    **dict.fromkeys(("exploitability", "exploitability_margin"), float),
+    "exploitability_is_exact": bool,
 }
 
 
@@ -105,6 +108,10 @@ def work_rows(run: Run, newest: int | None = None) -> list[Row]:
             if gate := run.gate(generation):
                 row |= _gate_figures(gate)
         row |= _measured_figures(run, read_measurements(run, generation))
+        if run.game.has_hidden_information and (found := read_exploitability(run, generation)):
+            row |= {"exploitability": found.value, "exploitability_margin": found.margin}
+            row["exploitability_is_exact"] = found.is_exact
+            row["rating_seconds"] = (row["rating_seconds"] or 0) + found.seconds
         stages = ("wall", "fit", "gate", "baseline", "rating")
         row["wall_seconds"] = sum(row.get(f"{stage}_seconds") or 0 for stage in stages) or None
         rows.append(row)

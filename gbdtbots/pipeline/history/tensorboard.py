@@ -26,6 +26,7 @@ TAGS = {
     "elo/low": "elo_low",
     "elo/high": "elo_high",
     "loss/value_skill": "value_skill",
+    "progress/exploitability": "exploitability",
     "progress/score": "progress_score",
     "yardstick/odds": "yardstick_odds",
     "yardstick/score": "yardstick_score",

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from gbdtbots.features.adapted import description_of
 from gbdtbots.loading.advice import advice_on
 from gbdtbots.pipeline.history import yardstick
+from gbdtbots.pipeline.history.exploitability import exploitability_text, read_exploitability
 from gbdtbots.pipeline.history.stopped_games import StoppedGames, stopped_games
 from gbdtbots.pipeline.learners import learner_for
 from gbdtbots.store.run import Run
@@ -25,6 +26,8 @@ HOPEFUL_SCORE = 0.6
 """However few the games, a run that has just scored this much is not said to be learning nothing."""
 Z_90 = 1.28
 """One-sided."""
+CLEARLY_LESS, SETTLING_GENERATIONS = 0.9, 24
+"""Exploitability wavers at first. Later, it must fall to this share with each doubling of the generations."""
 GROWING = ("self_play.games", "search.simulations", "value.trees", "policy.trees", "window.max_games")
 
 
@@ -64,6 +67,10 @@ class _Gain(NamedTuple):
 
 def verdict_name(run: Run, rows: Sequence[Row]) -> Name | None:
     """As it stood after the last of these rows, which must be gated."""
+    if trend := _exploitability_trend(run, rows[-1]):
+        if rows[-1]["exploitability"] < CLEARLY_LESS * trend[1]:
+            return "improving"
+        return "levelled_off" if rows[-1]["generation"] >= SETTLING_GENERATIONS else None
     gain, searches = _gain(rows), learner_for(run.settings).searches
     if gain.is_clear:
         return "improving"
@@ -85,7 +92,9 @@ def verdict_of(run: Run, rows: Sequence[Row]) -> Verdict:
     evidence = [stopped.sentences] if stopped else []
     if lost:
         evidence += [_about_defeat(lost), *_what_to_add(run)]
-    evidence += [_about_gain(_gain(rows), name), _about_value(last)]
+    evidence.append(_about_exploitability(run, rows))
+    if not _exploitability_trend(run, last):
+        evidence += [_about_gain(_gain(rows), name), _about_value(last)]
     minutes = max(5, round(sum(row.get("wall_seconds") or 0 for row in rows) / 60))
     advice = "Train as long again" if minutes > 5 else "Train on"
     words: tuple[str, ...] = (*train, "--minutes", str(minutes))
@@ -127,6 +136,27 @@ def _gain(rows: Sequence[Row]) -> _Gain:
                 points + row["progress_games"] * row["progress_score"],
             )
     return _Gain(generations, games, points / max(games, 1))
+
+
+def _exploitability_trend(run: Run, row: Row) -> tuple[int, float] | None:
+    """The generation half as far and its exploitability, where both figures are free of chance."""
+    if row.get("exploitability") is None or row["exploitability_margin"]:
+        return None
+    half = max(generation for generation in run.generations() if generation <= row["generation"] // 2)
+    earlier = read_exploitability(run, half)
+    return (half, earlier.value) if earlier else None
+
+
+def _about_exploitability(run: Run, rows: Sequence[Row]) -> str:
+    if not (row := next((row for row in reversed(rows) if row.get("exploitability") is not None), None)):
+        return ""
+    said = (
+        f"Generation {row['generation']}'s exploitability is {exploitability_text(row)}: an opponent who "
+        "knows its strategy gains that much in a game."
+    )
+    if trend := _exploitability_trend(run, row):
+        return f"{said} Generation {trend[0]}'s was {trend[1]:.3g}."
+    return f"{said} That is what one trained opponent found, and a better one may find more."
 
 
 def _lacks_skill(row: Row) -> bool:

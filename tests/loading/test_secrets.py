@@ -1,0 +1,181 @@
+"""A seat is given and shown only what it may see."""
+
+import io
+
+import pytest
+from support.games import write_game
+from support.paths import EXAMPLES
+
+import gbdtbots
+from gbdtbots.errors import GbdtbotsError
+from gbdtbots.loading.checker import check_game
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.notation.lines import follow
+from gbdtbots.play.arena.line import Line
+from gbdtbots.web.views import position_view
+
+LEDUC, OH_HELL = str(EXAMPLES / "leduc.py"), str(EXAMPLES / "oh_hell.py")
+PENNIES = """
+class Pennies(Rules):
+    compiled = False
+    fields = {{"coins": Field(per="seat", seen_by="owner")}}
+
+    def start(self):
+        self.coins = [0, 0]
+
+    def is_public(self, move):
+        return False
+
+    def legal_moves(self):
+        return {moves}
+
+    def play(self, move):
+        self.coins[self.turn] = move
+        if self.turn == 1:
+            self.win(int(self.coins[0] == move))
+        self.turn = 1 - self.turn
+
+    def features(self, seat):
+        return {{"coin": {feature}}}
+"""
+
+
+def pennies(folder, moves="[1, 2]", feature="self.coins[seat]"):
+    return write_game(folder, PENNIES.format(moves=moves, feature=feature))
+
+
+def bluff(folder, *changes):
+    source = (EXAMPLES / "bluff.py").read_text("utf-8")
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert old in source
+        source = source.replace(old, new)
+    (folder / "mine.py").write_text(source, "utf-8")
+    return str(folder / "mine.py")
+
+
+def numbers(game, moves):
+    """By a move's text and then by name, all that the models are given."""
+    state = follow(game, moves.split())[0]
+    legal = game.legal_moves(state)
+    shared = [
+        (column.name, int(code) - column.offset)
+        for column, code in zip(game.position_columns, game.position_features(state)[:, 0], strict=True)
+    ]
+    return {
+        text: dict(shared)
+        | {
+            column.name: int(code) - column.offset
+            for column, code in zip(game.move_columns, row, strict=True)
+        }
+        for text, row in zip(
+            game.move_texts(state.repeat(len(legal.moves)), legal.moves),
+            game.move_features(state, legal).T,
+            strict=True,
+        )
+    }
+
+
+def test_features_show_the_own_card_and_the_bets_but_not_the_opponents_card():
+    game = load_game(LEDUC)
+    seen = numbers(game, "0 2 call raise")
+    assert seen == numbers(game, "0 5 call raise")
+    assert seen != numbers(game, "4 2 call raise")
+    # The same stakes and cards, reached by other bets.
+    assert numbers(game, "0 2 call raise call 4") != numbers(game, "0 2 raise call 4")
+
+
+def test_a_seat_does_not_remember_what_another_did_in_secret(tmp_path):
+    game = load_game(pennies(tmp_path))
+    assert numbers(game, "1") == numbers(game, "2")
+
+
+def test_a_move_that_is_a_card_is_compared_with_the_cards_in_sight():
+    deal = "C5 C9 D2 S2 CK D3 S3 C2 D4 S4 H2 D5 S5 H3 D6 H9"
+    found = numbers(load_game(OH_HELL), f"{deal} 1 1 1 C5")
+    nine, two = found["C9"], found["C2"]
+    assert (nine["move_rank"], nine["move_against_best_rank_gap"], two["move_against_best_rank_gap"]) == (
+        7,
+        4,
+        -3,
+    )
+    assert (nine["move_against_led_same_suit"], nine["move_against_trump_same_suit"]) == (1, 0)
+    assert (nine["move_among_hand_same_suit"], nine["move_among_hand_higher_rank"]) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"feature": "self.coins[1 - seat]"}, "the feature 'coin' changes"),
+        ({"moves": "[1, 2] if self.coins[0] < 2 else [1]"}, "legal_moves changes"),
+    ],
+)
+def test_rules_that_peek_are_refused(tmp_path, change, said):
+    with pytest.raises(GbdtbotsError, match=f"Seat 1 of mine can peek: {said}"):
+        load_game(pennies(tmp_path, **change))
+
+
+@pytest.mark.parametrize(
+    ("peek", "feature"),
+    [
+        (("self.hands[seat]", "self.hands[1 - seat]"), "low_die|high_die"),
+        (("self.hands[self.mover()]", "self.hands[0]"), "move_lacks"),
+    ],
+)
+def test_a_position_that_peeks_fails_the_check_and_the_first_batch(tmp_path, cli, tiny, peek, feature):
+    game = bluff(tmp_path, *peek)
+    (problem,) = check_game(load_game(game), games=20).problems
+    assert problem.invariant == "peeking"
+    assert any(name in problem.message for name in feature.split("|"))
+    assert "can peek" in cli("train", game, "gbdt", 2, *tiny, status=1).err
+
+
+def test_a_position_that_does_not_say_what_it_hides_is_told_so_and_shows_only_own_turns(tmp_path):
+    declared = 'fields = {"hands": Field(per=("seat", "die"), seen_by="owner")}'
+    game = load_game(bluff(tmp_path, declared, "has_hidden_information = True"))
+    assert "nothing tests whether" in "".join(map(str, check_game(game, games=2).warnings))
+    line = Line(game, ["roll12", "roll34", "1x1"])
+    assert (line.view(3, 0), line.shown_move(2, 1)) == (None, "?")
+
+
+def test_the_page_gets_a_seats_own_view_on_every_turn_and_the_public_moves():
+    game = load_game(LEDUC)
+    line, other = Line(game, ["0", "5", "raise"]), Line(game, ["0", "3", "raise"])
+    assert [line.shown_move(ply, 0) for ply in range(3)] == ["?", "?", "raise"]
+    assert [token == text for token, text in zip(line.tokens, line.texts, strict=True)] == [
+        False,
+        False,
+        True,
+    ]
+    for ply in range(4):
+        assert position_view(line, ply, 0) | {"line": []} == position_view(other, ply, 0) | {"line": []}
+    assert "J♠" in str(position_view(line, 3, 0))
+    assert "K♥" in str(position_view(line, 3, 1))
+    line.extend(["fold"])
+    assert "K♥" in str(position_view(line, 4, 0))
+
+
+def test_a_card_in_hand_is_a_button_for_its_own_seat_alone():
+    line = Line(load_game(OH_HELL), ["C5", "C9", "D2", "S2", "CK", "D3", "S3", "C2", "D4", "S4", "H2", "D5", "S5", "H3", "D6", "H9", "1", "1", "1", "C5"])
+    assert "'move': 'CK'" in str(position_view(line, None, 1)["table"])
+    assert "CK" not in str(position_view(line, None, 0) | {"line": []})
+
+
+@pytest.mark.parametrize(("env", "field"), [(LEDUC, "hand"), (str(EXAMPLES / "bluff.py"), "hands")])
+def test_a_function_gets_none_for_what_it_may_not_see(env, field):
+    hands = []
+
+    def player(situation):
+        hands.append(getattr(situation.position, field))
+        return situation.legal_moves[-1]
+
+    gbdtbots.match(env, player, "random", games=4)
+    assert {tuple(hand is None for hand in both) for both in hands} == {(False, True), (True, False)}
+
+
+def test_the_terminal_shows_the_bots_bets_but_neither_its_card_nor_its_value(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
+    out = cli("play", LEDUC, "gbdt-1", "human", "--moves", "5 0").out
+    assert "hand: [?, 0]" in out
+    assert "has moved" not in out
+    assert "value" not in out
+    assert any(f" {move}" in out for move in ("call", "raise"))
