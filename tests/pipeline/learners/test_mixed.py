@@ -87,7 +87,7 @@ def test_every_form_of_the_bot_draws_by_its_probabilities_and_by_the_seed(cli, t
     shares = {move["move"]: move["probability"] for move in found["moves"]}
     assert sum(shares.values()) == pytest.approx(1)
     assert min(shares.values()) > 0.1
-    cli("pack", LEDUC, "gbdt-best", "--output", packed := tmp_path / "leduc.bot", *data)
+    cli("pack", LEDUC, "gbdt-best", "--output", packed := tmp_path / "leduc.gbdtbot", *data)
     cli("pack", LEDUC, "gbdt-best", "--standalone", "--output", standalone := tmp_path / "bot.py", *data)
     for choose in (
         gbdtbots.load_bot(LEDUC, "gbdt-best", data_dir=trained).choose,
