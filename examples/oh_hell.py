@@ -100,22 +100,27 @@ class OhHell(Rules):
     def lacks(self, seat):
         return self.bid[seat] - self.taken[seat]
 
+    def chance_to_take(self, card):
+        """A rough guess, by the higher cards of its suit that have not been seen."""
+        higher = sum(1 - self.gone[other] for other in range(card + 4, CARDS, 4))
+        return 0.4 + 0.6 * 0.85**higher if card % 4 == self.trump % 4 else 0.75 * 0.7**higher
+
     def features(self, seat):
-        trumps = trump_ranks = side_ranks = side_tops = 0
-        for card in range(CARDS):
-            if self.hand[seat][card] and card % 4 == self.trump % 4:
-                trumps, trump_ranks = trumps + 1, trump_ranks + card // 4
-            elif self.hand[seat][card]:
-                side_ranks, side_tops = side_ranks + card // 4, side_tops + max(card // 4 - 9, 0)
+        held = [card for card in range(CARDS) if self.hand[seat][card]]
+        chances = [self.chance_to_take(card) for card in held]
+        lacking = sum(self.lacks(other) for other in range(self.seats) if self.bid[other] >= 0)
         return {
-            "trumps": trumps,
-            "trump_ranks": trump_ranks,
-            "side_ranks": side_ranks,
-            "side_tops": side_tops,
+            "trumps": sum(card % 4 == self.trump % 4 for card in held),
+            "likely_tricks": sum(chances),
+            "spare_tricks": sum(chances) - self.lacks(seat),
+            "likeliest": max(chances) if held else 0,
+            "unlikeliest": min(chances) if held else 0,
             "lacks": self.lacks(seat),
             "next_lacks": self.lacks((seat + 1) % self.seats),
             "previous_lacks": self.lacks((seat - 1) % self.seats),
+            "unwanted_tricks": len(held) - lacking,
             "place_in_trick": self.played % self.seats,
+            "best_is_trump": self.best >= 0 and self.best % 4 == self.trump % 4,
         }
 
     def notation(self, move):

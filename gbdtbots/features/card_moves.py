@@ -17,6 +17,7 @@ def card_move_columns(fields: Fields, name: str, card: Formula, table: CardTable
     """A number that is no row of the table is another kind of move, such as a bid."""
     played = Slot(table, card, (card + 1).look_up([0, *[1] * len(table.rows), 0]))
     yield from card_attributes(name, "The move", played)
+    lists = []
     for field in fields.readings:
         rows = slots_of(fields, field)
         if not rows or rows[0][0].table != table:
@@ -27,7 +28,14 @@ def card_move_columns(fields: Fields, name: str, card: Formula, table: CardTable
                     stem, text = slot_names(fields, field, rows, later, place)
                     yield from _compared(played, slot, f"{name}_against_{stem}", text)
         elif len(slots := [slot for row in rows for slot in row]) <= MOST_COUNTED:
-            yield from _counted(played, slots, f"{name}_among_{field.name}", about(field))
+            lists.append(list(_counted(played, slots, f"{name}_among_{field.name}", about(field))))
+            yield from lists[-1]
+    if lists and len(table.rows) <= MOST_COUNTED:
+        deck = [Slot(table, card, constant(1)) for card in range(len(table.rows))]
+        for whole, *seen in zip(
+            _counted(played, deck, f"{name}_among_unseen", "In no list"), *lists, strict=True
+        ):
+            yield whole._replace(formula=whole.formula - total([column.formula for column in seen]))
 
 
 def _attributes(table: CardTable) -> tuple[list[FieldReading], list[FieldReading]]:
@@ -64,6 +72,10 @@ def _counted(played: Slot, slots: list[Slot], name: str, text: str) -> Iterator[
         yield Column(f"{name}_same_{kind.name}", f"{text}: the cards{among}.", total(rivals))
     for amount in amounts:
         own, values = _value(played, amount), [_value(slot, amount) for slot in slots]
-        higher = total([own.is_below(value) * rival for value, rival in zip(values, rivals, strict=True)])
-        what = f"{text}: the cards{among} with a higher {amount.name} than the move's."
-        yield Column(f"{name}_higher_{amount.name}", what, higher)
+        for side, flags in (
+            ("higher", [own.is_below(value) for value in values]),
+            ("lower", [value.is_below(own) for value in values]),
+        ):
+            count = total([flag * rival for flag, rival in zip(flags, rivals, strict=True)])
+            what = f"{text}: the cards{among} with a {side} {amount.name} than the move's."
+            yield Column(f"{name}_{side}_{amount.name}", what, count)

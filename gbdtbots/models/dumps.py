@@ -169,7 +169,7 @@ def importances(info: TrainingInfo) -> list[Importance]:
 
 
 def loss_name(objective: str) -> str:
-    return "mean squared error" if objective == ADVANTAGE_OBJECTIVE else "cross-entropy"
+    return "mean squared error" if objective in (ADVANTAGE_OBJECTIVE, "sharpened") else "cross-entropy"
 
 
 def unused_features(info: TrainingInfo) -> list[str]:

@@ -114,7 +114,7 @@ def loss_of(objective: Objective, rows: TrainingSet, scores: Any) -> float:
 
 def _parameters(job: FitJob, threads: int) -> dict[str, Any]:
     return {
-        "objective": "none" if job.objective == "softmax" else job.objective,
+        "objective": {"softmax": "none", "sharpened": "regression"}.get(job.objective, job.objective),
         "num_leaves": job.settings.leaves,
         "learning_rate": job.settings.learning_rate,
         "min_data_in_leaf": job.settings.min_leaf_rows,

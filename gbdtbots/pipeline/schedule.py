@@ -39,6 +39,8 @@ MAX_CHUNKS = 5_000
 MIXED_POSITIONS = 50_000
 """The least that a batch of a mixed strategy holds. Its models keep their size, and its batches nearly do."""
 MIXED_GROWTH = 0.015
+MIXED_PLAY = 0.7
+"""Its time, against that of its fit."""
 
 
 class Timing(NamedTuple):
@@ -94,7 +96,7 @@ def decide(now: Situation) -> Decision:
     finish, allowed = (finish, now.seconds_left) if last else (1, shared / generations_left)
     if generations_left <= 3:
         most = min(2 * games, MAX_STEP * now.timing.games)
-        fewest = max(games // 8, _smallest_batch(now) // 2)
+        fewest = max(games // (2 if now.learner.mixes else 8), _smallest_batch(now) // 2)
         games = max(most, fewest)
         while games > fewest and _seconds(now, games, finish) > allowed:
             games = max(fewest, int(games * 0.98))
@@ -134,11 +136,11 @@ def _wanted_games(now: Situation) -> int:
 
 
 def _mixed_games(now: Situation) -> int:
-    """The mean converges with the number of generations, so games take only half as long as their fit."""
+    """The mean converges with the number of generations, so a batch grows only as its fit does."""
     games = max(MIXED_POSITIONS / now.game_length, MIXED_GROWTH * now.games_played)
     if timing := now.timing:
-        balanced = timing.games / timing.play_seconds * timing.fit_seconds / 2
-        games = max(games, min(balanced, BATCH_GROWTH * now.games_played))
+        balanced = timing.games / timing.play_seconds * timing.fit_seconds * MIXED_PLAY
+        games = max(games, min(balanced, MAX_STEP * timing.games))
     return max(int(games), _smallest_batch(now))
 
 

@@ -206,9 +206,15 @@ class MixedSettings(Section):
     td_lambda: Share = 0.5
     """A move is judged by the value of its seat's next decision at 0, and by the result at 1."""
     sharpness: float = Field(20.0, gt=0)
-    """Self-play's softmax multiplies the advantages by up to this. It gets there over the generations."""
-    max_rows: int = Field(200_000, ge=100)
-    """Each model is fitted on a weighted sample of at most this many distinct rows."""
+    """Self-play's softmax multiplies the advantages by up to this. It starts from 3."""
+    sharpness_step: Weight = 0.5
+    """What each generation adds to that factor. Too much makes the strategies overshoot."""
+    average: bool = True
+    """The bot is the mean of all strategies. Otherwise it is the newest, made sharper than in self-play."""
+    recency: float = Field(1.0, ge=0, le=8)
+    """A game weighs its generation's number to this power."""
+    max_rows: int = Field(600_000, ge=300)
+    """A model is fitted on a weighted sample of at most this many distinct rows, and the mean on a third."""
 
 
 class Settings(Section):

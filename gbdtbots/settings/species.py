@@ -11,6 +11,7 @@ from typing import Any
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.features.groups import has_grid_features
 from gbdtbots.game import Game
+from gbdtbots.game.whole import all_plies
 from gbdtbots.loading.discovery import OPENSPIEL, is_built_in
 from gbdtbots.settings.pace import pace_of
 from gbdtbots.settings.schema import Settings, dotted
@@ -38,7 +39,9 @@ class Species:
             tables += [content.get("chance", {}) if game.has_chance else {}]
             tables += [content.get("solitaire", {}) if is_solitaire(game) else {}]
             tables += [content.get(pace_of(game).species_table or "", {})]
-            tables += [content.get("hidden", {}) if game.has_hidden_information else {}]
+            if game.has_hidden_information:
+                tables += [content.get("hidden", {})]
+                tables += [{} if game.is_duel or all_plies(game) else content.get("hidden_seats", {})]
             tables += [per_game.get(name.lower(), {}) for name in (game.name.partition(":")[0], game.name)]
             for table in tables:
                 values.update(dotted(table))
@@ -54,7 +57,7 @@ class Species:
         return Settings.from_keys(self.keys(game) | (overrides or {}), "given with --set")
 
 
-TABLES = ("games", "interpreted", "grid", "chance", "solitaire", "hidden")
+TABLES = ("games", "interpreted", "grid", "chance", "solitaire", "hidden", "hidden_seats")
 
 
 def is_solitaire(game: Game) -> bool:
@@ -125,8 +128,8 @@ def _read(path: Path) -> dict[str, Any]:
     tables += [*(games.values() if isinstance(games, dict) else [games])]
     if not all(isinstance(table, dict) for table in tables):
         raise UsageError(
-            f"In {path}, [interpreted], [grid], [chance], [solitaire], [hidden] and each [games.NAME] "
-            "must be a table of settings. The number of games is `games` under [self_play]."
+            f"In {path}, [interpreted], [grid], [chance], [solitaire], [hidden], [hidden_seats] and each "
+            "[games.NAME] must be a table of settings. The number of games is `games` under [self_play]."
         )
     for table in tables:  # a slip in another game's table should not wait for that game
         Settings.from_keys(dict(dotted(table)), f"in {path}")

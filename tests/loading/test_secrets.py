@@ -15,6 +15,7 @@ from gbdtbots.play.arena.line import Line
 from gbdtbots.web.views import position_view
 
 LEDUC, OH_HELL = str(EXAMPLES / "leduc.py"), str(EXAMPLES / "oh_hell.py")
+DEAL = "C5 C9 D2 S2 CK D3 S3 C2 D4 S4 H2 D5 S5 H3 D6 H9"
 PENNIES = """
 class Pennies(Rules):
     compiled = False
@@ -90,8 +91,7 @@ def test_a_seat_does_not_remember_what_another_did_in_secret(tmp_path):
 
 
 def test_a_move_that_is_a_card_is_compared_with_the_cards_in_sight():
-    deal = "C5 C9 D2 S2 CK D3 S3 C2 D4 S4 H2 D5 S5 H3 D6 H9"
-    found = numbers(load_game(OH_HELL), f"{deal} 1 1 1 C5")
+    found = numbers(load_game(OH_HELL), f"{DEAL} 1 1 1 C5")
     nine, two = found["C9"], found["C2"]
     assert (nine["move_rank"], nine["move_against_best_rank_gap"], two["move_against_best_rank_gap"]) == (
         7,
@@ -155,7 +155,7 @@ def test_the_page_gets_a_seats_own_view_on_every_turn_and_the_public_moves():
 
 
 def test_a_card_in_hand_is_a_button_for_its_own_seat_alone():
-    line = Line(load_game(OH_HELL), ["C5", "C9", "D2", "S2", "CK", "D3", "S3", "C2", "D4", "S4", "H2", "D5", "S5", "H3", "D6", "H9", "1", "1", "1", "C5"])
+    line = Line(load_game(OH_HELL), f"{DEAL} 1 1 1 C5".split())
     assert "'move': 'CK'" in str(position_view(line, None, 1)["table"])
     assert "CK" not in str(position_view(line, None, 0) | {"line": []})
 

@@ -16,7 +16,7 @@ from gbdtbots.errors import UsageError
 from gbdtbots.game import OVER, Feature, Game, MoveLists, States
 from gbdtbots.loading.diagrams import Diagram
 from gbdtbots.loading.given import Where, read_given
-from gbdtbots.models.bot import Models
+from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.models.forest import Forest, Scores
 from gbdtbots.models.inputs import Inputs
 from gbdtbots.models.tables.lookups import Lookups
@@ -97,7 +97,7 @@ class PlainBot:
         self, models: Models, search: dict[str, Any] | None, simulations: int, level: int | None
     ) -> None:
         """`search` holds the search's settings, or is None for a bot that does not search."""
-        self._mixes = not search and models.move_objective == "softmax"
+        self._mixes = not search and models.move_objective != ADVANTAGE_OBJECTIVE
         self.game, self.evaluator = models.game, Remembering(models)
         self.search = ReferenceSearch(self.game, self.evaluator, **search) if search else None
         self.level: Level | None = LEVELS[level] if level else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,9 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import CHANCE, OVER, Game, MoveLists, Seats, States
 from gbdtbots.game.played import Rows
+from gbdtbots.game.whole import all_plies
 from gbdtbots.models.strategy import Strategy
 
-MOST_NODES = 100_000
 NO_MOVE_YET = 0
 
 
@@ -61,26 +62,12 @@ def _reach(tree: GameTree, odds: NDArray[np.float64]) -> NDArray[np.float64]:
     return reach
 
 
-class _Ply(NamedTuple):
-    states: States
-    movers: Seats
-    owners: Rows  # [moves]: the state that each move of the ply is made in
-    moves: NDArray[np.int32]
-
-
 @lru_cache(maxsize=2)
 def game_tree(game: Game) -> GameTree | None:
     """None if it is too large."""
-    plies, states, starts = list[_Ply](), game.start(1), [0]
-    while len(states):
-        starts.append(starts[-1] + len(states))
-        going = np.flatnonzero((movers := game.movers(states)) != OVER)
-        legal = game.legal_moves(states[going]) if len(going) else MoveLists.of([])
-        if starts[-1] + len(legal.moves) > MOST_NODES:
-            return None
-        plies.append(ply := _Ply(states, movers, going[legal.owners()], legal.moves))
-        states = game.apply(states[ply.owners], ply.moves) if len(going) else states[:0]
-
+    if not (plies := all_plies(game)):
+        return None
+    starts = list(accumulate((len(ply.states) for ply in plies), initial=0))
     states, movers = (
         np.concatenate([ply.states for ply in plies]),
         np.concatenate([ply.movers for ply in plies]),

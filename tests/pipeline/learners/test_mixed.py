@@ -24,7 +24,7 @@ def test_an_advantage_looks_only_at_its_own_seats_later_decisions():
     games, seats = np.array([0, 0, 0, 1]), np.array([0, 1, 0, 0])
     results, values = np.array([1.0, -1, 1, -1]), np.array([0.1, 0.2, 0.4, 0.3])
     expected = [(0.75 * 1 + 0.25 * 0.4) - 0.1, -1 - 0.2, 1 - 0.4, -1 - 0.3]
-    assert advantages_of(games, seats, results, values, 0.75) == pytest.approx(expected)
+    assert advantages_of(games, seats, results, values, np.full(4, 0.75)) == pytest.approx(expected)
 
 
 def test_equal_positions_merge_into_their_weighted_mean():

@@ -46,16 +46,16 @@ class StrategyLabels(Labeller):
 
 @kernel
 def advantages_of(
-    games: NDArray[np.int64], seats: NDArray[np.int64], results: Scores, values: Scores, decay: float
+    games: NDArray[np.int64], seats: NDArray[np.int64], results: Scores, values: Scores, decays: Scores
 ) -> Scores:
     """For each decision, its TD(λ) return over the same seat's later decisions, less its value.
 
-    The decisions stand game after game, in the order of play.
+    The decisions stand game after game, in the order of play. Each has a λ, for what follows it.
     """
     advantages = np.empty(len(games))
     later_game, later_return = np.full(seats.max() + 1, -1), np.zeros(seats.max() + 1)
     for row in range(len(games) - 1, -1, -1):
-        seat = seats[row]
+        seat, decay = seats[row], decays[row]
         followed = later_return[seat] if later_game[seat] == games[row] else results[row]
         advantages[row] = followed - values[row]
         later_game[seat], later_return[seat] = games[row], decay * followed + (1 - decay) * values[row]

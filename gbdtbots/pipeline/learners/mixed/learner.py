@@ -16,7 +16,7 @@ from gbdtbots.pipeline.learners.mixed.labels import StrategyLabels
 from gbdtbots.pipeline.learners.mixed.memory import recall, take_in
 from gbdtbots.pipeline.learners.mixed.playing import self_play
 from gbdtbots.pipeline.learners.mixed.pools import Pool
-from gbdtbots.pipeline.learners.mixed.samples import value_pools
+from gbdtbots.pipeline.learners.mixed.samples import ROWS_PER_STRATEGY_ROW, value_pools
 from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.selection import Examples, TooFewRowsError
 from gbdtbots.pipeline.samples.window import Window
@@ -29,8 +29,9 @@ from gbdtbots.store.run import UNTRAINED, Run
 
 Found = TypeVar("Found")
 
-FIRST_SHARPNESS, SHARPNESS_STEP = 3, 0.5
-"""A sharp strategy overshoots, until the advantages rest on many generations."""
+FIRST_SHARPNESS = 3
+NEWEST_SHARPNESS = 100
+"""Of a bot that is no mean. It mixes only moves that are about as good as each other."""
 
 
 class MixedLearner(Learner):
@@ -48,14 +49,17 @@ class MixedLearner(Learner):
         return 4
 
     def self_play(self, run: Run, generation: int, record: BatchRecord) -> PlayGames:
-        advantages, folder = None, run.generation(generation)
+        advantages, folder, sharpness = None, run.generation(generation), self._sharpness(generation)
         if generation != UNTRAINED:
-            advantages = Scorer(run.game, folder.read("advantage"), folder.refit)
-        strategy = Strategy(Models(run.game, policy=advantages), self._sharpness(generation))
+            is_mean = folder.info("policy").objective == "softmax"
+            advantages = Scorer(run.game, folder.read("advantage" if is_mean else "policy"), folder.refit)
+            sharpness /= 1 if is_mean else NEWEST_SHARPNESS
+        strategy = Strategy(Models(run.game, policy=advantages), sharpness)
         return partial(self_play, run.player_name(generation), strategy, record.epsilon)
 
     def _sharpness(self, generation: int) -> float:
-        return min(FIRST_SHARPNESS + SHARPNESS_STEP * (generation - 2), self.settings.mixed.sharpness)
+        mixed = self.settings.mixed
+        return min(FIRST_SHARPNESS + mixed.sharpness_step * (generation - 2), mixed.sharpness)
 
     def labellers(self, run: Run, batches: Sequence[int], generation: int) -> dict[int, Labeller]:
         return dict.fromkeys(batches, StrategyLabels(self.settings.samples, as_recorded=True))
@@ -76,6 +80,13 @@ class MixedLearner(Learner):
             examples = pool.examples(objective, validation, self.settings.policy)
             return fit(name, examples._replace(stops_early=False))
 
+        if not self.settings.mixed.average:
+            training, validation = (
+                pool._replace(labels=NEWEST_SHARPNESS * pool.labels)
+                for pool in (everything.advantages, held_out.advantages)
+            )
+            fit_all_trees("policy", training, "sharpened", validation)
+            return
         # The newest batch counts twice, as a guess at the next one. That damps the circling.
         expected = everything.advantages.joined(newest.advantages, most, rng)
         advantages = fit_all_trees("advantage", expected, ADVANTAGE_OBJECTIVE, held_out.advantages)
@@ -83,7 +94,8 @@ class MixedLearner(Learner):
         views = newest.strategies
         scores = advantages.forest.predict(advantages.inputs.from_shard(views.codes))
         coming = views._replace(labels=softmax(views.offsets, self._sharpness(generation) * scores))
-        mean = everything.strategies.joined(coming.times(generation / (generation - 1)), most, rng)
+        newer = (generation / (generation - 1)) ** self.settings.mixed.recency
+        mean = everything.strategies.joined(coming.times(newer), most // ROWS_PER_STRATEGY_ROW, rng)
         fit_all_trees("policy", mean, "softmax", held_out.strategies)
 
 

@@ -94,7 +94,8 @@ def _origin(run: Run, batches: list[int]) -> str:
         for path in replay_files(run.batch_folder(batch))
     ]
     settings, recipe = run.settings, shard_recipe(run.game, StrategyLabels(run.settings.samples))
-    choices = run.seed, settings.mixed.td_lambda, settings.mixed.max_rows, settings.window.validation_share
+    mixed = settings.mixed
+    choices = run.seed, mixed.td_lambda, mixed.recency, mixed.max_rows, settings.window.validation_share
     return checksum(repr((recipe, choices, files)).encode())
 
 

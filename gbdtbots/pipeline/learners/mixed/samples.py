@@ -19,6 +19,8 @@ from gbdtbots.store.shards import Samples, shards_of
 
 LEAST_PROBABILITY = 1e-3
 """Bounds the weight of a move that was played against all odds."""
+ROWS_PER_STRATEGY_ROW = 3
+"""Probabilities are free of noise, so fewer of them do."""
 
 
 class MovePools(NamedTuple):
@@ -28,8 +30,11 @@ class MovePools(NamedTuple):
     """A row for each legal move."""
 
     def joined(self, other: "MovePools | None", settings: Settings, rng: np.random.Generator) -> "MovePools":
-        most, others = settings.mixed.max_rows, other or (None, None)
-        return MovePools(*(pool.joined(more, most, rng) for pool, more in zip(self, others, strict=True)))
+        most, (advantages, strategies) = settings.mixed.max_rows, other or (None, None)
+        return MovePools(
+            self.advantages.joined(advantages, most, rng),
+            self.strategies.joined(strategies, most // ROWS_PER_STRATEGY_ROW, rng),
+        )
 
 
 def _sides(pieces: list[Slice], settings: Settings) -> Iterator[tuple[Slice, Samples, list[Flags]]]:
@@ -50,7 +55,7 @@ def value_pools(window: Window, settings: Settings, seed: int) -> list[Pool | No
         for side, wanted in enumerate(sides):
             if wanted.any():
                 new = Pool.of(features[wanted], (labels[wanted] + 1) / 2, np.ones(wanted.sum()))
-                pools[side] = new.joined(pools[side], settings.mixed.max_rows, rng)
+                pools[side] = new.joined(pools[side], settings.mixed.max_rows // ROWS_PER_STRATEGY_ROW, rng)
     return pools
 
 
@@ -59,25 +64,28 @@ def move_pools(run: Run, batch: int, baseline: Scorer) -> list[MovePools | None]
     record, settings, rng = run.batch(batch), run.settings, seeded(run.seed, "moves", batch)
     pieces = [Slice(batch, shard, 0, count_games(shard)) for shard in shards_of(run.batch_folder(batch))]
     pools, squares, decisions = list[MovePools | None]([None, None]), 0.0, 0
-    weight = float(record.generation or UNTRAINED)
+    weight = (record.generation or UNTRAINED) ** settings.mixed.recency
     for piece, (meta, features, results), sides in _sides(pieces, settings):
         if not len(results):
             continue
-        values = as_values(baseline.forest.predict(baseline.inputs.from_shard(features)))
-        games, seats = (meta[name].astype(np.int64) for name in ("game", "seat"))
-        advantages = advantages_of(games, seats, results.astype(np.float64), values, settings.mixed.td_lambda)
         # The policy samples hold the same positions, in the same order.
         moves = Samples(*map(np.asarray, piece.shard.read("policy")))
         places = moves.meta["game"].astype(np.int64) << 16 | moves.meta["ply"]
         starts = np.flatnonzero(np.diff(places, prepend=-1))
         sizes = np.diff(starts, append=len(places))
         played = with_exploration(moves.labels[starts].astype(np.float64), sizes, record.epsilon)
+        played = np.maximum(played, LEAST_PROBABILITY)
+        # What followed a random move says little about the strategy, so the return is cut short there.
+        decays = settings.mixed.td_lambda * np.minimum(moves.labels[starts] / played, 1)
+        values = as_values(baseline.forest.predict(baseline.inputs.from_shard(features)))
+        games, seats = (meta[name].astype(np.int64) for name in ("game", "seat"))
+        advantages = advantages_of(games, seats, results.astype(np.float64), values, decays)
         by_number = np.argsort(np.arange(len(starts)).repeat(sizes) << 32 | moves.meta["move"], kind="stable")
         for side, wanted in enumerate(sides):
             chose = wanted & (sizes > 1)
             if len(at := np.flatnonzero(chose if chose.any() else wanted)):
                 rows = by_number[rows_of(starts[at], sizes[at])]
-                weights = weight / np.maximum(played[at], LEAST_PROBABILITY)
+                weights = weight / played[at]
                 new = MovePools(
                     Pool.of(moves.features.take(starts[at], 0), advantages[at], weights),
                     Pool.of(
