@@ -39,7 +39,7 @@ MAX_CHUNKS = 5_000
 MIXED_POSITIONS = 50_000
 """The least that a batch of a mixed strategy holds. Its models keep their size, and its batches nearly do."""
 MIXED_GROWTH = 0.015
-MIXED_PLAY = 0.7
+MIXED_PLAY = 0.4
 """Its time, against that of its fit."""
 
 
@@ -140,7 +140,7 @@ def _mixed_games(now: Situation) -> int:
     games = max(MIXED_POSITIONS / now.game_length, MIXED_GROWTH * now.games_played)
     if timing := now.timing:
         balanced = timing.games / timing.play_seconds * timing.fit_seconds * MIXED_PLAY
-        games = max(games, min(balanced, MAX_STEP * timing.games))
+        games = max(games, min(balanced, 1.5 * timing.games))
     return max(int(games), _smallest_batch(now))
 
 
