@@ -214,7 +214,7 @@ class MixedSettings(Section):
     recency: float = Field(1.0, ge=0, le=8)
     """A game weighs its generation's number to this power."""
     max_rows: int = Field(600_000, ge=300)
-    """A model is fitted on a weighted sample of at most this many distinct rows, and the mean on a third."""
+    """Advantages are fitted on a sample of at most this many distinct rows, and all else on a third."""
 
 
 class Settings(Section):

@@ -22,7 +22,7 @@ class Plans(NamedTuple):
     of_nodes: Rows  # [nodes]: the seat's last sequence on the way
     views: list[tuple[int, list[int]]]
     """For each view, the sequence before it and those that it offers. Each comes after those before it."""
-    count: int
+    sequence_count: int
 
 
 class GameTree(NamedTuple):
@@ -48,7 +48,7 @@ def exploitability(tree: GameTree, strategy: Strategy) -> float:
     gains = -_reach(tree, odds) @ tree.returns
     for seat, plans in enumerate(tree.plans):
         reach = _reach(tree, np.where(tree.made_by == seat, 1, odds))
-        values = np.bincount(plans.of_nodes, reach * tree.returns[:, seat], plans.count).tolist()
+        values = np.bincount(plans.of_nodes, reach * tree.returns[:, seat], plans.sequence_count).tolist()
         for before, offered in reversed(plans.views):
             values[before] += max(values[sequence] for sequence in offered)
         gains[seat] += values[NO_MOVE_YET]

@@ -16,7 +16,7 @@ from gbdtbots.pipeline.learners.mixed.labels import StrategyLabels
 from gbdtbots.pipeline.learners.mixed.memory import recall, take_in
 from gbdtbots.pipeline.learners.mixed.playing import self_play
 from gbdtbots.pipeline.learners.mixed.pools import Pool
-from gbdtbots.pipeline.learners.mixed.samples import ROWS_PER_STRATEGY_ROW, value_pools
+from gbdtbots.pipeline.learners.mixed.samples import ADVANTAGE_ROWS_PER_OTHER, value_pools
 from gbdtbots.pipeline.samples.labels import Labeller
 from gbdtbots.pipeline.samples.selection import Examples, TooFewRowsError
 from gbdtbots.pipeline.samples.window import Window
@@ -95,7 +95,7 @@ class MixedLearner(Learner):
         scores = advantages.forest.predict(advantages.inputs.from_shard(views.codes))
         coming = views._replace(labels=softmax(views.offsets, self._sharpness(generation) * scores))
         newer = (generation / (generation - 1)) ** self.settings.mixed.recency
-        mean = everything.strategies.joined(coming.times(newer), most // ROWS_PER_STRATEGY_ROW, rng)
+        mean = everything.strategies.joined(coming.times(newer), most // ADVANTAGE_ROWS_PER_OTHER, rng)
         fit_all_trees("policy", mean, "softmax", held_out.strategies)
 
 

@@ -19,8 +19,8 @@ from gbdtbots.store.shards import Samples, shards_of
 
 LEAST_PROBABILITY = 1e-3
 """Bounds the weight of a move that was played against all odds."""
-ROWS_PER_STRATEGY_ROW = 3
-"""Probabilities are free of noise, so fewer of them do."""
+ADVANTAGE_ROWS_PER_OTHER = 3
+"""Advantages have the most noise for their signal."""
 
 
 class MovePools(NamedTuple):
@@ -33,7 +33,7 @@ class MovePools(NamedTuple):
         most, (advantages, strategies) = settings.mixed.max_rows, other or (None, None)
         return MovePools(
             self.advantages.joined(advantages, most, rng),
-            self.strategies.joined(strategies, most // ROWS_PER_STRATEGY_ROW, rng),
+            self.strategies.joined(strategies, most // ADVANTAGE_ROWS_PER_OTHER, rng),
         )
 
 
@@ -55,7 +55,9 @@ def value_pools(window: Window, settings: Settings, seed: int) -> list[Pool | No
         for side, wanted in enumerate(sides):
             if wanted.any():
                 new = Pool.of(features[wanted], (labels[wanted] + 1) / 2, np.ones(wanted.sum()))
-                pools[side] = new.joined(pools[side], settings.mixed.max_rows // ROWS_PER_STRATEGY_ROW, rng)
+                pools[side] = new.joined(
+                    pools[side], settings.mixed.max_rows // ADVANTAGE_ROWS_PER_OTHER, rng
+                )
     return pools
 
 
