@@ -23,6 +23,10 @@ class Secrets(ABC):
         """What a state shows if no seat is named: its mover's view, and everything once the game is over."""
 
     @abstractmethod
+    def shows_moves(self, state: States) -> bool:
+        """Whether a state, or a view of one, holds all that its mover's legal moves may depend on."""
+
+    @abstractmethod
     def field_values(self, state: States) -> dict[str, Any]:
         """The fields of `shown(state)` that are made of whole numbers, with None for each hidden number."""
 

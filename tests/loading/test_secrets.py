@@ -154,6 +154,32 @@ def test_the_page_gets_a_seats_own_view_on_every_turn_and_the_public_moves():
     assert "K♥" in str(position_view(line, 4, 0))
 
 
+def test_a_grid_is_drawn_for_a_seat_that_waits_without_the_movers_targets(tmp_path):
+    source = """
+    class Keys(Rules):
+        compiled = False
+        grid = Grid(2, 3)
+        fields = {"key": Field(per="seat", holds="cell", seen_by="owner")}
+
+        def start(self):
+            self.key = [0, 5]
+
+        def is_public(self, move):
+            return True
+
+        def legal_moves(self):
+            free = [cell for cell in range(6) if self.cells[cell] == EMPTY]
+            return [cell for cell in free if cell != range(6)[5 - self.key[self.turn]]]
+
+        def play(self, move):
+            self.cells[move], self.turn = self.turn + 1, 1 - self.turn
+            if self.cells.count(EMPTY) == 3:
+                self.win(move % 2)
+    """
+    line = Line(load_game(write_game(tmp_path, source)))
+    assert [len(position_view(line, 0, seat)["board"]["targets"]) for seat in (0, 1)] == [5, 0]
+
+
 def test_a_card_in_hand_is_a_button_for_its_own_seat_alone():
     line = Line(load_game(OH_HELL), f"{DEAL} 1 1 1 C5".split())
     assert "'move': 'CK'" in str(position_view(line, None, 1)["table"])

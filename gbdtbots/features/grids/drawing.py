@@ -76,7 +76,8 @@ def draw(board: GridBoard, state: States) -> Board:
     shapes += [] if board.has_own_notation else _labels(grid)
     shapes += [_piece(board, cell, cells[cell]) for cell in range(grid.size) if cells[cell] != EMPTY]
     right, bottom = centre(grid, grid.rows - 1, grid.columns - 1)
-    targets = _targets(board, state, cells) if game.movers(state)[0] >= 0 else ()
+    has_moves = game.movers(state)[0] >= 0 and (not game.secrets or game.secrets.shows_moves(state))
+    targets = _targets(board, state, cells) if has_moves else ()
     return Board(right + 0.5 + MARGIN / 2, bottom + height / 2 + MARGIN / 2, tuple(shapes), targets)
 
 

@@ -63,6 +63,9 @@ class PositionSecrets(Secrets):
         node = state[0]
         return state if node.mover == OVER or isinstance(node, _View) else self.seen_by(state, node.mover)
 
+    def shows_moves(self, state: States) -> bool:
+        return not isinstance(state[0], _View) or state[0].seat == state[0].mover
+
     def field_values(self, state: States) -> dict[str, Any]:
         node, values = self.shown(state)[0], {}
         whole = node.whole if isinstance(node, _View) else node

@@ -100,6 +100,9 @@ class RulesSecrets(Secrets):
         is_a_view = (self._game.numbers(state) == HIDDEN).any()
         return state if mover == OVER or is_a_view else self.seen_by(state, mover)
 
+    def shows_moves(self, state: States) -> bool:
+        return HIDDEN not in self._game.numbers(state)[~self._unseen[self._game.movers(state)]]
+
     def field_values(self, state: States) -> dict[str, Any]:
         numbers = self._game.numbers(self.shown(state))[0]
         shown = np.where(numbers == HIDDEN, np.array(None), numbers)
