@@ -14,4 +14,5 @@ def learner_for(settings: Settings, bot: Models | None = None) -> Learner:
     by_action_values = fitted_to == ADVANTAGE_OBJECTIVE if fitted_to else settings.q.enabled
     if by_action_values:
         return ActionValueLearner(settings)
-    return MixedLearner(settings) if settings.mixed.enabled else SearchLearner(settings)
+    mixes = settings.mixed.enabled or (bot and fitted_to and bot.game.has_hidden_information)
+    return MixedLearner(settings) if mixes else SearchLearner(settings)
