@@ -54,7 +54,9 @@ def exploitability(bot: Models) -> float:
 def against_ismcts(bot: Models, deals: int, exploration: float) -> Iterable[tuple[float, float]]:
     """For each deal, the bot's return and the mean of the others', who are all `ISMCTSBot`."""
     game: Any = bot.game
-    theirs = pyspiel.load_game("oh_hell", {"players": game.seats, "num_tricks_fixed": game.rules.tricks})
+    # ISMCTSBot shuffles only the cards that were dealt, so it knows which were not. Three seats get them all.
+    terms = {"players": game.seats, "num_tricks_fixed": game.rules.tricks, "num_cards_per_suit": 7}
+    theirs = pyspiel.load_game("oh_hell", terms)
     rng, uct = np.random.default_rng(0), exploration * np.ptp(game.return_range) / 2
     choice = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
     rival = pyspiel.ISMCTSBot(

@@ -1,19 +1,19 @@
 """Oh Hell: bid how many tricks you will take. Each trick scores 1, and a bid that comes true scores 10.
 
-Seats must follow suit, and the card that is turned up after the deal sets the trumps. The last to bid may
-not make the bids add up to the tricks. Try `gbdtbots train examples/oh_hell.py gbdt --minutes 15`, or
-`examples/oh_hell.py:seats=4,tricks=8`.
+Of 28 cards, three seats get nine each, and one is turned up to set the trumps. Seats must follow suit, and
+the last to bid may not make the bids add up to the tricks. Try `gbdtbots train examples/oh_hell.py gbdt
+--minutes 15`, or `examples/oh_hell.py:seats=4`.
 """
 
 from gbdtbots.game import CHANCE, Cards, Field, Rules
 
-SUITS, RANKS = "CDSH", "23456789TJQKA"
+SUITS, RANKS = "CDSH", "2345678"
 NAMES = [suit + rank for rank in RANKS for suit in SUITS]
 DECK = Cards(
     [{"name": name, "suit": card % 4, "rank": card // 4} for card, name in enumerate(NAMES)],
     suit=Field(holds="suit"),
 )
-CARDS = 52  # a move is a card, or CARDS + a bid
+CARDS = len(NAMES)  # a move is a card, or CARDS + a bid
 BONUS = 10
 
 
@@ -33,10 +33,11 @@ class OhHell(Rules):
         "move": Field(holds=DECK),
     }
 
-    def __init__(self, seats=3, tricks=5):
-        if not 3 <= seats <= 4 or not 1 <= tricks < CARDS / seats:
-            raise ValueError("Oh Hell has 3 or 4 seats, and the deal must leave a card to turn up")
-        self.seats, self.tricks, self.return_range = seats, tricks, (0, tricks + BONUS)
+    def __init__(self, seats=3):
+        if not 3 <= seats <= 4:
+            raise ValueError("Oh Hell has 3 or 4 seats")
+        self.seats, self.tricks = seats, (CARDS - 1) // seats
+        self.return_range = 0, self.tricks + BONUS
 
     def start(self):
         self.hand = [[0] * CARDS for _ in range(self.seats)]
@@ -100,14 +101,14 @@ class OhHell(Rules):
     def lacks(self, seat):
         return self.bid[seat] - self.taken[seat]
 
-    def chance_to_take(self, card):
-        """A rough guess, by the higher cards of its suit that have not been seen."""
-        higher = sum(1 - self.gone[other] for other in range(card + 4, CARDS, 4))
-        return 0.4 + 0.6 * 0.85**higher if card % 4 == self.trump % 4 else 0.75 * 0.7**higher
+    def chance_to_take(self, seat, card):
+        """A rough guess, by the higher cards of its suit that others may hold."""
+        higher = sum(1 - self.gone[other] - self.hand[seat][other] for other in range(card + 4, CARDS, 4))
+        return 0.4 + 0.6 * 0.6**higher if card % 4 == self.trump % 4 else 0.75 * 0.45**higher
 
     def features(self, seat):
         held = [card for card in range(CARDS) if self.hand[seat][card]]
-        chances = [self.chance_to_take(card) for card in held]
+        chances = [self.chance_to_take(seat, card) for card in held]
         lacking = sum(self.lacks(other) for other in range(self.seats) if self.bid[other] >= 0)
         return {
             "trumps": sum(card % 4 == self.trump % 4 for card in held),

@@ -34,9 +34,10 @@ def test_leduc_has_openspiels_moves_and_returns():
     play_side_by_side(load_game(str(EXAMPLES / "leduc.py")), start, name, 300)
 
 
-@pytest.mark.parametrize(("parameters", "seats", "tricks"), [("", 3, 5), (":seats=4,tricks=8", 4, 8)])
+@pytest.mark.parametrize(("parameters", "seats", "tricks"), [("", 3, 9), (":seats=4", 4, 6)])
 def test_oh_hell_has_openspiels_moves_and_returns(parameters, seats, tricks):
-    start = pyspiel.load_game("oh_hell", {"players": seats, "num_tricks_fixed": tricks}).new_initial_state()
+    terms = {"players": seats, "num_tricks_fixed": tricks, "num_cards_per_suit": 7}
+    start = pyspiel.load_game("oh_hell", terms).new_initial_state()
     start.apply_action(tricks)
     start.apply_action(seats - 1)  # the dealer
     game = load_game(f"{EXAMPLES / 'oh_hell.py'}{parameters}")

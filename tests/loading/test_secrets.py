@@ -15,7 +15,7 @@ from gbdtbots.play.arena.line import Line
 from gbdtbots.web.views import position_view
 
 LEDUC, OH_HELL = str(EXAMPLES / "leduc.py"), str(EXAMPLES / "oh_hell.py")
-DEAL = "C5 C9 D2 S2 CK D3 S3 C2 D4 S4 H2 D5 S5 H3 D6 H9"
+DEAL = "C3 C2 C5 S2 C6 C7 S3 C8 D8 S4 D2 H2 S5 D3 H3 S6 D4 H4 S7 D5 H5 S8 D6 H6 C4 D7 H7 H8"
 PENNIES = """
 class Pennies(Rules):
     compiled = False
@@ -91,15 +91,16 @@ def test_a_seat_does_not_remember_what_another_did_in_secret(tmp_path):
 
 
 def test_a_move_that_is_a_card_is_compared_with_the_cards_in_sight():
-    found = numbers(load_game(OH_HELL), f"{DEAL} 1 1 1 C5")
-    nine, two = found["C9"], found["C2"]
-    assert (nine["move_rank"], nine["move_against_best_rank_gap"], two["move_against_best_rank_gap"]) == (
-        7,
+    found = numbers(load_game(OH_HELL), f"{DEAL} 1 1 1 C3")
+    six, two = found["C6"], found["C2"]
+    assert (six["move_rank"], six["move_against_best_rank_gap"], two["move_against_best_rank_gap"]) == (
         4,
-        -3,
+        3,
+        -1,
     )
-    assert (nine["move_against_led_same_suit"], nine["move_against_trump_same_suit"]) == (1, 0)
-    assert (nine["move_among_hand_same_suit"], nine["move_among_hand_higher_rank"]) == (3, 1)
+    assert (six["move_against_led_same_suit"], six["move_against_trump_same_suit"]) == (1, 0)
+    assert (six["move_among_hand_same_suit"], six["move_among_hand_higher_rank"]) == (3, 1)
+    assert six["move_among_unseen_higher_rank"] == 1
 
 
 @pytest.mark.parametrize(
@@ -181,9 +182,9 @@ def test_a_grid_is_drawn_for_a_seat_that_waits_without_the_movers_targets(tmp_pa
 
 
 def test_a_card_in_hand_is_a_button_for_its_own_seat_alone():
-    line = Line(load_game(OH_HELL), f"{DEAL} 1 1 1 C5".split())
-    assert "'move': 'CK'" in str(position_view(line, None, 1)["table"])
-    assert "CK" not in str(position_view(line, None, 0) | {"line": []})
+    line = Line(load_game(OH_HELL), f"{DEAL} 1 1 1 C3".split())
+    assert "'move': 'C8'" in str(position_view(line, None, 1)["table"])
+    assert "C8" not in str(position_view(line, None, 0) | {"line": []})
 
 
 @pytest.mark.parametrize(("env", "field"), [(LEDUC, "hand"), (str(EXAMPLES / "bluff.py"), "hands")])
