@@ -73,11 +73,11 @@ def verdict_name(run: Run, rows: Sequence[Row]) -> Name | None:
         return "levelled_off" if rows[-1]["generation"] >= SETTLING_GENERATIONS else None
     gain, searches = _gain(rows), learner_for(run.settings).searches
     if gain.is_clear:
-        return "improving"
+        return "not_learning" if searches and _has_stalled_without_a_value(rows) else "improving"
     # The other model can learn to play where the value stays hidden. Without a search, it alone chooses.
     if _value_is_a_guess(rows) and (searches or (gain.is_absent and gain.games >= POOLED_GAMES)):
         hopeful = max(gain.score, rows[-1].get("gate_score") or 0) >= HOPEFUL_SCORE
-        return None if hopeful else "not_learning"
+        return None if hopeful and not _has_stalled_without_a_value(rows) else "not_learning"
     return "levelled_off" if gain.is_absent else None
 
 
@@ -168,6 +168,12 @@ def _value_is_a_guess(rows: Sequence[Row]) -> bool:
     return sum(map(_lacks_skill, rows[-needed:])) == needed
 
 
+def _has_stalled_without_a_value(rows: Sequence[Row]) -> bool:
+    """The policy alone beats the untrained bot, and that early gain must not hide that no more follows."""
+    newest = rows[-1].get("progress_score") or 0, rows[-1].get("gate_score") or 0
+    return sum(map(_lacks_skill, rows[-3:])) == 3 and max(newest) <= 0.5
+
+
 def _likely_cause(run: Run, row: Row) -> tuple[str, bool]:
     """And whether it lies in the features."""
     if (row.get("draw_rate") or 0) > 0.95:
@@ -197,6 +203,8 @@ def _who(generations: Sequence[int]) -> str:
 def _about_gain(gain: _Gain, name: Name | None) -> str:
     if not gain.games:
         return "No rating games have been played."
+    if name == "not_learning" and gain.score >= HOPEFUL_SCORE:
+        return "The first generations gained, but the newest won no more games than it lost."
     meaning = {
         "improving": "The bot is still getting stronger",
         "levelled_off": "The bot has stopped getting stronger",

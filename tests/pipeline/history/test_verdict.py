@@ -23,6 +23,8 @@ def rows(scores, games=40, skill=0.5, window=1000):
         ("gbdt", [rows([0.5], skill=0.02)[0] | {"gate_score": 0.71}], None),
         ("gbdt", rows([0.5, 0.5], skill=0.02, window=40), None),
         ("gbdt", rows([0.5, 0.5, 0.5], skill=0.02, window=40), "not_learning"),
+        ("gbdt", rows([1, 0.75, 0.5], skill=0.02), "not_learning"),
+        ("gbdt", rows([0.8, 0.7, 0.6], skill=0.02), "improving"),
         ("gbdt_q", rows([0.9], skill=0.02), "improving"),
         ("gbdt_q", rows([0.5], skill=0.02), None),
         ("gbdt_q", rows([0.5, 0.5, 0.5], skill=0.02), "not_learning"),
