@@ -67,3 +67,10 @@ def test_train_status_and_the_report_say_so_first(cli, endless, tiny, tmp_path):
     assert len(json.loads(cli(*command[1:], "--json").out)["moves"]) == 8
     cli("report", endless, "gbdt", "--output", page := tmp_path / "report.html")
     assert "<p>16 of 16 games" in page.read_text() and "One of them ended" in page.read_text()
+
+
+def test_check_finds_a_stall_that_random_play_misses(cli, tmp_path):
+    game = written(tmp_path, 1, "move")
+    game.write_text(game.read_text().replace("= False", "= True").replace("max_plies = 8", "max_plies = 40"))
+    found = json.loads(cli("check", game, "--json").out)
+    assert (found["ply_limit_rate"], found["stalls"]["moves"]) == (0, ["0"] * 40)

@@ -22,19 +22,25 @@ def check(
     from gbdtbots.cli.terminal.description_text import description_json, description_lines
     from gbdtbots.loading.checker import check_game
     from gbdtbots.loading.discovery import load_game
+    from gbdtbots.loading.probing.stalling import Stalls, find_stalls
     from gbdtbots.notation.ply_limit import about_stopped_games, shown_game
     from gbdtbots.pipeline.self_play import require_storable
 
     game = load_game(env)
     require_storable(game)
     report = check_game(game, games, seed)
+    stalls = find_stalls(game, seed) if report.ok and not report.ply_limit_game else None
     if json:
-        print_json({"ok": report.ok} | asdict(report) | {"description": description_json(report.description)})
+        found = {"description": description_json(report.description), "stalls": stalls and stalls._asdict()}
+        print_json({"ok": report.ok} | asdict(report) | found)
     else:
+        whose = "between players with fixed habits"
         if report.ply_limit_game and report.ok:
             stopped = round(report.ply_limit_rate * report.games)
-            print(textwrap.fill(about_stopped_games(game, stopped, report.games, "of random play"), 80))
-            print(shown_game(game, report.ply_limit_game), end="\n\n")
+            stalls, whose = Stalls(stopped, report.games, list(report.ply_limit_game)), "of random play"
+        if stalls:
+            print(textwrap.fill(about_stopped_games(game, stalls.stopped, stalls.games, whose), 80))
+            print(shown_game(game, stalls.moves), end="\n\n")
         print(*description_lines(report.description), "", sep="\n")
         for kind, findings in (("Problem", report.problems), ("Warning", report.warnings)):
             for finding in findings:
