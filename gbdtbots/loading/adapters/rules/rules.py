@@ -13,7 +13,7 @@ import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numpy.typing import NDArray
 
-from gbdtbots.errors import GbdtbotsError
+from gbdtbots.errors import GbdtbotsError, interruption_behind
 from gbdtbots.features.adapted import AdaptedGame
 from gbdtbots.features.grids import drawing
 from gbdtbots.game import OVER, PASS, Board, Floats, Grid, MoveLists, Moves, Rules, Seats, States
@@ -96,6 +96,8 @@ class BatchedRules(AdaptedGame):
             except EndlessLoopError as error:
                 raise self._loops.explain_loop(error) from None
             except Exception as error:
+                if interruption := interruption_behind(error):
+                    raise interruption from None
                 # The interpreter gives Python's result, or meets the same fault and names its line.
                 result = self.run(loop, states, *arguments, interpret=True)
                 self._loops.report_slowness(error)
