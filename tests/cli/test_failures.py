@@ -5,7 +5,11 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
+
+from gbdtbots.errors import GbdtbotsError
+from gbdtbots.loading.discovery import load_game
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGINT, 130)])
@@ -53,3 +57,10 @@ def test_check_refuses_a_limit_that_train_refuses(cli, changed_sticks):
     env = changed_sticks("\n    def features(", "\n    max_plies = 70_000\n\n    def features(")
     for words in ("check", env), ("train", env, "gbdt", 2):
         assert "at most 65,535" in cli(*words, status=2).err
+
+
+def test_a_failure_inside_openspiel_gives_one_message():
+    pytest.importorskip("pyspiel")
+    game, centre = load_game("openspiel:tic_tac_toe"), np.array([4], np.int32)
+    with pytest.raises(GbdtbotsError, match="OpenSpiel fails on it"):
+        game.apply(game.apply(game.start(1), centre), centre)

@@ -2,10 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Hashable
-from functools import cache
+from collections.abc import Callable, Hashable
+from functools import cache, wraps
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 import pyspiel
@@ -33,6 +33,10 @@ LONGEST_GAME = 5000
 MOST_LEGAL_MOVES = 5000
 MOST_SEATS = 100
 TURN_BASED = "turn_based_simultaneous_game"
+CPP_ERRORS = (RuntimeError, ValueError, IndexError)
+"""As C++ exceptions arrive."""
+Given = ParamSpec("Given")
+Answer = TypeVar("Answer")
 TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
 # These choose the positions from which features get their bins and versions: stored models depend on them.
@@ -55,8 +59,27 @@ def _load(spelling: str) -> "OpenSpielGame":
         return game
     except GbdtbotsError:
         raise
-    except (RuntimeError, ValueError, IndexError, MemoryError) as error:  # as C++ exceptions arrive
-        raise refusal(name, f"OpenSpiel fails on it with '{first_line(error)}'") from error
+    except (*CPP_ERRORS, MemoryError) as error:
+        raise _failure(name, error) from error
+
+
+def _failure(name: str, error: Exception) -> GbdtbotsError:
+    return refusal(name, f"OpenSpiel fails on it with '{first_line(error)}'")
+
+
+def _explained(
+    method: Callable[Concatenate[Any, Given], Answer],
+) -> Callable[Concatenate[Any, Given], Answer]:
+    """Some of OpenSpiel's games fail only in positions that random play does not reach."""
+
+    @wraps(method)
+    def call(game: Any, /, *arguments: Given.args, **keywords: Given.kwargs) -> Answer:
+        try:
+            return method(game, *arguments, **keywords)
+        except CPP_ERRORS as error:
+            raise _failure(game.name, error) from error
+
+    return call
 
 
 class OpenSpielGame(Adapter):
@@ -128,17 +151,21 @@ class OpenSpielGame(Adapter):
         mover: int = state.current_player()  # OpenSpiel's number for chance is ours
         return OVER if mover == TERMINAL or state.move_number() >= self.max_plies else mover
 
+    @_explained
     def movers(self, states: States) -> Seats:
         return np.fromiter(map(self._mover, states.tolist()), np.int8, len(states))
 
+    @_explained
     def legal_moves(self, states: States) -> MoveLists:
         return as_move_lists([state.legal_actions() for state in states.tolist()])
 
+    @_explained
     def apply(self, states: States, moves: Moves) -> States:
         return as_states(
             state.child(move) for state, move in zip(states.tolist(), moves.tolist(), strict=True)
         )
 
+    @_explained
     def returns(self, states: States) -> Floats:
         returns = np.zeros((len(states), self.seats), np.float32)
         for index in np.flatnonzero(self.movers(states) == OVER):
@@ -148,6 +175,7 @@ class OpenSpielGame(Adapter):
             )
         return returns
 
+    @_explained
     def chance_weights(self, states: States, outcomes: MoveLists) -> Floats:
         weights = [dict(state.chance_outcomes()) for state in states.tolist()]
         pairs = zip(outcomes.owners().tolist(), outcomes.moves.tolist(), strict=True)
@@ -172,6 +200,7 @@ class OpenSpielGame(Adapter):
             look_ahead_price=moves_price,
         )
 
+    @_explained
     def own_numbers(self, states: States, seats: Seats) -> Numbers:
         return self._features.of_positions(states, seats)
 
@@ -180,9 +209,11 @@ class OpenSpielGame(Adapter):
             return None
         return [state.information_state_string() for state in states.tolist()]
 
+    @_explained
     def move_numbers(self, batch: Batch) -> Numbers:
         return self._features.of_moves(self, batch)
 
+    @_explained
     def numbers_after(self, batch: Batch) -> Numbers:
         return self._features.after_moves(self, batch)
 
@@ -191,6 +222,7 @@ class OpenSpielGame(Adapter):
     def _text(self, state: Any, move: int) -> str:
         return one_word(state.action_to_string(state.current_player(), move))
 
+    @_explained
     def _texts(self, state: Any) -> dict[int, str]:
         if self._mover(state) == OVER:
             return {}
@@ -200,6 +232,7 @@ class OpenSpielGame(Adapter):
         uses = Counter(texts.values())
         return {move: text if uses[text] == 1 else f"{text}@{move}" for move, text in texts.items()}
 
+    @_explained
     def text_board(self, state: States) -> str:
         """While the game goes on, only what the mover may see."""
         mover = self._mover(state[0])
