@@ -83,7 +83,11 @@ class Namespace:
                 # The loops that move a state's words are ours, and would not vectorise with checks.
                 ours = definition.name.startswith(("pack_", "unpack_")) and file == inspect.getfile(Layout)
                 space[definition.name] = jit(
-                    space[definition.name], boundscheck=not ours, error_model="python", _nrt=True
+                    space[definition.name],
+                    boundscheck=not ours,
+                    error_model="python",
+                    forceinline=definition.name in entries,  # or it would be optimised again in its caller
+                    _nrt=True,
                 )
             for name in entries:
                 space[f"{name}_entry"] = space[name] if numba.config.DISABLE_JIT else Entry(space, name)

@@ -35,6 +35,9 @@ binding.add_symbol(BLOCK, _block.ctypes.data)
 class InScratch(_Whole):
     """Machine code that is linked with the allocator below."""
 
+    def _optimize_functions(self, module: Any) -> None:
+        """Its own functions only pass arguments on."""
+
     def _optimize_final_module(self) -> None:
         module, ours = self._final_module, _allocator(self.create_ir_module("scratch"))
         names = [function.name for function in ours.functions if not function.is_declaration]
