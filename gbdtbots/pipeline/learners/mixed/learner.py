@@ -45,9 +45,6 @@ class MixedLearner(Learner):
     def player(self, name: str, bot: Models, limit: Limit) -> Player:
         return MixedPlayer(name, bot)
 
-    def move_cost(self, limit: Limit) -> int:
-        return 4
-
     def self_play(self, run: Run, generation: int, record: BatchRecord) -> PlayGames:
         advantages, folder, sharpness = None, run.generation(generation), self._sharpness(generation)
         if generation != UNTRAINED:
