@@ -62,3 +62,33 @@ def test_the_tutorials_code_is_that_of_the_examples(tmp_path):
             example.position_columns,
             example.move_columns,
         )
+
+
+def test_ultimate_tictactoe_plays_as_openspiels():
+    peer = pytest.importorskip("pyspiel").load_game("ultimate_tic_tac_toe")
+    game, random = load_game(str(EXAMPLES / "ultimate_tictactoe.py")), Random(0)
+    boards = game.board.grid.regions
+
+    def ways(state, board):
+        """Cells, with the actions that fill them. There, a free choice of board is a move of its own."""
+        if board is not None:
+            return {boards[board][square]: [square] for square in state.legal_actions()}
+        return {
+            cell: [board, *actions]
+            for board in state.legal_actions()
+            for cell, actions in ways(state.child(board), board).items()
+        }
+
+    for _ in range(40):
+        ours, theirs, board = game.start(1), peer.new_initial_state(), None
+        while not theirs.is_terminal():
+            if theirs.action_to_string(theirs.legal_actions()[0]).startswith("Choose"):
+                board = None
+            legal = legal_texts(game, ours)
+            cells = {game.board.grid.name(cell): actions for cell, actions in ways(theirs, board).items()}
+            assert sorted(legal) == sorted(cells)
+            text = random.choice(list(legal))
+            ours = game.apply(ours, np.array([legal[text]], np.int32))
+            for board in cells[text]:
+                theirs.apply_action(board)
+        assert game.returns(ours)[0].tolist() == theirs.returns()

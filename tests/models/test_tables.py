@@ -78,6 +78,17 @@ def test_tables_learn_a_pattern_that_no_single_column_shows():
     assert 1 / (1 + np.exp(-LEVELS[fitted.validation_sums[0]])) == pytest.approx(labels[8000:], abs=0.02)
 
 
+def test_only_patterns_that_help_on_other_games_are_kept():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(3, size=(9000, 8))
+    chances = 0.2 + 0.3 * (codes[:, 0] == codes[:, 1]) + 0.3 * (codes[:, 4] == codes[:, 5])
+    labels = rng.random(9000) < chances
+    pairs = Family("pairs", "", [[tuple(pair)] for pair in ("ab", "cd", "ef", "gh")])
+    sides = rows_of(codes[:8000], labels[:8000]), rows_of(codes[8000:], labels[8000:])
+    fitted = fit_tables(PAIR._replace(families=[pairs], price=0.01), list("abcdefgh"), *sides, 0, 1)
+    assert fitted.families[0].shapes == [[("a", "b")], [("e", "f")]]
+
+
 def test_the_trees_never_see_sums_of_games_that_the_tables_learned_by_heart():
     rng = np.random.default_rng(0)
     codes, labels = rng.integers(3, size=(200, 8)).repeat(50, axis=0), rng.integers(2, size=200).repeat(50)
