@@ -81,7 +81,7 @@ def test_tables_learn_a_pattern_that_no_single_column_shows():
 def test_only_patterns_that_help_on_other_games_are_kept():
     rng = np.random.default_rng(0)
     codes = rng.integers(3, size=(9000, 8))
-    chances = 0.2 + 0.3 * (codes[:, 0] == codes[:, 1]) + 0.3 * (codes[:, 4] == codes[:, 5])
+    chances = 0.3 + 0.3 * (codes[:, 0] == codes[:, 1]) + 0.3 * (codes[:, 4] == codes[:, 5])
     labels = rng.random(9000) < chances
     pairs = Family("pairs", "", [[tuple(pair)] for pair in ("ab", "cd", "ef", "gh")])
     sides = rows_of(codes[:8000], labels[:8000]), rows_of(codes[8000:], labels[8000:])
