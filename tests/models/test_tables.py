@@ -131,7 +131,8 @@ def test_the_booster_and_the_features_give_what_the_search_uses(trained):
 def test_an_explanations_parts_and_its_cells_add_up(trained, move):
     found = trained[1].explain(MOVES, move=move)
     assert found.base + sum(part.contribution for part in found.parts) == pytest.approx(found.output)
-    of_patterns = sum(part.contribution for part in found.parts if part.feature.startswith("patterns"))
+    on_cells = "patterns", "spot", "lands_in_", "rows_from_edge", "columns_from_edge"
+    of_patterns = sum(part.contribution for part in found.parts if part.feature.startswith(on_cells))
     assert sum(place.contribution for place in found.places) == pytest.approx(of_patterns)
     assert {cell for pattern in found.patterns for cell in pattern.cells} <= {
         place.name for place in found.places

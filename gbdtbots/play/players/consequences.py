@@ -132,13 +132,13 @@ class _Foresight:
         return sequels
 
     def _leaves(self, value: float) -> str:
-        return f"{self._name} {round(50 + 50 * value)}%"
+        return f"{self._name} at {round(50 + 50 * value)}%"
 
     def _threat(self, answered: _Sequel, following: list[_Sequel]) -> Iterator[Sentence]:
         typical = _typical([each for each in following if each.seat == self._mover], len(following))
         is_won = bool(typical and typical.found.proven and typical.value >= 1)
         if typical and typical.value - answered.value >= LEAST_SWING:
-            gain = "would win" if is_won else f"would give {self._leaves(typical.value)}"
+            gain = "would win" if is_won else f"would put {self._leaves(typical.value)}"
             yield f"It threatens {typical.found.best_move}, which {gain}.", typical.line
 
     def _prevention(self, answered: _Sequel, alternatives: list[_Sequel]) -> Iterator[Sentence]:
