@@ -104,11 +104,8 @@ class Teller:
         name = column.name
         if name in self._cells:
             return self._of_cell(self._cells[name])
-        if (
-            self._board
-            and (found := re.match(r"region_(?:pieces_lead_)?(\d+)", name))
-            and self._board.grid.regions
-        ):
+        found = re.match(r"region_(?:pieces_lead_)?(\d+)", name)
+        if found and self._board and int(found[1]) < len(self._board.grid.regions):
             return self._of_seen(REGION, int(found[1]))
         if self._adapted and _MOVES_NUMBER.fullmatch(name):
             return Reason("move", "How good such a move usually is")
@@ -184,10 +181,10 @@ class Teller:
             return None
         words, place = bare[len(field.name) :].split("_")[1:], list[int]()
         real_seats = {seat_name(later): (self._mover + later) % seats for later in range(seats)}
-        for level, word in enumerate(words[: len(field.shape or ())]):
+        for level, (word, length) in enumerate(zip(words, field.shape or (), strict=False)):
             if field.per[level : level + 1] == (SEAT,) and word in real_seats:
                 place.append(real_seats[word])
-            elif word.isdigit():
+            elif word.isdigit() and int(word) < length:
                 place.append(int(word))
             else:
                 break

@@ -1,5 +1,8 @@
+import pytest
+from support.games import write_game
 from support.paths import EXAMPLES
 
+from gbdtbots import GbdtbotsError
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.play.arena.line import Line
 from gbdtbots.web.buttons import standing_buttons
@@ -51,3 +54,30 @@ def test_backgammon_draws_every_checker_and_the_dice():
 def test_othello_counts_its_discs():
     line = Line(load_game("othello"), ["d3"])
     assert line.game.draw(line.state).captions == ("4 discs", "1 disc")
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ('"colour": Field(names=["red"])', "'colour' has 1 names, and there are 2"),
+        ('"color": Field(names=["red", "blue"])', "no field is called that or is per that"),
+        ('"colour": Field(names=2)', "must be a list"),
+    ],
+)
+def test_names_that_do_not_fit_are_refused(tmp_path, entry, message):
+    source = f"""
+class Purse(Rules):
+    compiled = False
+    fields = {{"coins": Field(per="colour"), {entry}}}
+
+    def start(self):
+        self.coins = [0, 0]
+
+    def legal_moves(self):
+        return [0]
+
+    def play(self, move):
+        self.win(0)
+"""
+    with pytest.raises(GbdtbotsError, match=message):
+        load_game(write_game(tmp_path, source))

@@ -1,7 +1,7 @@
 """A class's `fields`, checked against its position and turned into the description's readings."""
 
 import dataclasses
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -52,6 +52,8 @@ def read_fields(
 ) -> Declared:
     """With `may_grow`, a list may be shorter than the things that it has an entry for."""
     for name, field in given.items():
+        if not isinstance(field.names, Sequence):
+            raise MisuseError(f'The names of {name} must be a list, as in Field(names=["red", "blue"]).')
         is_only_named = bool(field.names) and field == Field(names=field.names)
         if not (name in shapes or is_only_named or (name in features and field == Field(means=field.means))):
             _refuse_name(name, shapes, features)
