@@ -22,14 +22,30 @@ TRIAL_COLUMNS = 64
 SMALL_ROWS, LARGE_ROWS = 50_000, 400_000
 LOSS_TOLERANCE = 0.01
 
-_REBUILD = "pip install --force-reinstall --no-deps --no-binary lightgbm lightgbm -C cmake.define."
+MOST_CUDA_COLUMNS = 504
+"""With more in one partition, LightGBM 4.7's CUDA learner divides by zero, which kills the process."""
+
+_REBUILD = (
+    "pip install --force-reinstall --no-deps --no-cache-dir --no-binary lightgbm lightgbm -C cmake.define."
+)
 _HOW_TO_GET = {
     "gpu": "It needs an OpenCL driver (from your GPU's maker, or Debian's pocl-opencl-icd to try it on the "
     "CPU), the OpenCL loader (Debian's ocl-icd-libopencl1), and a LightGBM built for OpenCL, which only its "
-    f"Linux wheel is. To build one, with Boost and the OpenCL headers installed: {_REBUILD}USE_GPU=ON",
+    "Linux wheel is. macOS has none. To build one on Windows, with Boost and the OpenCL headers installed: "
+    f"{_REBUILD}USE_GPU=ON",
     "cuda": "It needs an NVIDIA GPU with its driver, and a LightGBM built for CUDA, which its wheel is not. "
-    f"On Linux, with the CUDA toolkit and NCCL installed: {_REBUILD}USE_CUDA=ON",
+    "On Linux, conda-forge has one: conda install -c conda-forge 'lightgbm=*=cuda*'. "
+    f"Or build it, with the CUDA toolkit and NCCL installed: {_REBUILD}USE_CUDA=ON",
 }
+
+
+class TooWideError(Exception):
+    """A fit has more columns than its device can take."""
+
+
+def require_room(parameters: dict[str, Any], columns: int) -> None:
+    if parameters.get("device_type") == "cuda" and columns > MOST_CUDA_COLUMNS:
+        raise TooWideError(f"LightGBM's CUDA learner can crash on more than {MOST_CUDA_COLUMNS} columns")
 
 
 @dataclass(frozen=True)
@@ -45,14 +61,16 @@ class Device:
     def fit(
         self, values: int, fit_with: Callable[[dict[str, Any]], Fitted], note: Callable[[str], None]
     ) -> tuple[Fitted, str]:
-        """The result, and the name of the device that gave it. With `auto`, that may be the CPU after all."""
-        if self.least_values is None:
-            return fit_with(self.parameters), self.name
-        if values >= self.least_values:
-            try:
+        """The result, and the name of the device that gave it, which may be the CPU after all."""
+        try:
+            if values >= (self.least_values or 0):
                 return fit_with(self.parameters), self.name
-            except GbdtbotsError:
-                note(f"The fit failed on the GPU, so it is done on the CPU. --device {self.name} says why.")
+        except TooWideError as reason:
+            note(f"This fit is done on the CPU, because {reason}.")
+        except GbdtbotsError:
+            if self.least_values is None:
+                raise
+            note(f"The fit failed on the GPU, so it is done on the CPU. --device {self.name} says why.")
         return fit_with({}), "cpu"
 
 

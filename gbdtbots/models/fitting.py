@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.errors import GbdtbotsError
+from gbdtbots.models.devices import require_room
 from gbdtbots.models.first_tree import with_first_tree
 from gbdtbots.models.objectives import Softmax
 from gbdtbots.models.training_set import Objective, Rows, TrainingSet
@@ -58,6 +59,7 @@ class Fit(NamedTuple):
 
 
 def fit(job: FitJob, device_parameters: dict[str, Any], threads: int, advance: Advance) -> Fit:
+    require_room(device_parameters, len(job.columns))
     threads = min(threads, 1 + len(job.training.labels) * len(job.columns) // VALUES_PER_THREAD)
     try:
         return _boost(job, DATASET_PARAMETERS | device_parameters | _parameters(job, threads), advance)

@@ -7,10 +7,11 @@ import pytest
 from pipeline.runs.run_support import ALONE, TRAIN, info
 
 from gbdtbots.errors import GbdtbotsError
-from gbdtbots.models import devices
+from gbdtbots.models import devices, fitting
 from gbdtbots.models.objectives import Softmax
 from gbdtbots.models.opencl import OpenClDevice
-from gbdtbots.models.training_set import TrainingSet
+from gbdtbots.models.training_set import HeldRows, TrainingSet
+from gbdtbots.settings.schema import ModelSettings
 
 POCL = OpenClDevice(0, 0, "pthread", is_gpu=False, is_integrated=True, has_doubles=True, memory=64 << 30)
 INTEGRATED = OpenClDevice(
@@ -87,6 +88,19 @@ def test_only_a_gpu_that_auto_took_hands_a_failed_fit_to_the_cpu(machine):
     assert "done on the CPU" in notes[0]
     with pytest.raises(GbdtbotsError, match="device memory"):
         devices.choose_device("gpu").fit(1, fit, notes.append)
+
+
+def test_a_fit_that_would_crash_cuda_is_done_on_the_cpu_even_if_cuda_was_named(machine):
+    def fit(parameters):
+        rows = TrainingSet([HeldRows(np.eye(505, dtype=np.uint8))], np.linspace(0, 1, 505, dtype=np.float32))
+        names = [f"column{number}" for number in range(505)]
+        job = fitting.FitJob("cross_entropy", names, rows, rows, ModelSettings(trees=1), 0)
+        return fitting.fit(job, parameters, 1, lambda trees: None)
+
+    machine(cuda=True)
+    notes = []
+    assert devices.choose_device("cuda").fit(505 * 505, fit, notes.append)[1] == "cpu"
+    assert "504 columns" in notes[0]
 
 
 def test_the_trial_learns_with_both_objectives():
