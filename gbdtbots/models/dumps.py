@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
@@ -90,6 +91,22 @@ class _Dump(msgspec.Struct):
     tree_info: list[_DumpedTree]
 
 
+def with_units(dump: dict[str, Any], features: Sequence[Feature]) -> dict[str, Any]:
+    """Gives each split of LightGBM's dump a `threshold_in_units`, in place."""
+    nodes = [tree["tree_structure"] for tree in dump["tree_info"]]
+    for node in nodes:
+        if "threshold" in node:
+            children = {side: node.pop(side) for side in ("left_child", "right_child")}
+            node["threshold_in_units"] = _in_units(features[node["split_feature"]], node["threshold"])
+            node |= children  # last, so that a reader finds the two thresholds together
+            nodes += children.values()
+    return dump
+
+
+def _in_units(feature: Feature, threshold: float) -> float:
+    return feature.threshold(math.floor(threshold))  # LightGBM cuts between two codes
+
+
 def read_trees(folder: GenerationFolder, kind: ModelKind) -> list[Node]:
     """From the stored dump or, where there is none, from the model itself."""
     info, path = folder.info(kind), folder.dump_path(kind)
@@ -113,7 +130,7 @@ def _node(dumped: _DumpedNode, features: Sequence[Feature]) -> Node:
     feature = features[dumped.split_feature]
     return Split(
         feature.name,
-        feature.threshold(math.floor(dumped.threshold)),  # LightGBM cuts between two codes
+        _in_units(feature, dumped.threshold),
         dumped.split_gain,
         dumped.internal_value,
         dumped.internal_count,

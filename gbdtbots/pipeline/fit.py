@@ -15,6 +15,7 @@ from gbdtbots.features.adapted import description_of
 from gbdtbots.loading.witnesses import Testimony
 from gbdtbots.models.bot import Scorer
 from gbdtbots.models.devices import Device
+from gbdtbots.models.dumps import with_units
 from gbdtbots.models.fitted import columns_of, game_features
 from gbdtbots.models.fitting import FitJob
 from gbdtbots.models.inputs import features_of
@@ -52,7 +53,7 @@ def fit_generation(
         nonlocal started
         models[name], booster = _fit_model(run, generation, name, window, examples, device, threads, progress)
         if name in MODEL_KINDS:
-            dumps[name] = booster.dump_model()
+            dumps[name] = with_units(booster.dump_model(), models[name].info.features)
         info = models[name].info
         info.witnesses = testimony.witnesses({each.name for each in game_features(info)}, name != "value")
         info.seconds, started = time.perf_counter() - started, time.perf_counter()
