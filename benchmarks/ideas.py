@@ -10,7 +10,9 @@ import numpy as np
 
 from gbdtbots.environments.connect_four.game import ConnectFour
 from gbdtbots.environments.quoridor.game import Quoridor
-from gbdtbots.game import Codes, Feature, Game, MoveLists, States
+from gbdtbots.features.batch import Batch
+from gbdtbots.features.groups import FeatureSet, Group
+from gbdtbots.game import Codes, Game, MoveLists, States
 from gbdtbots.models.bot import Models
 from gbdtbots.models.forest import Scores
 from gbdtbots.play.arena.match import Match
@@ -36,21 +38,22 @@ GAMES: dict[str, type[Game]] = {"connect_four": ConnectFour, "quoridor": Quorido
 def blinded(rules: type[Game], pattern: str) -> type[Game]:
     """The features whose names hold `pattern` are always zero. They still take their time."""
 
-    def hidden(columns: tuple[Feature, ...]) -> list[int]:
-        return [place for place, column in enumerate(columns) if re.search(pattern, column.name)]
+    def blind(group: Group) -> Group:
+        hidden = [place for place, column in enumerate(group.columns) if re.search(pattern, column.name)]
 
-    of_positions, of_moves = np.array(hidden(rules.position_columns)), np.array(hidden(rules.move_columns))
+        def fill(batch: Batch, codes: Codes) -> None:
+            group.fill(batch, codes)
+            codes[hidden] = 0
+
+        return group._replace(fill=fill)
 
     class Blinded(rules):
-        def position_features(self, states: States) -> Codes:
-            codes = super().position_features(states)
-            codes[of_positions] = 0
-            return codes
-
-        def move_features(self, states: States, moves: MoveLists) -> Codes:
-            codes = super().move_features(states, moves)
-            codes[of_moves] = 0
-            return codes
+        def __init__(self) -> None:
+            super().__init__()
+            self.of_positions, self.of_moves = (
+                FeatureSet([*map(blind, features.groups)], features.find_patterns)
+                for features in (self.of_positions, self.of_moves)
+            )
 
     return Blinded
 

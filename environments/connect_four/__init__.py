@@ -5,8 +5,5 @@ line, across, upright or diagonally, wins. A full board is a draw.
 """
 
 from gbdtbots.environments.connect_four.game import ConnectFour
-from gbdtbots.game import Game
 
-
-def create() -> Game:
-    return ConnectFour()
+__all__ = ["ConnectFour"]

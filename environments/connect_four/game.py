@@ -1,9 +1,13 @@
 """Connect Four behind the Game protocol."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.environments.connect_four import drawing, features, notation, rules, tactics
-from gbdtbots.environments.connect_four.bitboards import CELLS, COLUMNS, ROWS
+from gbdtbots.environments.connect_four.bitboards import CELLS, COLUMNS, ROWS, STRIDE
 from gbdtbots.environments.connect_four.columns import MOVE_COLUMNS, POSITION_COLUMNS
 from gbdtbots.environments.connect_four.patterns import PATTERNS
 from gbdtbots.features.batch import Batch
@@ -48,6 +52,17 @@ class ConnectFour(GroupedGame):
 
     def returns(self, states: States) -> Floats:
         return rules.find_returns(np.ascontiguousarray(states))
+
+    def position_fields(self) -> Mapping[str, Callable[[States], NDArray[Any]]]:
+        return {"cells": self._cells}
+
+    def _cells(self, states: States) -> NDArray[np.uint64]:
+        bits = np.add.outer(np.arange(ROWS), STRIDE * np.arange(COLUMNS)).astype(np.uint64)
+        own, other = (states[side][:, None, None] >> bits & 1 for side in ("mover", "opponent"))
+        cells: NDArray[np.uint64] = np.where(
+            self.movers(states)[:, None, None], 2 * own + other, own + 2 * other
+        )
+        return cells
 
     def heuristic(self, states: States) -> Floats:
         return features.guess_values(np.ascontiguousarray(states))

@@ -1,24 +1,34 @@
 """The m,n,k game behind the Game protocol."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from gbdtbots.environments.mnk import drawing, features, rules
 from gbdtbots.environments.mnk.geometry import measure, symmetric_cells
 from gbdtbots.environments.mnk.notation import cell_names
 from gbdtbots.environments.mnk.rules import NOBODY, as_words
-from gbdtbots.game import Board, Codes, Floats, Game, MoveLists, Moves, Seats, States
+from gbdtbots.game import Board, Codes, Floats, Game, MoveLists, Moves, Seats, States, UsageError
 
+LONGEST_SIDE = 19
 RETURNS_BY_WINNER = np.array([[1, -1], [-1, 1], [0, 0]], np.float32)  # NOBODY picks the last row
 
 
 class Mnk(Game):
     move_columns = features.MOVE_COLUMNS
 
-    def __init__(self, name: str, columns: int, rows: int, length: int) -> None:
-        self._board = measure(columns, rows, length)
-        self._destinations = symmetric_cells(columns, rows)
-        self.name = name
-        self.max_plies = columns * rows
+    def __init__(self, m: int = 9, n: int = 9, k: int = 5) -> None:
+        for name, size, what in (("m", m, "columns"), ("n", n, "rows")):
+            if not 1 <= size <= LONGEST_SIDE:
+                raise UsageError(f"mnk cannot have {size} {what}. Choose {name} from 1 to {LONGEST_SIDE}.")
+        if not 1 <= k <= max(m, n):
+            raise UsageError(f"No line of k={k} fits a board of {m} by {n}. Choose k from 1 to {max(m, n)}.")
+        self.name, self.columns, self.rows = f"mnk:m={m},n={n},k={k}", m, n
+        self._board = measure(m, n, k)
+        self._destinations = symmetric_cells(m, n)
+        self.max_plies = m * n
         self.symmetries = len(self._destinations)
         self.move_names = cell_names(self._board)
         self.position_columns = features.position_columns(self._board)
@@ -51,6 +61,15 @@ class Mnk(Game):
         codes = np.empty((len(self.move_columns), len(moves.moves)), np.uint8)
         features.describe_moves(as_words(states), moves.offsets, moves.moves, self._board, codes)
         return codes
+
+    def position_fields(self) -> Mapping[str, Callable[[States], NDArray[Any]]]:
+        return {"cells": self._cells}
+
+    def _cells(self, states: States) -> NDArray[np.uint8]:
+        stones = states["stones"].transpose(0, 2, 1).copy().view(np.uint8)
+        held = np.unpackbits(stones, axis=2, count=self.max_plies, bitorder="little")
+        cells: NDArray[np.uint8] = held[:, 0] + 2 * held[:, 1]
+        return cells.reshape(-1, self.rows, self.columns)
 
     def heuristic(self, states: States) -> Floats:
         return features.guess_values(as_words(states), self._board)

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Literal
 
-from gbdtbots.environments.quoridor.notation import FILES, MOVE_NAMES, placed_walls
+from gbdtbots.environments.quoridor.notation import FILES, move_names, placed_walls
 from gbdtbots.environments.quoridor.state import FIRST_WALL, LAST, SIZE, SLOTS, State
 from gbdtbots.game import Board, Shape, Target
 
@@ -12,7 +12,6 @@ GROOVE = 0.28
 PITCH = 1 + GROOVE
 MARGIN = 0.6
 """For the labels, at the left and the bottom."""
-SPAN = SIZE * PITCH - GROOVE
 PAWN_INSET = 0.12
 ROUTE_WIDTH = 0.1
 OF_ONE_ROUTE = (
@@ -32,6 +31,7 @@ OF_ONE_ROUTE = (
 OF_THE_RACE = (
     *("lead", "material_lead", "usable_lead", "lead_if_walled", "lead_if_walling", "lead_after_walls"),
     *("lead_if_late", "shared_squares", "gain", "best_gain"),
+    *("playout_lead", "playout_material", "playout_spare", "playout_path"),
 )
 
 
@@ -39,56 +39,60 @@ def stock_captions(state: State) -> tuple[str, ...]:
     return tuple(f"{stock} wall{'' if stock == 1 else 's'} left" for stock in state["stocks"].tolist())
 
 
-def board_text(state: State) -> str:
+def board_text(state: State, size: int) -> str:
     grid = [[" "] * (4 * SIZE - 1) for _ in range(2 * SIZE - 1)]
     marks = dict(zip(state["pawns"].tolist(), MARKS, strict=True))
     for square in range(FIRST_WALL):
         grid[2 * (square // SIZE)][4 * (square % SIZE) + 1] = marks.get(square, ".")
-    for wall in placed_walls(state):
+    for wall in placed_walls(state, size):
         row, column = divmod(wall % SLOTS, LAST)
         if wall < SLOTS:
             grid[2 * row + 1][4 * column : 4 * column + 7] = "-" * 7
         else:
             for line in grid[2 * row : 2 * row + 3]:
                 line[4 * column + 3] = "|"
+    margin = SIZE - size
+    grid = [line[2 * margin : len(line) - 2 * margin] for line in grid[2 * margin :]]
     lines = [f"{' ' if y % 2 else y // 2 + 1} {''.join(line)}".rstrip() for y, line in enumerate(grid)]
     first, second = stock_captions(state)
     stocks = f"first player: {first}; second player: {second}"
-    return "\n".join([*reversed(lines), "   " + "   ".join(FILES), stocks])
+    return "\n".join([*reversed(lines), "   " + "   ".join(FILES[:size]), stocks])
 
 
-def _corner(row: int, column: int) -> tuple[float, float]:
-    return MARGIN + column * PITCH, (LAST - row) * PITCH
+def _corner(row: int, column: int, size: int) -> tuple[float, float]:
+    return MARGIN + (column - (SIZE - size) // 2) * PITCH, (LAST - row) * PITCH
 
 
-def _on_square(kind: Literal["square", "piece"], square: int, seat: int | None, inset: float = 0) -> Shape:
-    x, y = _corner(*divmod(square, SIZE))
+def _on_square(
+    kind: Literal["square", "piece"], square: int, seat: int | None, size: int, inset: float = 0
+) -> Shape:
+    x, y = _corner(*divmod(square, SIZE), size)
     return Shape(kind, x + inset, y + inset, 1 - 2 * inset, 1 - 2 * inset, seat)
 
 
-def _bar(wall: int, seat: int | None) -> Shape:
-    x, y = _corner(*divmod(wall % SLOTS, LAST))
+def _bar(wall: int, seat: int | None, size: int) -> Shape:
+    x, y = _corner(*divmod(wall % SLOTS, LAST), size)
     if wall < SLOTS:
         return Shape("bar", x, y - GROOVE, 1 + PITCH, GROOVE, seat)
     return Shape("bar", x + 1, y - PITCH, GROOVE, 1 + PITCH, seat)
 
 
-def _target(move: int, seat: int, pawn: Shape) -> Target:
-    name = MOVE_NAMES[move]
+def _target(move: int, seat: int, pawn: Shape, size: int) -> Target:
+    name = move_names(size)[move]
     if move < FIRST_WALL:
-        landed = _on_square("piece", move, seat, PAWN_INSET)
-        return Target(name, *_corner(*divmod(move, SIZE)), 1, 1, landed, pawn)
+        landed = _on_square("piece", move, seat, size, PAWN_INSET)
+        return Target(name, *_corner(*divmod(move, SIZE), size), 1, 1, landed, pawn)
     # A wall is clicked in the groove beside the square that names it.
-    bar = _bar(move - FIRST_WALL, seat)
+    bar = _bar(move - FIRST_WALL, seat, size)
     if move - FIRST_WALL < SLOTS:
         return Target(name, bar.x, bar.y, 1, GROOVE, bar)
     return Target(name, bar.x, bar.y + PITCH, GROOVE, 1, bar)
 
 
-def shortest_route(state: State, seat: int) -> list[int]:
+def shortest_route(state: State, seat: int, size: int) -> list[int]:
     """The squares of one shortest way from a pawn to its goal row, whatever the other pawn does."""
     blocked = set()
-    for wall in placed_walls(state):
+    for wall in placed_walls(state, size):
         row, column = divmod(wall % SLOTS, LAST)
         corner, (across, along) = row * SIZE + column, ((SIZE, 1) if wall < SLOTS else (1, SIZE))
         blocked |= {(square, square + across) for square in (corner, corner + along)}
@@ -96,12 +100,13 @@ def shortest_route(state: State, seat: int) -> list[int]:
     reached = {routes[0][0]}
     for route in routes:  # it grows as the search spreads
         row, column = divmod(square := route[-1], SIZE)
-        if row == (0 if seat else LAST):
+        if row == (SIZE - size if seat else LAST):
             break
         for step, fits in (SIZE, row < LAST), (-SIZE, row > 0), (-1, column > 0), (1, column < LAST):
             if (
                 fits
-                and (to := square + step) not in reached
+                and (to := square + step) in move_names(size)
+                and to not in reached
                 and (min(square, to), max(square, to)) not in blocked
             ):
                 reached.add(to)
@@ -109,10 +114,10 @@ def shortest_route(state: State, seat: int) -> list[int]:
     return route
 
 
-def _route_shapes(state: State, seat: int) -> tuple[Shape, ...]:
+def _route_shapes(state: State, seat: int, size: int) -> tuple[Shape, ...]:
     # Each seat keeps to its own side of a square's middle, so that both routes show where they share one.
     inset = 0.5 - ROUTE_WIDTH / 2 + (ROUTE_WIDTH if seat else -ROUTE_WIDTH)
-    corners = (_corner(*divmod(square, SIZE)) for square in shortest_route(state, seat))
+    corners = (_corner(*divmod(square, SIZE), size) for square in shortest_route(state, seat, size))
     return tuple(
         Shape(
             "bar",
@@ -126,9 +131,9 @@ def _route_shapes(state: State, seat: int) -> tuple[Shape, ...]:
     )
 
 
-def _reasons(state: State) -> dict[str, tuple[Shape, ...]]:
+def _reasons(state: State, size: int) -> dict[str, tuple[Shape, ...]]:
     mover = int(state["mover"])
-    own, opponent = _route_shapes(state, mover), _route_shapes(state, 1 - mover)
+    own, opponent = _route_shapes(state, mover, size), _route_shapes(state, 1 - mover, size)
     return {
         **{f"own_{name}": own for name in OF_ONE_ROUTE},
         **{f"opponent_{name}": opponent for name in OF_ONE_ROUTE},
@@ -136,16 +141,20 @@ def _reasons(state: State) -> dict[str, tuple[Shape, ...]]:
     }
 
 
-def board_shapes(state: State, legal_moves: list[int]) -> Board:
-    goal_of = {LAST: 0, 0: 1}
-    shapes = [_on_square("square", square, goal_of.get(square // SIZE)) for square in range(FIRST_WALL)]
-    for line in range(SIZE):
-        x, y = _corner(line, line)
+def board_shapes(state: State, legal_moves: list[int], size: int) -> Board:
+    margin, span = SIZE - size, size * PITCH - GROOVE
+    goal_of = {LAST: 0, margin: 1}
+    squares = [move for move in move_names(size) if move < FIRST_WALL]
+    shapes = [_on_square("square", square, goal_of.get(square // SIZE), size) for square in squares]
+    for line in range(size):
+        x, y = _corner(margin + line, margin // 2 + line, size)
         shapes.append(Shape("label", 0, y, width=MARGIN, text=str(line + 1)))
-        shapes.append(Shape("label", x, SPAN, height=MARGIN, text=FILES[line]))
-    shapes += [_bar(wall, None) for wall in placed_walls(state)]
-    pawns = [_on_square("piece", pawn, seat, PAWN_INSET) for seat, pawn in enumerate(state["pawns"].tolist())]
+        shapes.append(Shape("label", x, span, height=MARGIN, text=FILES[line]))
+    shapes += [_bar(wall, None, size) for wall in placed_walls(state, size)]
+    pawns = [
+        _on_square("piece", pawn, seat, size, PAWN_INSET) for seat, pawn in enumerate(state["pawns"].tolist())
+    ]
     shapes += pawns
-    targets = tuple(_target(move, int(state["mover"]), pawns[state["mover"]]) for move in legal_moves)
-    reasons = _reasons(state) if legal_moves else {}
-    return Board(MARGIN + SPAN, SPAN + MARGIN, tuple(shapes), targets, stock_captions(state), reasons)
+    targets = tuple(_target(move, int(state["mover"]), pawns[state["mover"]], size) for move in legal_moves)
+    reasons = _reasons(state, size) if legal_moves else {}
+    return Board(MARGIN + span, span + MARGIN, tuple(shapes), targets, stock_captions(state), reasons)

@@ -19,7 +19,7 @@ from gbdtbots.environments.quoridor.routes import (
     surveyed,
     with_worst,
 )
-from gbdtbots.environments.quoridor.state import FIRST_WALL, FLIP_WALL, LAST, MOVE_COUNT, SIZE, SLOTS, WALLS
+from gbdtbots.environments.quoridor.state import FIRST_WALL, LAST, MOVE_COUNT, SIZE, SLOTS, WALLS
 from gbdtbots.environments.quoridor.walls import (
     NONE,
     Walls,
@@ -29,7 +29,9 @@ from gbdtbots.environments.quoridor.walls import (
     contacts,
     flip_walls,
     heighten,
+    margin_of,
     take_wall,
+    wall_seen_by,
     widen,
     with_wall,
     without,
@@ -102,23 +104,23 @@ def _mark(table: Codes, column: int, walls: Walls) -> None:
 def _tabulate_route(
     surveys: Surveys, scratch: Tables, route: Route, threats: Threats, side: int, table: Codes
 ) -> None:
-    tables, spare, flip = scratch[side], scratch[2], side * FLIP_WALL
+    tables, spare, margin = scratch[side], scratch[2], margin_of(route.walls)
     across, near = walls_across(route.corridor, route.gaps), slots_around(route.corridor)
-    _mark(table, CUTS + side, flip_walls(across) if side else across)
+    _mark(table, CUTS + side, flip_walls(across, margin) if side else across)
     for _ in range(FARTHEST):
-        _mark(table, NEARNESS + side, flip_walls(Walls(near, near)) if side else Walls(near, near))
+        _mark(table, NEARNESS + side, flip_walls(Walls(near, near), margin) if side else Walls(near, near))
         near = widen(near) | heighten(near)
 
     remaining = route.delaying
     while any_wall(remaining):
         wall, remaining = take_wall(remaining)
-        delay = tables.delays[wall]
-        table[PATH_CHANGE + side, WALLS_AT + (wall ^ flip)] += delay
-        table[GAIN, WALLS_AT + (wall ^ flip)] += delay if side else -delay
+        delay, move = tables.delays[wall], WALLS_AT + wall_seen_by(wall, side, margin)
+        table[PATH_CHANGE + side, move] += delay
+        table[GAIN, move] += delay if side else -delay
         rivals = clashing(with_wall(Walls(NONE, NONE), wall))
         while any_wall(rivals):
             rival, rivals = take_wall(rivals)
-            move = WALLS_AT + (rival ^ flip)
+            move = WALLS_AT + wall_seen_by(rival, side, margin)
             table[PREVENTS + side, move] = max(table[PREVENTS + side, move], delay * (rival != wall))
 
     if threats.worst:
@@ -126,8 +128,8 @@ def _tabulate_route(
         remaining = delaying_more(delays, 0)
         while any_wall(remaining):
             wall, remaining = take_wall(remaining)
-            delay = delays[wall]
-            table[FOLLOW_UP + side, WALLS_AT + (wall ^ flip)] = FORBIDS if delay == SEALED else delay
+            delay, move = delays[wall], WALLS_AT + wall_seen_by(wall, side, margin)
+            table[FOLLOW_UP + side, move] = FORBIDS if delay == SEALED else delay
 
 
 @lean_kernel
@@ -201,7 +203,8 @@ def write_move_features(
         stock, opponent_stock = state.stocks[mover], state.stocks[1 - mover]
         walls, pawn = seen_by(state, mover)
         opponent_walls, opponent_pawn = seen_by(state, 1 - mover)
-        other = flip_square(opponent_pawn)
+        margin = margin_of(walls)
+        other = flip_square(opponent_pawn, margin)
         own = find_route(surveys, scratch[OWN], walls, pawn, stock + opponent_stock > 0)
         opponent = find_route(
             surveys, scratch[OPPONENT], opponent_walls, opponent_pawn, stock + opponent_stock > 0
@@ -232,17 +235,17 @@ def write_move_features(
             for listed in range(count):
                 move = int(np.int64(moves[start + listed]))
                 if move >= FIRST_WALL:
-                    seen_moves[listed] = WALLS_AT + (move - FIRST_WALL ^ mover * FLIP_WALL)
+                    seen_moves[listed] = WALLS_AT + wall_seen_by(move - FIRST_WALL, mover, margin)
                     continue
-                seen_moves[listed] = square = flip_square(move) if mover else move
+                seen_moves[listed] = square = flip_square(move, margin) if mover else move
                 change = steps_from(scratch[OWN], own, square) - own.length
                 table[PATH_CHANGE + OWN, square], table[GAIN, square] = SIGNED + change, SIGNED - change
             _copy_out(table, seen_moves, count, codes, start)
 
 
-def blank_table() -> Codes:
+def blank_table(margin: int) -> Codes:
     """[column, move], with the columns that no position changes filled in."""
     table = np.zeros((COLUMN_COUNT, TABLE_WIDTH), np.uint8)
-    table[KIND], table[ROW] = PLACES[:2]
+    table[KIND], table[ROW] = PLACES[0], PLACES[1] - 2 * margin
     table[OFF_CENTRE] = abs(PLACES[2].astype(int) - LAST)
     return table

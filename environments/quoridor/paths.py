@@ -16,6 +16,8 @@ from gbdtbots.environments.quoridor.walls import (
     Walls,
     any_wall,
     flip_walls,
+    frame,
+    margin_of,
     take_wall,
 )
 from gbdtbots.game import count_bits, kernel, lowest_bit
@@ -44,15 +46,20 @@ class Gaps(NamedTuple):
 
 
 @kernel
-def flip_square(square: int) -> int:
-    return (LAST - square // SIZE) * SIZE + square % SIZE
+def flip_square(square: int, margin: int) -> int:
+    return (LAST + margin - square // SIZE) * SIZE + square % SIZE
 
 
 @kernel
 def seen_by(state: State, seat: int) -> tuple[Walls, int]:
     """The walls and this seat's pawn, on a board turned so that it heads north."""
     walls, pawn = Walls(state.horizontal, state.vertical), int(np.int64(state.pawns[seat]))
-    return (flip_walls(walls), flip_square(pawn)) if seat else (walls, pawn)
+    if not seat:
+        return walls, pawn
+    margin = margin_of(walls)
+    flipped, around = flip_walls(walls, margin), frame(margin)
+    framed = Walls(flipped.horizontal | around.horizontal, flipped.vertical | around.vertical)
+    return framed, flip_square(pawn, margin)
 
 
 @kernel
@@ -68,6 +75,13 @@ def first_square(squares: Squares) -> int:
     """One of these squares."""
     bit = lowest_bit(squares.even if squares.even else squares.odd)
     return (bit // ROW_BITS * 2 + (0 if squares.even else 1)) * SIZE + bit % ROW_BITS
+
+
+@kernel
+def lowest_square(squares: Squares) -> Squares:
+    """One of these squares, as a set."""
+    even, odd = squares
+    return Squares(even & ~(even - ONE), NONE if even else odd & ~(odd - ONE))
 
 
 @kernel
@@ -96,14 +110,15 @@ def count_squares(squares: Squares) -> int:
 
 
 @kernel
-def flip_squares(squares: Squares) -> Squares:
+def flip_squares(squares: Squares, margin: int) -> Squares:
     """As the other seat sees them. The home row, which is that seat's goal, drops out."""
     row = ALL_SQUARES >> TOP_ROW_SHIFT
     even = odd = NONE
     for shift in range(0, 64, ROW_BITS):
         even |= (squares.even >> shift & row) << (TOP_ROW_SHIFT - shift)
         odd |= (squares.odd >> shift & row) << (TOP_ROW_SHIFT - shift)
-    return Squares(even << ROW_BITS, odd)
+    lift = margin * ROW_BITS // 2
+    return Squares(even << ROW_BITS + lift, odd << lift)
 
 
 @kernel
@@ -120,16 +135,21 @@ def find_gaps(horizontal: Bits, vertical: Bits) -> Gaps:
 
 
 @kernel
-def spread(squares: Squares, gaps: Gaps) -> Squares:
-    """With every square one step away."""
+def beside(squares: Squares, gaps: Gaps) -> Squares:
+    """The squares one step away from any of these."""
     even, odd = squares
     north, east = gaps
-    along_even = even | (even & east.even) << 1 | even >> 1 & east.even
-    along_odd = odd | (odd & east.odd) << 1 | odd >> 1 & east.odd
+    along_even = (even & east.even) << 1 | even >> 1 & east.even
+    along_odd = (odd & east.odd) << 1 | odd >> 1 & east.odd
     return Squares(
         along_even | odd & north.even | (odd & north.odd) << ROW_BITS,
         along_odd | even & north.even | even >> ROW_BITS & north.odd,
     )
+
+
+@kernel
+def spread(squares: Squares, gaps: Gaps) -> Squares:
+    return either(squares, beside(squares, gaps))
 
 
 @kernel
@@ -139,8 +159,8 @@ def exits(gaps: Gaps) -> Squares:
 
 
 @kernel
-def length_avoiding(gaps: Gaps, pawn: int, avoided: Squares) -> int:
-    reached, length = only(pawn), 1
+def length_avoiding(gaps: Gaps, pawn: Squares, avoided: Squares) -> int:
+    reached, length = pawn, 1
     while not meet(reached, exits(gaps)):
         wider = either(reached, outside(spread(reached, gaps), avoided))
         if wider.even == reached.even and wider.odd == reached.odd:
@@ -153,7 +173,7 @@ def length_avoiding(gaps: Gaps, pawn: int, avoided: Squares) -> int:
 def path_length(walls: Walls, pawn: int) -> int:
     if pawn >= LAST * SIZE:
         return 0
-    return length_avoiding(find_gaps(walls.horizontal, walls.vertical), pawn, Squares(NONE, NONE))
+    return length_avoiding(find_gaps(walls.horizontal, walls.vertical), only(pawn), Squares(NONE, NONE))
 
 
 @kernel
@@ -183,13 +203,15 @@ def byte_at(packed: Bits, element: int) -> int:
 
 
 @kernel
-def trial_lengths(walls: Walls, pawn: int, trials: Bits) -> Bits:
-    """The path's length with each of eight walls added in turn. Both are packed one to a byte."""
+def trial_lengths(walls: Walls, start: Squares, trials: Bits) -> Bits:
+    """The path's length with each of eight walls added in turn. Both are packed one to a byte.
+
+    `start` is the pawn's square, or vectors with a square for each wall.
+    """
     added = unpack(trials)
     vertical, slot, zeros = added >> 6, added & SLOTS - 1, added & 0
     gaps = find_gaps(walls.horizontal | (vertical ^ 1) << slot, walls.vertical | vertical << slot)
     last_steps = gaps.north.odd & TOP_ROW
-    start = only(pawn)
     reached, lengths = Squares(zeros | start.even, zeros | start.odd), zeros | 1
     while True:
         walking = where_zero(reached.odd & last_steps)  # -1 in each element that has yet to arrive

@@ -14,6 +14,7 @@ from gbdtbots.environments.quoridor.paths import (
     flip_square,
     flip_squares,
     length_avoiding,
+    only,
     reachable,
     seen_by,
     slots_around,
@@ -37,7 +38,7 @@ from gbdtbots.environments.quoridor.routes import (
 )
 from gbdtbots.environments.quoridor.rules import MOST_PAWN_MOVES, list_pawn_moves
 from gbdtbots.environments.quoridor.state import LAST, MAX_PLIES, SIZE
-from gbdtbots.environments.quoridor.walls import NONE, any_wall, common, fitting, without
+from gbdtbots.environments.quoridor.walls import NONE, any_wall, common, fitting, frame, margin_of, without
 from gbdtbots.game import Codes, States, count_bits, kernel
 from gbdtbots.kernels.compiling import lean_kernel
 
@@ -100,21 +101,21 @@ def _write_ways(surveys: Surveys, tables: Tables, route: Route, side: int, codes
     if not survey.area:
         area = reachable(route.gaps, route.pawn)
         far_half = both(route.corridor, within(tables, route.length // 2))
-        detour = length_avoiding(route.gaps, route.pawn, far_half)
+        detour = length_avoiding(route.gaps, only(route.pawn), far_half)
         survey.area, survey.exits = count_squares(area), count_squares(both(area, exits(route.gaps)))
         survey.detour = NO_DETOUR if detour == SEALED else detour - route.length
     codes[PATH + side, index] = route.length
-    codes[ROW + side, index] = route.pawn // SIZE
-    codes[COLUMN + side, index] = route.pawn % SIZE
+    row, margin = route.pawn // SIZE, margin_of(route.walls)
+    codes[ROW + side, index] = row - margin
+    codes[COLUMN + side, index] = route.pawn % SIZE - margin // 2
     codes[CORRIDOR + side, index] = count_squares(route.corridor)
     codes[AREA + side, index] = survey.area
     codes[EXITS + side, index] = survey.exits
     codes[DETOUR + side, index] = survey.detour
-    row = route.pawn // SIZE
     cutting = common(walls_across(route.corridor, route.gaps), fitting(route.walls))
     codes[WINDING + side, index] = route.length + row - LAST
     codes[WALLS_AHEAD + side, index] = count_bits(route.walls.horizontal >> LAST * row)
-    codes[FENCES_AHEAD + side, index] = count_bits(route.walls.vertical >> LAST * row)
+    codes[FENCES_AHEAD + side, index] = count_bits(without(route.walls, frame(margin)).vertical >> LAST * row)
     codes[CUTTING_WALLS + side, index] = count_bits(cutting.horizontal) + count_bits(cutting.vertical)
     codes[SEALING_WALLS + side, index] = count_bits(route.sealing[0]) + count_bits(route.sealing[1])
 
@@ -199,6 +200,7 @@ def write_position_features(states: States, surveys: Surveys, scratch: Tables, c
         stocks = int(np.int64(state.stocks[mover])), int(np.int64(state.stocks[1 - mover]))
         walls, pawn = seen_by(state, mover)
         opponent_walls, opponent_pawn = seen_by(state, 1 - mover)
+        margin = margin_of(walls)
         own = find_route(surveys, scratch[OWN], walls, pawn, stocks[OWN] + stocks[OPPONENT] > 0)
         opponent = find_route(
             surveys, scratch[OPPONENT], opponent_walls, opponent_pawn, stocks[OWN] + stocks[OPPONENT] > 0
@@ -211,7 +213,7 @@ def write_position_features(states: States, surveys: Surveys, scratch: Tables, c
 
             stride, first_steps = -2, 0
             for move in range(
-                list_pawn_moves(route.walls, route.pawn, flip_square(other.pawn), destinations, 0)
+                list_pawn_moves(route.walls, route.pawn, flip_square(other.pawn, margin), destinations, 0)
             ):
                 saved = route.length - steps_from(scratch[side], route, int(np.int64(destinations[move])))
                 stride, first_steps = max(stride, saved), first_steps + (saved > 0)
@@ -219,12 +221,14 @@ def write_position_features(states: States, surveys: Surveys, scratch: Tables, c
             codes[FIRST_STEPS + side, index] = first_steps
             codes[STOCK + side, index] = stocks[side]
 
-        rows_apart = LAST - opponent_pawn // SIZE - pawn // SIZE
+        rows_apart = LAST + margin - opponent_pawn // SIZE - pawn // SIZE
         columns_apart = abs(opponent_pawn % SIZE - pawn % SIZE)
         _write_leads(codes, index)
         codes[ROWS_APART, index] = SIGNED + rows_apart
         codes[COLUMNS_APART, index] = columns_apart
         codes[PAWN_DISTANCE, index] = abs(rows_apart) + columns_apart
         codes[JUMP_PARITY, index] = rows_apart + columns_apart & 1
-        codes[SHARED_SQUARES, index] = count_squares(both(own.corridor, flip_squares(opponent.corridor)))
+        codes[SHARED_SQUARES, index] = count_squares(
+            both(own.corridor, flip_squares(opponent.corridor, margin))
+        )
         codes[PLIES_LEFT, index] = min(MAX_PLIES - state.ply, PLIES_LEFT_CAP)

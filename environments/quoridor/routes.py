@@ -15,6 +15,7 @@ from gbdtbots.environments.quoridor.paths import (
     either,
     exits,
     find_gaps,
+    lowest_square,
     meet,
     only,
     outside,
@@ -24,15 +25,16 @@ from gbdtbots.environments.quoridor.paths import (
     trial_lengths,
     walls_across,
 )
-from gbdtbots.environments.quoridor.state import FIRST_WALL, FLIP_WALL, LAST, SIZE, SLOTS, WALLS
+from gbdtbots.environments.quoridor.state import FIRST_WALL, LAST, SIZE, SLOTS, WALLS
 from gbdtbots.environments.quoridor.walls import (
     NONE,
-    ONE,
     Walls,
     any_wall,
     common,
     fitting,
+    margin_of,
     take_wall,
+    wall_seen_by,
     with_wall,
     without,
 )
@@ -167,8 +169,7 @@ def _fill(survey: Survey, tables: Tables, length: int) -> None:
     for steps in range(length - 1, 0, -1):
         nearer = within(tables, steps)
         front = both(spread(front, gaps), nearer)
-        even, odd = both(spread(tip, gaps), nearer)
-        tip = Squares(even & ~(even - ONE), NONE if even else odd & ~(odd - ONE))
+        tip = lowest_square(both(spread(tip, gaps), nearer))
         corridor, path = either(corridor, front), either(path, tip)
 
     store(survey.delays, 0, 0)
@@ -177,7 +178,7 @@ def _fill(survey: Survey, tables: Tables, length: int) -> None:
     untried, longest = common(walls_across(path, gaps), fitting(walls)), 0
     while any_wall(untried):
         trials, count, untried = take_trials(untried)
-        lengths = trial_lengths(walls, pawn, trials)
+        lengths = trial_lengths(walls, only(pawn), trials)
         for element in range(count):
             new_length = byte_at(lengths, element)
             sealed = -(new_length == SEALED) & SEALED
@@ -235,10 +236,11 @@ def steps_from(tables: Tables, route: Route, square: int) -> int:
 @kernel
 def find_threats(tables: Tables, route: Route, other_tables: Tables) -> Threats:
     worst = second = count = total = best_gain = 0
-    worst_walls, remaining = Walls(NONE, NONE), route.delaying
+    worst_walls, remaining, margin = Walls(NONE, NONE), route.delaying, margin_of(route.walls)
     while any_wall(remaining):
         wall, remaining = take_wall(remaining)
-        delay, other_delay = np.int64(tables.delays[wall]), np.int64(other_tables.delays[wall ^ FLIP_WALL])
+        delay = np.int64(tables.delays[wall])
+        other_delay = np.int64(other_tables.delays[wall_seen_by(wall, 1, margin)])
         if other_delay == SEALED:
             continue
         count, total = count + 1, total + int(delay)

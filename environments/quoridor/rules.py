@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from gbdtbots.environments.quoridor.paths import (
     SEALED,
     byte_at,
+    only,
     path_length,
     seen_by,
     take_trials,
@@ -13,18 +14,17 @@ from gbdtbots.environments.quoridor.paths import (
 )
 from gbdtbots.environments.quoridor.state import (
     FIRST_WALL,
-    FLIP_WALL,
     LAST,
     MAX_PLIES,
     SIZE,
     SLOTS,
     STATE,
-    STOCK,
     State,
 )
 from gbdtbots.environments.quoridor.walls import (
     NONE,
     ONE,
+    SIDE_FRAMES,
     Walls,
     any_wall,
     closing,
@@ -32,6 +32,8 @@ from gbdtbots.environments.quoridor.walls import (
     fitting,
     flip_walls,
     has_wall,
+    margin_of,
+    wall_seen_by,
     with_wall,
     without,
 )
@@ -43,11 +45,12 @@ STEPS = (SIZE, 1, -SIZE, -1)
 MOST_PAWN_MOVES = 5
 
 
-def start_states(count: int) -> States:
-    states = np.zeros(count, STATE)
-    states["pawns"] = SIZE // 2, LAST * SIZE + SIZE // 2
-    states["stocks"] = STOCK
-    states["paths"] = LAST
+def start_states(count: int, size: int, stock: int) -> States:
+    states, margin = np.zeros(count, STATE), SIZE - size
+    states["horizontal"], states["vertical"] = (1 << LAST * margin) - 1, SIDE_FRAMES[margin // 2]
+    states["pawns"] = margin * SIZE + SIZE // 2, LAST * SIZE + SIZE // 2
+    states["stocks"] = stock
+    states["paths"] = size - 1
     return states
 
 
@@ -90,13 +93,17 @@ def legal_walls(state: State) -> Walls:
     legal = fitting(Walls(state.horizontal, state.vertical))
     for seat in range(2):
         walls, pawn = seen_by(state, seat)
-        doubtful, sealing = common(flip_walls(legal) if seat else legal, closing(walls)), Walls(NONE, NONE)
+        margin = margin_of(walls)
+        doubtful, sealing = (
+            common(flip_walls(legal, margin) if seat else legal, closing(walls)),
+            Walls(NONE, NONE),
+        )
         while any_wall(doubtful):
             trials, count, doubtful = take_trials(doubtful)
-            lengths = trial_lengths(walls, pawn, trials)
+            lengths = trial_lengths(walls, only(pawn), trials)
             for element in range(count):
                 if byte_at(lengths, element) == SEALED:
-                    sealing = with_wall(sealing, byte_at(trials, element) ^ seat * FLIP_WALL)
+                    sealing = with_wall(sealing, wall_seen_by(byte_at(trials, element), seat, margin))
         legal = without(legal, sealing)
     return legal
 

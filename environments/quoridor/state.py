@@ -3,6 +3,9 @@
 A square is `9 * row + column`, from a1. A slot, the point at the middle of a wall, is `8 * row + column` of
 the nearest to a1 of its four squares. A wall is its slot, plus 64 if it is vertical. A pawn move is its
 destination, and a wall move is `FIRST_WALL` plus its wall.
+
+A smaller board lies in the middle of the full board's north edge, in a frame of walls. Its margin is the
+number of rows to its south. The kernels then serve every size, and the game numbers the moves without gaps.
 """
 
 from typing import Any, TypeAlias
@@ -17,8 +20,8 @@ FIRST_WALL = SIZE * SIZE
 MOVE_COUNT = FIRST_WALL + WALLS
 STOCK = 10
 MAX_PLIES = 200
-FLIP_WALL = 56
-"""`wall ^ FLIP_WALL` is that wall as the other seat sees it."""
+SIZES = (5, 7, SIZE)
+MOST_WALLS = 20
 MIRROR_WALL = 7
 
 STATE = np.dtype(

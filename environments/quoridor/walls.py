@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdtbots.environments.quoridor.state import SLOTS, Bits
+from gbdtbots.environments.quoridor.state import LAST, SLOTS, Bits
 from gbdtbots.game import kernel, lowest_bit
 
 NONE = np.uint64(0)
@@ -15,6 +15,9 @@ SOUTH_SLOTS = np.uint64(0x00000000000000FF)
 NORTH_SLOTS = np.uint64(0xFF00000000000000)
 EVEN_SLOT_ROWS = np.uint64(0x00FF00FF00FF00FF)
 EVEN_ROW_PAIRS = np.uint64(0x0000FFFF0000FFFF)
+ROW_OF_WALL = 0b111000
+SIDE_FRAMES = WEST_SLOTS * np.array([0b00000000, 0b10000001, 0b11000011], np.uint64)
+"""By half the margin: the vertical walls of a frame."""
 
 
 class Walls(NamedTuple):
@@ -31,8 +34,26 @@ def flip_slots(slots: Bits) -> Bits:
 
 
 @kernel
-def flip_walls(walls: Walls) -> Walls:
-    return Walls(flip_slots(walls.horizontal), flip_slots(walls.vertical))
+def flip_walls(walls: Walls, margin: int) -> Walls:
+    """As the other seat sees them."""
+    return Walls(flip_slots(walls.horizontal) << LAST * margin, flip_slots(walls.vertical) << LAST * margin)
+
+
+@kernel
+def wall_seen_by(wall: int, seat: int, margin: int) -> int:
+    """A wall of the frame gives another wall of the frame."""
+    return wall & ~ROW_OF_WALL | (wall ^ seat * ROW_OF_WALL) + seat * LAST * margin & ROW_OF_WALL
+
+
+@kernel
+def frame(margin: int) -> Walls:
+    return Walls((ONE << LAST * margin) - ONE, SIDE_FRAMES[np.uint64(margin >> 1)])
+
+
+@kernel
+def margin_of(walls: Walls) -> int:
+    """Only a frame fills a row of slots, since the players' walls cannot overlap."""
+    return lowest_bit(~walls.horizontal) >> 3
 
 
 @kernel

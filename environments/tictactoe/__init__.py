@@ -5,8 +5,9 @@ is a draw.
 """
 
 from gbdtbots.environments.mnk.game import Mnk
-from gbdtbots.game import Game
 
 
-def create() -> Game:
-    return Mnk("tictactoe", columns=3, rows=3, length=3)
+class TicTacToe(Mnk):
+    def __init__(self) -> None:
+        super().__init__(m=3, n=3, k=3)
+        self.name = "tictactoe"

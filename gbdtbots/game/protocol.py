@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple, Self
@@ -141,6 +141,10 @@ class Game(ABC):
     def information_states(self, states: States) -> list[Hashable] | None:
         """All that each mover knows, where a game without `secrets` can tell."""
         return None
+
+    def position_fields(self) -> Mapping[str, Callable[[States], NDArray[Any]]]:
+        """What `features(self, seat)` in a subclass may read as `self.NAME`: whole numbers, [n, ...]."""
+        return {}
 
     def heuristic(self, states: States) -> Floats:
         """[n]: a guess from -1 to 1 for the mover, which the untrained generation plays by."""

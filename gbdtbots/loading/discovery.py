@@ -3,13 +3,13 @@
 import ast
 import hashlib
 import inspect
-import keyword
 import pkgutil
 import re
 import sys
 from functools import cache
-from importlib import import_module, resources
+from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,7 +22,7 @@ from gbdtbots.game.protocol import Game
 from gbdtbots.game.rules import Rules
 from gbdtbots.kernels.cache import source_digest
 from gbdtbots.loading.adapters.faults import MisuseError, explain, guard, source_of
-from gbdtbots.loading.adapters.unused import refuse_unread
+from gbdtbots.loading.adapters.unused import is_ours, refuse_unread
 from gbdtbots.loading.bundle import Bundle, imported_names
 
 ENVIRONMENTS = "gbdtbots.environments"
@@ -46,21 +46,6 @@ def game_descriptions() -> dict[str, str]:
         docstring = ast.get_docstring(ast.parse((folder / "__init__.py").read_bytes()))
         descriptions[name] = (docstring or "").partition("\n")[0]
     return dict(sorted(descriptions.items()))
-
-
-def game_template(name: str, compiled: bool = False) -> str:
-    """The source of a small working game, to be saved as `name`.py and edited."""
-    if not re.fullmatch(r"[A-Za-z][\w-]{0,63}", name, re.ASCII):
-        raise UsageError(f"Cannot name a game '{name}'. Use letters, digits and underscores, as in my_game.")
-    source = (
-        resources.files(__package__)
-        .joinpath("rules_template.py" if compiled else "template.py")
-        .read_text("utf-8")
-    )
-    title = "".join(word.capitalize() for word in re.split(r"[-_]", name))
-    if keyword.iskeyword(title) or title in ("Position", "Rules", "Grid"):
-        title += "Game"
-    return re.sub("MyGame|my_game", lambda found: title if found[0] == "MyGame" else name, source)
 
 
 def load_game(source: str) -> Game:
@@ -102,6 +87,8 @@ def rules_text(game: Game) -> str:
     described = _defining_class(game)
     if described.__module__.startswith("gbdtbots.loading.adapters"):
         return ""
+    if not (described.__doc__ or sys.modules.get(described.__module__).__doc__):
+        described = built_in_class(game) or described
     own = vars(described).get("__doc__") or ""
     module = described.__module__
     module = ".".join(module.split(".")[:3]) if module.startswith(ENVIRONMENTS) else module
@@ -112,6 +99,23 @@ def rules_text(game: Game) -> str:
 def is_built_in(game: Game) -> bool:
     """Its name does not tell, since a user's file may have any. A file that makes one is the user's game."""
     return _defining_class(game).__module__.startswith(f"{ENVIRONMENTS}.") and game.source in ("", game.name)
+
+
+def built_in_class(game: Game) -> type | None:
+    """The class of the built-in game that this one is, or extends."""
+    bases = _defining_class(game).__mro__
+    return next((base for base in bases if base.__module__.startswith(f"{ENVIRONMENTS}.")), None)
+
+
+def built_in_family(game: Game) -> str:
+    """That game's name without parameters, or empty."""
+    return base.__module__.split(".")[2] if (base := built_in_class(game)) else ""
+
+
+def built_in_game(name: str) -> Game | None:
+    """For a name from a file, which must never lead to a user's code."""
+    family, _, parameters = name.partition(":")
+    return _load_named(family, parameters) if family in _folders() else None
 
 
 def is_namesake(game: Game, built_in: bool | None) -> bool:
@@ -134,11 +138,11 @@ def _defining_class(game: Game) -> type:
 @cache
 def companion_module(game: Game, name: str) -> ModuleType | None:
     """The module `name` in a built-in game's folder, for what only some games have."""
-    return folder_module(game.name.partition(":")[0], name) if is_built_in(game) else None
+    return folder_module(built_in_family(game), name)
 
 
 def folder_module(family: str, name: str) -> ModuleType | None:
-    if family in _folders() and (_folders()[family] / f"{name}.py").is_file():
+    if family in _folders() and find_spec(f"{ENVIRONMENTS}.{family}.{name}"):
         return import_module(f"{ENVIRONMENTS}.{family}.{name}")
     return None
 
@@ -195,6 +199,10 @@ def _load_bundle(bundle: Bundle, parameters: str) -> Game:
     game.name = bundle.path.stem + values
     game.source = f"{bundle.path}{values}"
     game.fingerprint = bundle.fingerprint
+    if family := built_in_family(game):
+        game.fingerprint = hashlib.sha256(
+            (game.fingerprint + _folder_fingerprint(family)).encode()
+        ).hexdigest()[:16]
     game._reload = _load_bundle, (bundle, parameters)
     return game
 
@@ -281,6 +289,10 @@ def _create(maker: Any, family: str, parameters: str, package: str) -> tuple[Gam
         made.probe()
     elif isinstance(made, Game):
         refuse_unread(type(made))
+        if any("features" in vars(base) for base in type(made).__mro__ if not is_ours(base)):
+            from gbdtbots.loading.extension import add_own_features
+
+            add_own_features(made, family + spelling, package)
     else:
         raise UsageError(
             f"create() of {family} must return a Game, or a Rules or Position class, not {made!r:.60}."

@@ -5,7 +5,9 @@ from typing import Any
 
 import msgspec
 
-from gbdtbots.errors import GbdtbotsError
+from gbdtbots.errors import GbdtbotsError, UsageError
+from gbdtbots.loading.discovery import built_in_game
+from gbdtbots.loading.signature import rules_signature
 from gbdtbots.notation.lines import BadLineError, split_line
 from gbdtbots.records.alpha_zero_boosted import Halves
 from gbdtbots.records.headers import Header
@@ -97,13 +99,22 @@ class Documents:
             yield self._from_fields(place, fields)
             return
         name = msgspec.json.decode(fields["environment_name" if foreign else "game"])
-        if name != self._game.name:
+        is_built_in = fields.get("built_in") is None or msgspec.json.decode(fields["built_in"]) is not False
+        if name != self._game.name and not self._may_share_rules(str(name), foreign or is_built_in, foreign):
             yield Rejection(*place, f"This is a game of {name!s:.60}, not of {self._game.name}.")
         elif foreign:
             yield from self._halves.add(place, text)
         else:
             refuse_newer(msgspec.json.decode(fields.get("version", b"0"), type=int), "The replay")
             yield self._from_replay(place, msgspec.json.decode(text, type=Replay))
+
+    def _may_share_rules(self, name: str, is_built_in: bool, foreign: bool) -> bool:
+        """A built-in game's rules are compared. Those of a user's game show in how its replays play out."""
+        try:
+            other = built_in_game(name) if is_built_in else None
+        except UsageError:
+            return False
+        return rules_signature(other) == rules_signature(self._game) if other else not foreign
 
     def _header(self, fields: Fields) -> Header | None:
         keys = tuple(fields)
@@ -153,9 +164,11 @@ class Documents:
     def _from_replay(self, place: Place, replay: Replay) -> Record:
         # A game between players that do not search has no figures, and then its moves are the target.
         searched = any(replay.policies)
+        doubt = f"This is a game of {replay.game:.60}, which {self._game.name} would not end there."
         return Record(
             place,
             replay.moves,
+            doubt=doubt if replay.game != self._game.name else "",
             returns=replay.returns,
             players=replay.players[: self._game.seats],
             values=replay.values,

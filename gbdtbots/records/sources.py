@@ -49,7 +49,7 @@ def require_sources(paths: Sequence[Path]) -> None:
 
 
 def find_sources(paths: Sequence[Path]) -> Iterator[Source]:
-    """Each path in turn, and a folder's files in order of name. Of a run, only the replays."""
+    """Each path in turn, and a folder's files in order of name. Of a run, only its batches' replays."""
     for path in paths:
         if not path.is_dir():
             yield Source(path, named=True)
@@ -59,6 +59,8 @@ def find_sources(paths: Sequence[Path]) -> Iterator[Source]:
         for root, folders, files in os.walk(path, onerror=unlisted.append):
             folder = Path(root)
             folders[:] = sorted(name for name in folders if not name.startswith("."))
+            if "run.json" in files and "matches" in folders:
+                folders.remove("matches")
             if "run.json" in files or "batch.json" in files:
                 runs.append(folder)
             in_run = any(map(folder.is_relative_to, runs))

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from gbdtbots.errors import UsageError, unknown
 from gbdtbots.game import Game
-from gbdtbots.loading.discovery import is_built_in
+from gbdtbots.loading.discovery import built_in_family, built_in_game, is_built_in
+from gbdtbots.loading.signature import rules_signature
 from gbdtbots.pipeline.generation import Generation, generation_of, require_playable
 from gbdtbots.play.engines import engine_player, names_engine
 from gbdtbots.play.players.agent import Limit, Player
@@ -100,7 +101,7 @@ def _stored_generation(game: Game, name: str, data: DataFolder) -> Generation:
 
 def player_names(game: Game, data: DataFolder) -> list[str]:
     """Every player of this game that needs no outside program."""
-    names = [*BASELINES, *([PRETRAINED] if is_built_in(game) and pretrained_folder(game).is_dir() else [])]
+    names = [*BASELINES, *([PRETRAINED] if pretrained_folder(game) else [])]
     with_runs = data.species_with_runs(game)
     for species in with_runs:
         with suppress(UsageError):  # this gbdtbots cannot use its settings
@@ -111,19 +112,22 @@ def player_names(game: Game, data: DataFolder) -> list[str]:
     return names
 
 
-def pretrained_folder(game: Game) -> Path:
-    return species_folder() / PRETRAINED / game_slug(game)
+def pretrained_folder(game: Game) -> Path | None:
+    """A game that extends a built-in one has its bot too, unless the rules differ."""
+    base = game if is_built_in(game) else built_in_game(built_in_family(game))
+    if not base or not (folder := species_folder() / PRETRAINED / game_slug(base)).is_dir():
+        return None
+    return folder if base is game or rules_signature(base) == rules_signature(game) else None
 
 
 def _pretrained(game: Game, data: DataFolder) -> Generation:
-    models = sorted(pretrained_folder(game).glob("value_model_[0-9]*.txt"))
-    if not (models and is_built_in(game)):
+    if not (path := pretrained_folder(game)):
         species = data.default_species(game)
         raise UsageError(
             f"No pretrained bot ships for {game.name}. Train one, then name it {species}-best: "
             f"{data.command('train', game.source, species, 6)}"
         )
-    folder = GenerationFolder(models[0].parent, int(models[0].stem.rpartition("_")[2]))
+    folder = GenerationFolder(path, int(min(path.glob("value_model_[0-9]*.txt")).stem.rpartition("_")[2]))
     return Generation(
         PRETRAINED, folder, Settings.from_keys(folder.info("value").settings, f"in {folder.path}")
     )

@@ -12,7 +12,7 @@ from gbdtbots.errors import UsageError, unknown
 from gbdtbots.features.groups import has_grid_features
 from gbdtbots.game import Game
 from gbdtbots.game.whole import all_plies
-from gbdtbots.loading.discovery import OPENSPIEL, is_built_in
+from gbdtbots.loading.discovery import OPENSPIEL, built_in_family, is_built_in
 from gbdtbots.settings.pace import pace_of
 from gbdtbots.settings.schema import Settings, dotted
 
@@ -42,6 +42,7 @@ class Species:
             if game.has_hidden_information:
                 tables += [content.get("hidden", {})]
                 tables += [{} if game.is_duel or all_plies(game) else content.get("hidden_seats", {})]
+            tables += [content.get("games", {}).get(built_in_family(game), {})]
             tables += [per_game.get(name.lower(), {}) for name in (game.name.partition(":")[0], game.name)]
             for table in tables:
                 values.update(dotted(table))

@@ -41,7 +41,7 @@ class Catalog:
         self._add_given(sources)
         self._add_runs(data.command("serve", "my_game.py"))
         installed = filter(None, (self._load(name, name) for name in game_names()))
-        for game in sorted(installed, key=lambda game: not pretrained_folder(game).is_dir()):
+        for game in sorted(installed, key=lambda game: not pretrained_folder(game)):
             self.games.setdefault(game.name, game)
 
     def _add_given(self, sources: Sequence[str]) -> None:

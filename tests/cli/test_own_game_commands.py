@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.paths import ROOT
 
-from gbdtbots.loading import discovery
+from gbdtbots.loading import discovery, templates
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow
 from gbdtbots.store.shards import shards_of
@@ -123,7 +123,7 @@ def test_an_exception_in_a_worker_shows_the_users_line_and_the_moves(row, tiny):
 
 def test_a_plain_class_in_an_environments_folder_is_a_game(cli, tiny, tmp_path, monkeypatch):
     (folder := tmp_path / "games" / "piles").mkdir(parents=True)
-    (folder / "__init__.py").write_text(discovery.game_template("piles"))
+    (folder / "__init__.py").write_text(templates.game_template("piles"))
     package = import_module(discovery.ENVIRONMENTS)
     monkeypatch.setattr(package, "__path__", [*package.__path__, str(folder.parent)])
     assert json.loads(cli("list", "--json").out)["games"]["piles"].startswith("Take one to three")

@@ -6,13 +6,13 @@ from itertools import combinations, pairwise, product
 import numpy as np
 import pytest
 
-from gbdtbots.game import OVER, IllegalMoveError, MoveLists
+from gbdtbots.game import OVER, IllegalMoveError, MoveLists, UsageError
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow, legal_texts, read_move
 
 GAME = load_game("quoridor")
-SQUARES = list(product(range(9), repeat=2))
-GOAL_ROWS = (8, 0)
+SMALLER = [load_game("quoridor:size=5,walls=3"), load_game("quoridor:size=7,walls=8")]
+SIZES = pytest.mark.parametrize("game", [GAME, *SMALLER], ids=lambda game: game.name)
 SHUFFLE = "d1 d9 e1 e9 "
 
 
@@ -20,35 +20,38 @@ def after(line):
     return follow(GAME, line.split())[0]
 
 
-def play(state, text):
-    return GAME.apply(state, GAME.find_moves(state, [text]))
+def play(state, text, game=GAME):
+    return game.apply(state, game.find_moves(state, [text]))
 
 
-def flipped(text):
-    return f"{text[0]}{(9 if text[2:] else 10) - int(text[1])}{text[2:]}"
+def flipped(text, size=9):
+    return f"{text[0]}{size + (not text[2:]) - int(text[1])}{text[2:]}"
 
 
 def square_of(text):
     return int(text[1]) - 1, ord(text[0]) - ord("a")
 
 
-def pawns_of(state):
-    return [divmod(pawn, 9) for pawn in state["pawns"][0].tolist()]
+def pawns_of(state, game=GAME):
+    fields = game.position_fields()
+    return list(
+        zip(*(fields[name](state)[0].tolist() for name in ("pawn_rows", "pawn_columns")), strict=True)
+    )
 
 
-def random_game(seed, plies=120):
+def random_game(seed, plies=120, game=GAME):
     """Yields (state, moves so far). The pawns seek each other, so that jumps are common."""
-    random, state, line = np.random.default_rng(seed), GAME.start(1), []
+    random, state, line = np.random.default_rng(seed), game.start(1), []
     wall_rate = random.choice([0.15, 0.4, 0.8])
-    while GAME.movers(state)[0] != OVER and len(line) < plies:
+    while game.movers(state)[0] != OVER and len(line) < plies:
         yield state, line
-        texts = list(legal_texts(GAME, state))
+        texts = list(legal_texts(game, state))
         steps, walls = [t for t in texts if not t[2:]], [t for t in texts if t[2:]]
-        other = pawns_of(state)[1 - len(line) % 2]
+        other = pawns_of(state, game)[1 - len(line) % 2]
         choices = walls if walls and random.random() < wall_rate else steps
         apart = np.abs(np.array([square_of(text) for text in choices]) - other).sum(axis=1)
         text = choices[np.argmin(apart + random.random(len(choices)) * random.choice([1, 4, 30]))]
-        state, line = play(state, text), [*line, text]
+        state, line = play(state, text, game), [*line, text]
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +59,7 @@ def positions():
     return [position for seed in range(12) for position in list(random_game(seed, 60))[seed % 7 :: 7]]
 
 
-def neighbours_given(walls):
+def neighbours_given(walls, size=9):
     cut = set()
     for wall in walls:
         row, column = square_of(wall)
@@ -65,8 +68,8 @@ def neighbours_given(walls):
                 cut.add(((row, column + k), (row + 1, column + k)))
             else:
                 cut.add(((row + k, column), (row + k, column + 1)))
-    neighbours = {square: [] for square in SQUARES}
-    for row, column in SQUARES:
+    neighbours = {square: [] for square in product(range(size), repeat=2)}
+    for row, column in neighbours:
         for other in (row + 1, column), (row, column + 1):
             if other in neighbours and ((row, column), other) not in cut:
                 neighbours[row, column].append(other)
@@ -75,7 +78,8 @@ def neighbours_given(walls):
 
 
 def distances(neighbours, seat):
-    found = {(GOAL_ROWS[seat], column): 0 for column in range(9)}
+    last = max(neighbours)[0]
+    found = {(0 if seat else last, column): 0 for column in range(last + 1)}
     queue = deque(found)
     while queue:
         square = queue.popleft()
@@ -86,30 +90,45 @@ def distances(neighbours, seat):
     return found
 
 
+def area_of(neighbours, pawn, steps):
+    """The squares that a pawn can reach before its goal."""
+    area = [pawn]
+    for square in area:
+        area += [other for other in neighbours[square] if steps[other] and other not in area]
+    return area
+
+
 def named(columns, codes):
     return {column.name: row.astype(int) - column.offset for column, row in zip(columns, codes, strict=True)}
 
 
-def position_values(states):
-    return named(GAME.position_columns, GAME.position_features(states))
+def position_values(states, game=GAME):
+    return named(game.position_columns, game.position_features(states))
 
 
-def move_values(states, moves):
-    return named(GAME.move_columns, GAME.move_features(states, moves))
+def move_values(states, moves, game=GAME):
+    return named(game.move_columns, game.move_features(states, moves))
 
 
-def test_legal_moves_equal_openspiels():
-    spiel = pytest.importorskip("pyspiel").load_game("quoridor")
+@SIZES
+def test_legal_moves_and_results_equal_openspiels(game):
+    size = game.size
+    spiel = pytest.importorskip("pyspiel").load_game(
+        "quoridor", {"board_size": size, "wall_count": game.walls}
+    )
     straight_jumps = diagonal_jumps = 0
     for seed in range(60):
         peer = spiel.new_initial_state()
-        for state, line in random_game(seed):
+        for state, line in random_game(seed, min(120, 4 * size * size - 2), game):
             if line:
-                peer.apply_action(peer.string_to_action(flipped(line[-1])))
-            texts = list(legal_texts(GAME, state))
-            assert set(texts) == {flipped(peer.action_to_string(a)) for a in peer.legal_actions()}, line
+                peer.apply_action(peer.string_to_action(flipped(line[-1], size)))
+            texts = list(legal_texts(game, state))
+            assert set(texts) == {flipped(peer.action_to_string(a), size) for a in peer.legal_actions()}, line
+            for text in texts[:5]:
+                ended = peer.child(peer.string_to_action(flipped(text, size)))
+                assert game.returns(play(state, text, game))[0].tolist() == ended.returns()
             assert sorted(texts, key=len) == texts
-            pawn = pawns_of(state)[len(line) % 2]
+            pawn = pawns_of(state, game)[len(line) % 2]
             strides = [sorted(np.abs(np.subtract(square_of(t), pawn))) for t in texts if not t[2:]]
             straight_jumps += strides.count([0, 2])
             diagonal_jumps += strides.count([1, 1])
@@ -172,33 +191,48 @@ def test_an_illegal_move_is_explained(line, move, reason):
         read_move(GAME, after(line), move)
 
 
-def test_paths_and_delays_equal_a_breadth_first_search(positions):
+@SIZES
+def test_paths_and_delays_equal_a_breadth_first_search(game):
     longest_delay = 0
-    for state, line in positions:
-        walls, pawns, mover = [text for text in line if text[2:]], pawns_of(state), len(line) % 2
+    for state, line in (
+        each for seed in range(12) for each in list(random_game(seed, 60, game))[seed % 7 :: 7]
+    ):
+        walls, pawns, mover = [text for text in line if text[2:]], pawns_of(state, game), len(line) % 2
         stocked = state.copy()
         stocked["stocks"] = 1
-        texts = list(legal_texts(GAME, stocked))
-        position, moves = position_values(stocked), move_values(stocked, GAME.legal_moves(stocked))
-        boards = {text: neighbours_given([*walls, text]) for text in texts if text[2:]}
+        texts = list(legal_texts(game, stocked))
+        position, moves = (
+            position_values(stocked, game),
+            move_values(stocked, game.legal_moves(stocked), game),
+        )
+        boards = {text: neighbours_given([*walls, text], game.size) for text in texts if text[2:]}
         changes = {}
         for side, seat in ("own", mover), ("opponent", 1 - mover):
-            steps = distances(neighbours_given(walls), seat)
+            steps = distances(neighbours_given(walls, game.size), seat)
             length = steps[pawns[seat]]
             delays = {text: distances(board, seat)[pawns[seat]] - length for text, board in boards.items()}
             walks = {t: (steps[square_of(t)] - length) * (seat == mover) for t in texts if not t[2:]}
             changes[side] = np.array([(walks | delays)[text] for text in texts])
-            ranked = sorted(delays.values(), reverse=True)
+            ranked = sorted([*delays.values(), 0, 0], reverse=True)
             assert position[f"{side}_path"] == state["paths"][0, seat] == length
             assert [position[f"{side}_worst_delay"], position[f"{side}_second_delay"]] == ranked[:2]
+            area = area_of(neighbours_given(walls, game.size), pawns[seat], steps)
+            near = [square for square in area if np.abs(np.subtract(square, pawns[seat])).sum() <= 3]
+            for squares, most, mean in (
+                (area, "farthest", "usual_path"),
+                (near, "farthest_near", "usual_near"),
+            ):
+                lengths = [steps[square] for square in squares]
+                assert position[f"{side}_{most}"] == max(lengths)
+                assert position[f"{side}_{mean}"] == 4 * sum(lengths) // len(lengths)
             assert position[f"{side}_delaying_walls"] == np.count_nonzero(ranked)
             assert moves[f"{side}_path_change"].tolist() == changes[side].tolist()
             assert moves[f"{side}_cuts"][(changes[side] > 0) & (moves["kind"] > 0)].all()
             longest_delay = max(longest_delay, ranked[0])
         assert moves["gain"].tolist() == (changes["opponent"] - changes["own"]).tolist()
-        assert position["opponent_worst_loss"] == max(0, *moves["gain"][moves["kind"] > 0])
+        assert position["opponent_worst_loss"] == max([0, *moves["gain"][moves["kind"] > 0]])
         assert position["own_stride"] == moves["gain"][moves["kind"] == 0].max()
-    assert longest_delay > 8
+    assert longest_delay >= game.size
 
 
 def test_a_wall_that_would_make_the_worst_threat_illegal_is_marked():
@@ -208,6 +242,17 @@ def test_a_wall_that_would_make_the_worst_threat_illegal_is_marked():
     assert moves["own_worst_delay"][0] == 2
     assert moves["own_prevents"][texts.index("e1v")] == 2
     assert moves["own_follow_up"][texts.index("f1v")] == 60
+
+
+@pytest.mark.parametrize(("stocks", "lead", "spare"), [((0, 0), 0, 0), ((2, 0), 0, 2), ((0, 1), -1, -1)])
+def test_the_playout_lets_the_seat_that_is_behind_use_its_walls(stocks, lead, spare):
+    # The first pawn runs in the lane west of b1v and b3v, which one more wall closes.
+    state = after("d1 e8 c1 e9 b1 b1v a1 b3v")
+    state["stocks"] = stocks
+    position = position_values(state)
+    assert position["lead"] == 0
+    assert np.sign(position["playout_lead"]) == lead
+    assert position["playout_spare"] == spare
 
 
 def test_both_seats_see_the_same_position_alike(positions):
@@ -227,6 +272,20 @@ def test_both_seats_see_the_same_position_alike(positions):
         GAME.move_features(swapped, lists._replace(moves=seen)) == GAME.move_features(states, lists)
     ).all()
     assert (GAME.heuristic(swapped) == GAME.heuristic(states)).all()
+
+
+@pytest.mark.parametrize("game", SMALLER, ids=lambda game: game.name)
+def test_both_seats_of_a_smaller_board_see_the_same_position_alike(game):
+    state, line = list(random_game(3, 8, game))[-1]
+    swapped = game.start(1)
+    swapped["ply"] = swapped["mover"] = 1
+    for text in line:
+        swapped = play(swapped, flipped(text, game.size), game)
+    legal = game.legal_moves(state)
+    seen = [flipped(text, game.size) for text in game.move_texts(state.repeat(len(legal.moves)), legal.moves)]
+    other_legal = legal._replace(moves=game.find_moves(swapped.repeat(len(seen)), seen))
+    assert (game.position_features(swapped) == game.position_features(state)).all()
+    assert (game.move_features(swapped, other_legal) == game.move_features(state, legal)).all()
 
 
 def test_a_moves_features_do_not_depend_on_which_others_are_asked_for_or_their_order(positions):
@@ -270,7 +329,7 @@ def test_mirroring_changes_only_columns_that_name_a_side_or_break_a_tie(position
         (move_values(states, lists), move_values(mirrored, mirrored_lists)),
     ):
         for name in plain:
-            if not name.startswith("wall_") and not name.endswith(
+            if not name.startswith("playout_") and not name.endswith(
                 ("_column", "two_wall_delay", "lead_after_walls", "follow_up")
             ):
                 assert (plain[name] == seen[name]).all(), name
@@ -299,38 +358,64 @@ def keys_of(states):
     return list(zip(*states["pawns"].T.tolist(), (states["ply"] & 1).tolist(), strict=True))
 
 
+@SIZES
 @pytest.mark.parametrize(("seed", "ply"), [(0, 40), (1, 40), (2, 40), (3, 40), (4, 188), (5, 194)])
-def test_solved_races_agree_with_brute_force(seed, ply):
-    state, line = list(random_game(seed))[-1]
-    steps = [distances(neighbours_given([text for text in line if text[2:]]), seat) for seat in (0, 1)]
+def test_every_race_is_solved_as_by_brute_force(seed, ply, game):
+    state, line = list(random_game(seed, game=game))[-1]
+    board, margin = neighbours_given([text for text in line if text[2:]], game.size), 9 - game.size
+    steps = [distances(board, seat) for seat in (0, 1)]
     cases = [(a, b, m) for a, b, m in product(*steps, (0, 1)) if a != b and steps[0][a] and steps[1][b]]
     states = state.repeat(len(cases))
-    states["pawns"] = [(9 * a[0] + a[1], 9 * b[0] + b[1]) for a, b, _ in cases]
+    states["pawns"] = np.array([case[:2] for case in cases]) @ (9, 1) + 9 * margin + margin // 2
     states["paths"] = [(steps[0][a], steps[1][b]) for a, b, _ in cases]
     states["mover"] = [mover for *_, mover in cases]
     states["ply"], states["stocks"] = states["mover"] + np.int16(ply), 0
-    lists = GAME.legal_moves(states)
-    children = GAME.apply(states[lists.owners()], lists.moves)
+    lists = game.legal_moves(states)
+    children = game.apply(states[lists.owners()], lists.moves)
     keys, child_keys = keys_of(states), keys_of(children)
-    finished = {key: 1 - key[2] for key in child_keys if key[0] >= 72 or key[1] < 9}
+    finished = {key: 1 - key[2] for key in child_keys if key[0] >= 72 or key[1] < 9 * (margin + 1)}
     truth = solve_race({key: child_keys[lists.span(i)] for i, key in enumerate(keys)}, finished)
 
-    solution, child_solution = GAME.solve(states), GAME.solve(children)
-    solved = np.flatnonzero(~np.isnan(solution.values))
-    assert len(solved) > len(states) / 4
-    for index in solved:
+    solution, child_solution = game.solve(states), game.solve(children)
+    for index in range(len(states)):
         winner, plies = truth.get(keys[index], (None, 999))
         value, mover = solution.values[index], keys[index][2]
         assert value == (1 - 2 * winner if ply + mover + plies <= 200 else 0)
         span = lists.span(index)
         kept = (child_solution.values[span] == value) & (child_solution.plies[span] < solution.plies[index])
-        assert kept.any() if winner == mover and value else kept.all()
+        assert kept.any() if winner == mover or not value else kept.all()
 
 
 def test_a_race_is_solved_only_if_the_trailing_side_has_no_walls():
     states = after("d1 f9 c1 g9 b1 h9 a1 i9 a2 h9 a3 i9 a4 h9 a5 i9").repeat(3)
     states["stocks"] = [(0, 0), (5, 0), (0, 1)]
     np.testing.assert_array_equal(GAME.solve(states).values, [1, 1, np.nan])
+
+
+@pytest.mark.parametrize("name", ["quoridor:size=6", "quoridor:walls=21", "quoridor:walls=-1"])
+def test_a_board_or_a_stock_that_is_not_offered_is_refused(name):
+    with pytest.raises(UsageError, match="Choose"):
+        load_game(name)
+
+
+def test_a_smaller_board_is_shown_without_its_frame():
+    game = SMALLER[0]
+    state = follow(game, ["a1h", "d4v"])[0]
+    assert game.text_board(state).splitlines()[:-1] == [
+        "5  .   .   O   . | .",
+        "                 |",
+        "4  .   .   .   . | .",
+        "",
+        "3  .   .   .   .   .",
+        "",
+        "2  .   .   .   .   .",
+        "  -------",
+        "1  .   .   X   .   .",
+        "   a   b   c   d   e",
+    ]
+    board = game.draw(state)
+    assert [target.move for target in board.targets] == list(legal_texts(game, state))
+    assert all(0 <= s.x <= board.width - s.width + 1e-9 and s.y >= 0 for s in board.shapes)
 
 
 def test_each_legal_move_has_its_own_click_target():

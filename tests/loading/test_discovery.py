@@ -4,7 +4,8 @@ import pytest
 
 from gbdtbots.errors import UsageError
 from gbdtbots.loading.checker import check_game
-from gbdtbots.loading.discovery import game_descriptions, game_template, load_game
+from gbdtbots.loading.discovery import game_descriptions, load_game
+from gbdtbots.loading.templates import game_template
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])

@@ -3,7 +3,8 @@ from random import Random
 
 import pytest
 
-from gbdtbots.loading.discovery import game_template, load_game
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.loading.templates import game_template
 from gbdtbots.notation.lines import Variation, legal_texts
 
 FIRST, SECOND, DRAWN = [1, -1], [-1, 1], [0, 0]

@@ -6,7 +6,8 @@ import pytest
 
 import gbdtbots
 from gbdtbots.errors import UsageError
-from gbdtbots.loading.discovery import game_template, load_game
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.loading.templates import game_template
 from gbdtbots.store.data_folder import USUAL_DATA
 
 SMALL = {"self_play.games": 8, "search.simulations": 4}

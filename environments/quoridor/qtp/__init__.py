@@ -1,8 +1,8 @@
-"""The Quoridor Text Protocol. The package finds this module by its name, beside the game's class.
+"""The Quoridor Text Protocol. The package finds this module by its name, in the game's folder.
 
 It is a folder of its own so that a change here leaves the game's fingerprint and compiled kernels valid.
 """
 
-from gbdtbots.environments.quoridor.qtp.dialects import DIALECTS
+from gbdtbots.environments.quoridor.qtp.dialects import dialects_of
 
-__all__ = ["DIALECTS"]
+__all__ = ["dialects_of"]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from gbdtbots.environments.quoridor.game import Quoridor
 from gbdtbots.environments.quoridor.qtp.responder import Responder
-from gbdtbots.environments.quoridor.state import SIZE, STOCK
 from gbdtbots.game import Game, States
 
 ORIENTATIONS = {"h": "horizontal", "v": "vertical"}
@@ -15,10 +15,11 @@ ZQUORIDOR_DEPTH = 40
 class Standard:
     """Rows count from the other side, so the square that names a wall is the upper left of its four."""
 
-    size = (SIZE, SIZE)
-    rules = (f"walls {STOCK}",)
-    wall_rows = SIZE + 1
-    """A wall's row here and its row in modern notation add up to this."""
+    wall_shift = 1
+    """A wall's row here and its row in modern notation add up to the board's size and this."""
+
+    def __init__(self, game: Quoridor) -> None:
+        self._game, self.size, self.rules = game, (game.size, game.size), (f"walls {game.walls}",)
 
     def write(self, move: str) -> str:
         file, row, kind = move[0], int(move[1]), move[2:]
@@ -45,16 +46,16 @@ class Standard:
     def commands(
         self, game: Game, state: Callable[[], States], play: Callable[[list[str]], str]
     ) -> dict[str, Callable[[list[str]], str]]:
-        return Responder(game, state, play).commands
+        return Responder(self._game, state, play).commands
 
     def _other_row(self, row: int, kind: str) -> int:
-        return (self.wall_rows if kind else SIZE + 1) - row
+        return self._game.size + (self.wall_shift if kind else 1) - row
 
 
 class Zquoridor(Standard):
     """A wall is one word, named by its lower row."""
 
-    wall_rows = SIZE
+    wall_shift = 0
 
     def write(self, move: str) -> str:
         return f"{move[0]}{self._other_row(int(move[1]), move[2:])}{move[2:]}"
@@ -63,4 +64,5 @@ class Zquoridor(Standard):
         return f"level {ZQUORIDOR_DEPTH} {move_time_ms}"
 
 
-DIALECTS = {"qtp": Standard(), "qtp+zquoridor": Zquoridor()}
+def dialects_of(game: Quoridor) -> dict[str, Standard]:
+    return {"qtp": Standard(game), "qtp+zquoridor": Zquoridor(game)}

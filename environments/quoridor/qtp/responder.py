@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from gbdtbots.environments.quoridor.state import SIZE, STOCK
-from gbdtbots.game import Game, States, UsageError
+from gbdtbots.environments.quoridor.game import Quoridor
+from gbdtbots.game import States, UsageError
 
 COLOURS = ("black", "white")
 
@@ -12,7 +12,7 @@ COLOURS = ("black", "white")
 class Responder:
     """Each command takes its words in lower case, and returns the result or raises UsageError."""
 
-    def __init__(self, game: Game, state: Callable[[], States], play: Callable[[list[str]], str]) -> None:
+    def __init__(self, game: Quoridor, state: Callable[[], States], play: Callable[[list[str]], str]) -> None:
         self._game, self._state, self._play = game, state, play
         self.commands: dict[str, Callable[[list[str]], str]] = {
             "walls": self._walls,
@@ -25,9 +25,9 @@ class Responder:
         }
 
     def _walls(self, words: list[str]) -> str:
-        _require(words, "[0-9]{1,9}", f"walls {STOCK}")
-        if int(words[0]) != STOCK:
-            raise UsageError(f"unacceptable number of walls: this engine plays with {STOCK} each")
+        _require(words, "[0-9]{1,9}", f"walls {self._game.walls}")
+        if int(words[0]) != self._game.walls:
+            raise UsageError(f"unacceptable number of walls: this engine plays with {self._game.walls} each")
         return ""
 
     def _play_as(self, words: list[str], orientation: str, example: str) -> str:
@@ -42,7 +42,8 @@ class Responder:
         *rows, files, stocks = self._game.text_board(self._state()).splitlines()
         marks = str.maketrans("".join(self._game.marks), "BW")
         # An empty line would end the reply, so a row of grooves begins with a mark.
-        rows = [f"{SIZE + 1 - int(row[0]) if row[:1].isdigit() else ':'}{row[1:]}" for row in reversed(rows)]
+        flip = self._game.size + 1
+        rows = [f"{flip - int(row[0]) if row[:1].isdigit() else ':'}{row[1:]}" for row in reversed(rows)]
         stocks = stocks.replace("first player", COLOURS[0]).replace("second player", COLOURS[1])
         return "\n".join(["", *(row.translate(marks) for row in rows), files.upper(), stocks])
 

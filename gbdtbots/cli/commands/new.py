@@ -17,19 +17,27 @@ def new(
         bool, Option("--compiled", help="Write it as Rules, which are compiled: far faster.")
     ] = False,
     force: Force = False,
+    extends: Annotated[
+        str | None,
+        Option("--extends", metavar="ENV", help="Write this built-in game with a feature of your own."),
+    ] = None,
     json: options.Json = False,
 ) -> None:
-    """Write a small working game, to edit into your own."""
-    from gbdtbots.loading.discovery import game_template
+    """Write a small working game, to edit into your own, or add a feature to a built-in one."""
+    from gbdtbots.loading.templates import extension_template, game_template
     from gbdtbots.store.destination import Destination
 
     typed = Path(name)
     stem = typed.stem if typed.suffix.lower() == ".py" else typed.name
-    source, path = game_template(stem, compiled), typed.parent / f"{stem}.py"
+    source = game_template(stem, compiled) if extends is None else extension_template(stem, extends)
+    path = typed.parent / f"{stem}.py"
     Destination(path, force).write(source.encode())
     if json:
         print_json({"file": str(path)})
         return
-    print(f"Wrote {path}, a small working game. Edit it into your own, then:")
+    if extends is None:
+        print(f"Wrote {path}, a small working game. Edit it into your own, then:")
+    else:
+        print(f"Wrote {path}, which is {extends} with one more feature. Make it your own, then:")
     for words in (("check", str(path)), ("train", str(path), "gbdt", "6")):
         print(f"  {command_line(*words)}")

@@ -6,10 +6,17 @@ from difflib import get_close_matches
 from types import CodeType, FunctionType
 from typing import Any
 
+from gbdtbots.features.groups import GroupedGame
 from gbdtbots.game import Game, Position, Rules
 from gbdtbots.loading.adapters.faults import MisuseError
 
 _AS_RULES = "Write the game as Rules or Position to have it."
+_AS_FEATURES = (
+    "Return your numbers from features(self, seat). `gbdtbots new NAME --extends ENV` writes an example."
+)
+_NOT_IN_GAME = dict.fromkeys(
+    ("fields", "probability", "notation", "outcome", "play", "look_ahead"), _AS_RULES
+)
 UNREAD: dict[type, dict[str, str]] = {
     Rules: {
         "heuristic": "Return its number from features(seat).",
@@ -21,10 +28,13 @@ UNREAD: dict[type, dict[str, str]] = {
         "mover": "Set self.turn in play.",
     },
     Position: {"compiled": "Write the game as Rules to have it compiled."},
-    Game: {
-        "features": "Its columns are position_columns and position_features. " + _AS_RULES,
-        **dict.fromkeys(("fields", "probability", "notation", "outcome", "play", "look_ahead"), _AS_RULES),
+    GroupedGame: {
+        **dict.fromkeys(
+            ("position_columns", "position_features", "move_columns", "move_features"), _AS_FEATURES
+        ),
+        **_NOT_IN_GAME,
     },
+    Game: _NOT_IN_GAME,
 }
 SETTINGS = "return_range", "zero_sum", "max_plies", "has_chance", "has_hidden_information", "symmetries"
 ALIKE = 0.8
@@ -58,11 +68,13 @@ def _codes(member: Any) -> Iterator[CodeType]:
 def refuse_unread(kind: type) -> None:
     """A member that the game's own code uses is its own affair, whatever it is called."""
     form = next(form for form in UNREAD if issubclass(kind, form))
-    written = {name for base in _own_classes(kind) if not _is_ours(base) for name in vars(base)}
-    for name in sorted(written - names_in_code(kind, modules_too=True)):
+    written = {name for base in _own_classes(kind) if not is_ours(base) for name in vars(base)}
+    reader = "a built-in game" if form is GroupedGame else form.__name__
+    used = names_in_code(kind, modules_too=True) - (set(UNREAD[form]) if form is GroupedGame else set())
+    for name in sorted(written - used):
         if name in UNREAD[form]:
             raise MisuseError(
-                f"{kind.__name__} has `{name}`, which {form.__name__} never reads. {UNREAD[form][name]}"
+                f"{kind.__name__} has `{name}`, which {reader} never reads. {UNREAD[form][name]}"
             )
         if name not in SETTINGS and not hasattr(form, name) and name.islower():
             for meant in get_close_matches(name, SETTINGS, 1, ALIKE):
@@ -71,5 +83,5 @@ def refuse_unread(kind: type) -> None:
                 )
 
 
-def _is_ours(kind: type) -> bool:
+def is_ours(kind: type) -> bool:
     return kind.__module__.startswith("gbdtbots.")

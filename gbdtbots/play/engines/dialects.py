@@ -1,13 +1,12 @@
 """The dialects of GTP.
 
-Every game of two seats speaks the plain one. A game speaks QTP if a module `qtp` stands beside its class.
+Every game of two seats speaks the plain one. A game speaks QTP if its folder has a module `qtp`.
 """
 
 import math
 import re
 from collections.abc import Callable, Mapping
-from importlib import import_module, resources
-from importlib.util import find_spec
+from importlib import resources
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Protocol
 
@@ -142,15 +141,16 @@ def _is_lettered_as_go(game: "Game") -> bool:
 
 
 def find_dialect(game: "Game", protocol: str) -> Dialect:
+    from gbdtbots.loading.discovery import companion_module
+
     fix = "Use the UCI-like protocol, which serves every game: --protocol uci, or the player uci:COMMAND."
     if protocol == GTP:
         if game.seats != len(COLOURS) or game.has_chance:
             raise UsageError(f"GTP is for two seats without chance, which {game.name} is not. {fix}")
         return WithoutColumnI(game) if _is_lettered_as_go(game) else Plain(game)
-    package = type(game).__module__.rpartition(".")[0]
-    if not package or not find_spec(f"{package}.{QTP}"):
+    if not (module := companion_module(game, QTP)):
         raise UsageError(f"QTP has no notation for {game.name}. {fix}")
-    dialects: Mapping[str, Dialect] = import_module(f"{package}.{QTP}").DIALECTS
+    dialects: Mapping[str, Dialect] = module.dialects_of(game)
     if protocol not in dialects:
         raise unknown("engine protocol", protocol, ["uci", GTP, *dialects])
     return dialects[protocol]

@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 from support.paths import EXAMPLES
 
-from gbdtbots.environments.quoridor.qtp import DIALECTS
+from gbdtbots.environments.quoridor.qtp import dialects_of
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.loading.discovery import load_game
 from gbdtbots.notation.lines import follow
 from gbdtbots.play.players.agent import Limit, Turn
 from gbdtbots.roster.names import load_player
 from gbdtbots.store.replays import read_replays
+
+DIALECTS = dialects_of(load_game("quoridor"))
 
 
 @pytest.fixture
