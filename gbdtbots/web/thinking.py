@@ -115,6 +115,11 @@ def warm_up(game: Game, data: DataFolder) -> None:
         line.push(line.roll(rng))
 
 
+def forget_trees() -> None:
+    """A search that is under way keeps its own."""
+    _thinker.cache_clear()
+
+
 def _bot(game: Game, name: str, data: DataFolder) -> tuple[Thinker, Explainer | None]:
     if name in BASELINES:
         return _thinker(game, name, data, 0), None

@@ -10,16 +10,22 @@ from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 
 from gbdtbots.game import Game
+from gbdtbots.web.memory import MemoryBound
+from gbdtbots.web.thinking import forget_trees
 
 MAX_WAITING = 32
+MAX_SEARCHES = 2
+"""In all games together, since each needs memory for its tree."""
 
 
 class Turns:
-    """One search at a time in each game, which bounds the memory and spares games from being thread-safe."""
+    """One search at a time in each game, which spares games from being thread-safe."""
 
     def __init__(self) -> None:
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._waiting: Counter[str] = Counter()
+        self._searches, self._running = asyncio.Semaphore(MAX_SEARCHES), 0
+        self._memory = MemoryBound(forget_trees)
 
     async def take(self, request: Request, game: Game, work: Callable[[threading.Event], Any]) -> Any:
         if self._waiting[game.name] >= MAX_WAITING:
@@ -34,10 +40,15 @@ class Turns:
         watcher = asyncio.create_task(watch())
         self._waiting[game.name] += 1
         try:
-            async with self._locks[game.name]:
+            async with self._locks[game.name], self._searches:
                 if abandoned.is_set():
                     return None
-                return await run_in_threadpool(work, abandoned)
+                self._running += 1
+                try:
+                    return await run_in_threadpool(work, abandoned)
+                finally:
+                    self._running -= 1
+                    self._memory.enforce(is_idle=not self._running)
         finally:
             abandoned.set()
             self._waiting[game.name] -= 1
