@@ -13,6 +13,7 @@ from gbdtbots.features.adapted import board_of, description_of
 from gbdtbots.features.groups import GroupedGame
 from gbdtbots.game.description import Description
 from gbdtbots.game.protocol import CHANCE, OVER, Codes, Game, States
+from gbdtbots.loading.adapters.peeking import audit_secrets, untested_for_peeking
 from gbdtbots.loading.audit import RefutedError, audit_compiler, audit_symmetries
 from gbdtbots.loading.invariants import (
     STATE_CHECKS,
@@ -25,7 +26,6 @@ from gbdtbots.loading.invariants import (
     require_array,
     singly,
 )
-from gbdtbots.loading.peeking import audit_secrets, untested_for_peeking
 from gbdtbots.loading.probing.random_play import habit_games
 from gbdtbots.notation.lines import follow
 

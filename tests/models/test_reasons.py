@@ -19,9 +19,13 @@ def told(name):
     state = follow(game, GAMES[name].split())[0]
     columns = [
         Column(feature.name, feature.description, value_text(feature, code), 1)
-        for feature, code in zip(game.position_columns, game.position_features(state)[:, 0].tolist(), strict=True)
+        for feature, code in zip(
+            game.position_columns, game.position_features(state)[:, 0].tolist(), strict=True
+        )
     ]
-    return Teller(game, state, ["Blue", "Orange"], cells_of_columns(game, state)).tell(len(columns), 0, columns, CONTEXT)
+    return Teller(game, state, ["Blue", "Orange"], cells_of_columns(game, state)).tell(
+        len(columns), 0, columns, CONTEXT
+    )
 
 
 @pytest.mark.parametrize("name", GAMES)

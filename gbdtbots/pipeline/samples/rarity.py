@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from gbdtbots.features.groups import GroupedGame
 from gbdtbots.game import Codes, Game, kernel
 from gbdtbots.game.played import Positions, Rows
+from gbdtbots.loading.adapters.peeking import audit_secrets
 from gbdtbots.loading.audit import audit_compiler, audit_symmetries
-from gbdtbots.loading.peeking import audit_secrets
 from gbdtbots.settings.pace import pace_of
 from gbdtbots.store.replays import Replay
 from gbdtbots.store.shards import Samples

@@ -16,13 +16,13 @@ from gbdtbots.game.results import stored_limit_result
 from gbdtbots.loading.adapters.declarations import column_name, read_symmetries, require_public_moves
 from gbdtbots.loading.adapters.faults import GameError, MisuseError
 from gbdtbots.loading.adapters.field_declarations import Declared, declared_fields, read_fields
+from gbdtbots.loading.adapters.peeking import audit_secrets
 from gbdtbots.loading.adapters.rules import loops
 from gbdtbots.loading.adapters.rules.board import RulesBoard
 from gbdtbots.loading.adapters.rules.layout import TURN, Layout
 from gbdtbots.loading.adapters.rules.rules import UNDECLARED_CHANCE, BatchedRules
 from gbdtbots.loading.adapters.rules.secrets import RulesSecrets, move_names
 from gbdtbots.loading.adapters.unused import names_in_code
-from gbdtbots.loading.peeking import audit_secrets
 from gbdtbots.loading.probing.prober import first_games, move_form, settle
 from gbdtbots.loading.probing.symmetries import generated
 
