@@ -206,8 +206,8 @@ class MixedSettings(Section):
     td_lambda: Share = 0.5
     """A move is judged by the value of its seat's next decision at 0, and by the result at 1."""
     sharpness: float = Field(20.0, gt=0)
-    """Self-play's softmax multiplies the advantages by up to this. It starts from 3."""
-    sharpness_step: Weight = 0.5
+    """Self-play's softmax multiplies the advantages by up to this. It starts from 2."""
+    sharpness_step: Weight = 0.4
     """What each generation adds to that factor. Too much makes the strategies overshoot."""
     average: bool = True
     """The bot is the mean of all strategies. Otherwise it is the newest, made sharper than in self-play."""

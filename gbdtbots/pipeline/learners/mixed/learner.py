@@ -29,7 +29,7 @@ from gbdtbots.store.run import UNTRAINED, Run
 
 Found = TypeVar("Found")
 
-FIRST_SHARPNESS = 3
+FIRST_SHARPNESS = 2
 NEWEST_SHARPNESS = 100
 """Of a bot that is no mean. It mixes only moves that are about as good as each other."""
 
