@@ -86,3 +86,10 @@ class Leduc(Rules):
 
     def notation(self, move):
         return ("fold", "call", "raise")[move - FOLD] if move >= FOLD else str(move)
+
+    def __str__(self):
+        first, second, table = (
+            "?" if card is None else DECK.rows[card]["name"] if card >= 0 else "-"  # None is hidden
+            for card in (*self.hand, self.table)
+        )
+        return f"Hands: {first} {second}\nTable: {table}\nStakes: {self.stakes[0]} {self.stakes[1]}"

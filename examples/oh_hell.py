@@ -126,3 +126,12 @@ class OhHell(Rules):
 
     def notation(self, move):
         return NAMES[move] if move < CARDS else str(move - CARDS)
+
+    def __str__(self):
+        lines = []
+        for seat, hand in enumerate(self.hand):  # a hand that the viewer may not see is None
+            cards = "?" if hand is None else " ".join(sorted(NAMES[c] for c in range(CARDS) if hand[c]))
+            bid = self.bid[seat] if self.bid[seat] >= 0 else "-"
+            lines.append(f"Seat {seat + 1}, bid {bid}, took {self.taken[seat]}: {cards}")
+        trump, led, best = (NAMES[card] if card >= 0 else "-" for card in (self.trump, self.led, self.best))
+        return "\n".join([*lines, f"Trump {trump}, led {led}, best {best}"])

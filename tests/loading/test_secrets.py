@@ -150,6 +150,7 @@ def test_the_page_gets_a_seats_own_view_on_every_turn_and_the_public_moves():
     for ply in range(4):
         assert position_view(line, ply, 0) | {"line": []} == position_view(other, ply, 0) | {"line": []}
     assert "J♠" in str(position_view(line, 3, 0))
+    assert "K♥" not in str(position_view(line, 3, 0))
     assert "K♥" in str(position_view(line, 3, 1))
     line.extend(["fold"])
     assert "K♥" in str(position_view(line, 4, 0))
@@ -202,7 +203,7 @@ def test_a_function_gets_none_for_what_it_may_not_see(env, field):
 def test_the_terminal_shows_the_bots_bets_but_neither_its_card_nor_its_value(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
     out = cli("play", LEDUC, "gbdt-1", "human", "--moves", "5 0").out
-    assert "hand: [?, 0]" in out
+    assert "Hands: ? J♠" in out
     assert "has moved" not in out
     assert "value" not in out
     assert any(f" {move}" in out for move in ("call", "raise"))
