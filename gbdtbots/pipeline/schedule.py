@@ -95,7 +95,7 @@ def decide(now: Situation) -> Decision:
     last = generations_left == 1
     finish, allowed = (finish, now.seconds_left) if last else (1, shared / generations_left)
     if generations_left <= 3:
-        most = min(2 * games, MAX_STEP * now.timing.games)
+        most = games if now.learner.mixes else min(2 * games, MAX_STEP * now.timing.games)
         fewest = max(games // (2 if now.learner.mixes else 8), _smallest_batch(now) // 2)
         games = max(most, fewest)
         while games > fewest and _seconds(now, games, finish) > allowed:
@@ -256,7 +256,9 @@ def _seconds(now: Situation, games: int, finish: float = 1) -> float:
     window_games = min(_window_games(now, games, finish), now.games_played + games)
     # Much of the work besides self-play grows with the window alone.
     more_trees = keys["value.trees"] / timing.settings.value.trees
-    fitting = 1 if now.learner.mixes else window_games / timing.window_games * more_trees**0.8
+    fitting = window_games / timing.window_games * more_trees**0.8
+    if now.learner.mixes:  # its samples take longer with more games, and its fit hardly does
+        fitting = (games / timing.games) ** 0.5
     seconds = timing.play_seconds * dearer * games / timing.games + timing.other_seconds * max(fitting, 1)
     return float(seconds * (1 + min(now.measuring_share, MEASURING_SHARE)))
 
