@@ -2,6 +2,7 @@
 
 Each seat rolls two dice in secret. The seats then take turns to bid that all four dice show a face at least
 so many times, each bid higher than the last, or to call the last bid a lie. Whoever is right wins.
+The bid 2x5 says that there are at least two fives.
 """
 
 from dataclasses import dataclass, replace

@@ -12,6 +12,12 @@ MOST_RAISES = 2
 
 
 class Leduc(Rules):
+    """Each seat stakes 1 and gets one of six cards. After a round of betting, a third card is turned up.
+
+    A second round follows. To call is to match the other's stake, to raise is to top it by 2, or by 4 in the
+    second round, and to fold is to lose yours. A pair with the table's card wins, and else the higher card.
+    """
+
     return_range = (-13, 13)
     fields = {
         "hand": Field(per="seat", holds=DECK, seen_by="owner"),

@@ -18,6 +18,12 @@ BONUS = 10
 
 
 class OhHell(Rules):
+    """Bid how many tricks you will take. Each trick scores 1, and a bid that comes true scores 10.
+
+    H7 is the seven of hearts. Follow the suit that was led if you can. The highest trump takes the trick, or
+    else the highest card of that suit. The last to bid may not make the bids add up to the tricks.
+    """
+
     zero_sum = False
     fields = {
         "hand": Field(per=("seat", DECK), seen_by="owner"),

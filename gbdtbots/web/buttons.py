@@ -8,7 +8,7 @@ from gbdtbots.loading.probing.random_play import random_games
 from gbdtbots.notation.lines import legal_texts
 
 GAMES, PLIES = 40, 600
-MOST_BUTTONS = 32
+MOST_BUTTONS = 40
 """With more, the legal ones would be lost among the others."""
 
 
@@ -31,4 +31,5 @@ def standing_buttons(game: Game) -> list[str]:
 
 
 def _verb(move: str) -> str:
-    return re.split(r"[^a-z]", move)[0]
+    """Such as `take` in `takeRGB`, or the suit in `H7`."""
+    return str(re.findall(r"^[a-z]+|^[A-Z]?", move)[0])

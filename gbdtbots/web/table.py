@@ -19,6 +19,8 @@ DIE = "die"
 """A list with an entry for each of these is drawn as dice."""
 MOST_CARDS_SPREAD = 12
 """A longer list with an entry for each card, and no owner, is drawn as a pile."""
+LONGEST_SIGN = 3
+"""A name as short as Q♥ says all about its card, where a rank's number would only confuse."""
 MOST_MOVES_TRIED = 200
 
 Json = dict[str, Any]
@@ -127,15 +129,16 @@ class TableView:
         return {"kind": "word", "text": str(number + 1)}
 
     def _card(self, word: str, card: int) -> Json:
-        table, lines = self._tables[word], []
+        table, lines, name = self._tables[word], [], own_name(self._game, word, card)
+        if name and len(name) <= LONGEST_SIGN:
+            return {"kind": "card", "text": name, "lines": []}
         for attribute, numbers in zip(table.attributes, table.rows[card], strict=True):
             items = [self._face(attribute, number) for number in numbers]
             if attribute.per:
                 named = enumerate(zip(items, numbers, strict=True))
                 items = [item | {"of": self._label(attribute.per[0], at)} for at, (item, n) in named if n]
             lines.append({"title": title_of(attribute.name), "items": items})
-        name = own_name(self._game, word, card) or ("" if lines else str(card + 1))
-        return {"kind": "card", "text": name, "lines": lines}
+        return {"kind": "card", "text": name or ("" if lines else str(card + 1)), "lines": lines}
 
     def _label(self, word: str, index: int) -> str:
         return own_name(self._game, word, index) or str(index + 1)

@@ -5,7 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 from support.paths import EXAMPLES
 
 EXAMPLE_GAMES = [
-    EXAMPLES / f"{name}.py" for name in ("backgammon", "bluff", "gems", "kalah", "pig", "ultimate_tictactoe")
+    EXAMPLES / f"{name}.py"
+    for name in ("backgammon", "bluff", "gems", "kalah", "leduc", "oh_hell", "pig", "ultimate_tictactoe")
 ]
 PATIENCE_MS = 120_000
 DESKTOP = {"viewport": {"width": 1280, "height": 760}}

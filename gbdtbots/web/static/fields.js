@@ -31,7 +31,7 @@ function card(item, context) {
     move ? "button" : "span",
     { class: "playing-card", "data-card-move": move, onclick: () => move && context.onPlay(move) },
     band && html("span", { class: "band", "data-colour": colourOf(band.items[0].text), title: band.title }, band.items[0].text),
-    item.text && html("b", { class: item.text.length < 4 ? "large" : "" }, item.text),
+    item.text && html("b", { class: `${item.lines.length ? "" : "large"} ${/[♥♦]/.test(item.text) ? "red-suit" : ""}` }, item.text),
     item.lines.filter((each) => each !== band).map(line),
     (move || item.note) && html("span", { class: "foot" }, move || item.note),
   );

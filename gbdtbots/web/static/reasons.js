@@ -141,7 +141,7 @@ export function showReasons(session, figures, pointed, onReason) {
     told.length &&
     html("ul", { class: "sequels" }, told.map(({ text, line }) => playable(session, session.node, text, line)));
   if (!figures.why) {
-    const excuse = `${figures.by} is untrained: it goes by its search and the game’s rule of thumb alone.`;
+    const excuse = `${figures.by} is untrained: it has learned nothing that could be listed here.`;
     const title = html("h2", {}, ofMove(move).title);
     return put($("why"), html("div", {}, title, happenings, html("p", { class: "faint" }, excuse)));
   }

@@ -75,9 +75,9 @@ export function showShared(session, onPlay) {
   const page = $("text-board").querySelector("pre");
   page.classList.toggle("sentence", !text?.includes("\n")); // a diagram must not wrap
   put(page, text === null ? "This position is hidden from you." : text.split(/\b/).map(word));
-  $("text-board").hidden = Boolean(table?.is_declared);
-  $("text-board").classList.toggle("alone", !table);
-  if (!table) $("text-board").open = true;
+  $("text-board").hidden = Boolean(table?.is_declared && groups.length);
+  $("text-board").classList.toggle("alone", !groups.length);
+  if (!groups.length) $("text-board").open = true;
   keepHeight($("felt"), session);
 }
 
