@@ -156,5 +156,8 @@ def binning(training: TrainingSet, names: list[str], parameters: dict[str, Any])
     for part in training.parts:
         for codes in part.batches():
             lowest, highest = np.minimum(lowest, codes.min(axis=0)), np.maximum(highest, codes.max(axis=0))
+    if parameters.get("device_type") == "gpu":
+        # LightGBM would store a constant other than 0 sparsely, and its OpenCL learner aborts on that.
+        lowest -= (lowest == highest) & (lowest > 0)
     stand_in = lowest + np.arange(256)[:, None] % (highest.astype(int) - lowest + 1)
     return lightgbm.Dataset(stand_in.astype(np.float32), feature_name=names, params=parameters).construct()

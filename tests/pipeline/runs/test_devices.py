@@ -138,6 +138,17 @@ def test_absent_cuda_says_how_to_get_it_and_nothing_else(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_constant_column_does_not_abort_a_fit_through_opencl():
+    if not devices.opencl_devices() and "GBDTBOTS_TEST_DATA" not in os.environ:
+        pytest.skip("no OpenCL driver is installed")
+    codes = np.c_[np.arange(600) % 200, np.full(600, 40)].astype(np.uint8)
+    rows = TrainingSet([HeldRows(codes)], codes[:, 0] / np.float32(200))
+    job = fitting.FitJob("cross_entropy", ["rising", "constant"], rows, rows, ModelSettings(trees=5), 0)
+    parameters = devices._through_opencl(devices.opencl_devices()[0]).parameters
+    on_gpu, on_cpu = (fitting.fit(job, each, 1, lambda trees: None) for each in (parameters, {}))
+    assert on_gpu.training_loss == pytest.approx(on_cpu.training_loss, rel=0.01)
+
+
 def test_both_models_fit_through_opencl_as_they_do_on_the_cpu(cli, trained, unbroken):
     """Needs any OpenCL driver, such as Debian's pocl-opencl-icd."""
     if not devices.opencl_devices() and "GBDTBOTS_TEST_DATA" not in os.environ:
