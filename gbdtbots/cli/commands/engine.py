@@ -40,7 +40,6 @@ def engine(
     from gbdtbots.play.engines.dialects import find_dialect, is_built_in_with_qtp
     from gbdtbots.play.engines.gtp_server import answer_opening_name, serve_gtp
     from gbdtbots.play.engines.lines import read_lines
-    from gbdtbots.store.data_folder import DataFolder
 
     output, saying = typer.get_text_stream("stdout", encoding="utf-8", errors="replace"), threading.Lock()
 
@@ -58,6 +57,7 @@ def engine(
     from gbdtbots.play.players.agent import Limit
     from gbdtbots.play.players.thinker import Thinker
     from gbdtbots.roster.names import load_player
+    from gbdtbots.store.data_folder import DataFolder
 
     told = COMPILING.told_to(lambda text: say(f"info string {text}"))
     with told if protocol is Protocol.UCI else nullcontext():
