@@ -146,7 +146,7 @@ def test_a_list_that_is_not_per_seat_is_not_turned_round_and_meanings_reach_the_
     found = numbers_after(game, "2")
     assert (found["king_0"], found["king_1"], found["coins_own_2"], found["coins_next1_2"]) == (3, 4, 0, 1)
     texts = {column.name: column.description for column in game.position_columns}
-    assert "Coins in hand." in texts["coins_own_0"]
+    assert texts["coins_own_0"] == "Coins in hand: the mover, colour 0."
     assert texts["last"] == "Always seven."
 
 
@@ -219,5 +219,5 @@ def test_a_member_that_a_game_over_arrays_would_ignore_is_refused(tmp_path):
         def probability(self, move):
             return 2
     """
-    with pytest.raises(GbdtbotsError, match="`probability`, which Game never reads"):
+    with pytest.raises(GbdtbotsError, match="`probability`, which a built-in game never reads"):
         load_game(write_game(tmp_path, source))

@@ -148,10 +148,7 @@ def test_a_moves_patterns_lie_around_it_on_the_real_board_for_the_second_seat(tr
 def test_the_terminal_shows_patterns_on_the_board(trained, cli):
     data = "--data-dir", trained[0]
     assert "strongest pattern of each family" in cli("inspect", GAME, "gbdt-3", *data).out
-    assert (
-        "shared out among the cells"
-        in cli("analyze", GAME, "gbdt-3", "--moves", MOVES, "--explain", *data).out
-    )
+    assert "What each cell adds" in cli("analyze", GAME, "gbdt-3", "--moves", MOVES, "--explain", *data).out
 
 
 def test_force_rebuilds_the_same_tables_and_trees_on_any_number_of_workers(trained):

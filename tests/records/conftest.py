@@ -8,7 +8,9 @@ from gbdtbots.store.replays import read_replays
 @pytest.fixture
 def stored(data_dir):
     """Every replay of every run, in order."""
-    return lambda: [replay for path in sorted(data_dir.rglob("*.jsonl.gz")) for replay in read_replays(path)]
+    return lambda: [
+        replay for path in sorted(data_dir.rglob("replays_*.gz")) for replay in read_replays(path)
+    ]
 
 
 @pytest.fixture

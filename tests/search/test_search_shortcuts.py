@@ -15,7 +15,7 @@ from gbdtbots.play.arena.openings import random_openings
 from gbdtbots.play.players.agent import Limit
 from gbdtbots.play.players.searching import BotPlayer
 from gbdtbots.roster.names import load_player
-from gbdtbots.search import memory
+from gbdtbots.search import driver, memory
 from gbdtbots.search.driver import Search
 from gbdtbots.settings.schema import SearchSettings
 
@@ -37,7 +37,7 @@ def test_the_cache_spares_evaluations_and_changes_no_game(name, monkeypatch):
         Models, "values", lambda self, states: rows.append(len(states)) or values(self, states)
     )
     cached, with_cache = games_by(bot), sum(rows)
-    monkeypatch.setattr(Models, "repeatable", False)
+    monkeypatch.setattr(driver, "TreeMemory", lambda dtype, _, seats: memory.TreeMemory(dtype, False, seats))
     rows.clear()
     assert games_by(bot) == cached
     assert with_cache < 0.9 * sum(rows)

@@ -55,7 +55,7 @@ class Match:
     @property
     def is_timed(self) -> bool:
         """Whether a clock or an outside engine takes part."""
-        return self.first.one_game_at_a_time or self.second.one_game_at_a_time
+        return self.first.is_timed or self.second.is_timed
 
     def play(
         self,
@@ -103,7 +103,7 @@ class Match:
             self.game, -(-self.games // seats), self.opening_plies, seeded(self.seed, "openings")
         )
         size = max(pace_of(self.game).match_chunk_games, min(MAX_CHUNK_GAMES, self.games // CHUNKS))
-        if self.is_timed:
+        if self.first.one_game_at_a_time or self.second.one_game_at_a_time:
             size = 1
         folder = store / f"match_{self.digest}" if store and self.repeatable else None
         outcomes: dict[int, list[Outcome]] = {}

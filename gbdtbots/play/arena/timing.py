@@ -84,6 +84,10 @@ class TimedPlayer(Player):
         return _TimedAgent(agent, self.thinking, self.move_seconds)
 
     @property
+    def is_timed(self) -> bool:
+        return self.player.is_timed
+
+    @property
     def one_game_at_a_time(self) -> bool:
         return self.player.one_game_at_a_time
 

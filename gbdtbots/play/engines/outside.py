@@ -62,7 +62,7 @@ class EnginePlayer(Player):
         return (_UciAgent if self.protocol == UCI else _GtpAgent)(game, self)
 
     @property
-    def one_game_at_a_time(self) -> bool:
+    def is_timed(self) -> bool:
         return True
 
     @property

@@ -163,6 +163,10 @@ class Player(ABC):
         return None
 
     @property
-    def one_game_at_a_time(self) -> bool:
+    def is_timed(self) -> bool:
         """True for a player that is on a clock or outside this process."""
         return False
+
+    @property
+    def one_game_at_a_time(self) -> bool:
+        return self.is_timed

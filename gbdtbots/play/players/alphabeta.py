@@ -165,7 +165,7 @@ class AlphaBetaPlayer(Player):
         return None if self.limit.move_time_ms else f"alphabeta {VERSION} {self.limit.simulations}"
 
     @property
-    def one_game_at_a_time(self) -> bool:
+    def is_timed(self) -> bool:
         return self.limit.move_time_ms is not None
 
 

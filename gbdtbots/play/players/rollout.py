@@ -101,5 +101,5 @@ class RolloutPlayer(Player):
         return f"rollout {VERSION} {self.limit.simulations}" if self.limit.repeatable else None
 
     @property
-    def one_game_at_a_time(self) -> bool:
+    def is_timed(self) -> bool:
         return self.limit.move_time_ms is not None

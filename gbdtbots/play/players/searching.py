@@ -65,7 +65,7 @@ class BotPlayer(Player):
         return f"{self.bot.identity} {self.search.model_dump(exclude={'simulations'})} {self.limit}"
 
     @property
-    def one_game_at_a_time(self) -> bool:
+    def is_timed(self) -> bool:
         return self.limit.move_time_ms is not None
 
 

@@ -24,8 +24,8 @@ class VaryingPlayer(Player):
         return _VaryingAgent(self.bot.agent(game, tables, rng), rng)
 
     @property
-    def one_game_at_a_time(self) -> bool:
-        return self.bot.one_game_at_a_time
+    def is_timed(self) -> bool:
+        return self.bot.is_timed
 
 
 class _VaryingAgent(ChoosingAgent):

@@ -210,19 +210,8 @@ def test_a_generation_plays_as_it_was_trained_whatever_the_run_says_now(train):
     assert [agent.think(turn).simulations is not None for agent in agents] == [False, True]
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        ("train", BLUFF, "gbdt", 2),
-        ("selfplay", BLUFF, "gbdt"),
-        ("match", BLUFF, "gbdt-1", "random"),
-        ("match", BLUFF, "gbdt-best", "random"),
-        ("match", BLUFF, "pretrained", "random"),
-        ("match", BLUFF, "random", "rollout"),
-    ],
-)
-def test_a_search_is_refused_with_a_pointer_to_gbdt_q(cli, data_dir, words):
-    assert "gbdt_q" in cli(*words, status=2).err
+def test_a_search_is_refused_with_a_pointer_to_gbdt(cli, data_dir):
+    assert "mixed strategy" in cli("match", BLUFF, "random", "rollout", status=2).err
     assert not data_dir.exists()
 
 

@@ -46,6 +46,8 @@ def results(folder):
 
 
 def _timeless(record):
+    if isinstance(record, list):
+        return list(map(_timeless, record))
     if not isinstance(record, dict):
         return record
     return {key: _timeless(value) for key, value in record.items() if not key.endswith("seconds")}

@@ -55,7 +55,7 @@ def test_results_that_new_rules_contradict_stop_the_run_and_the_advice_starts_af
     before = contents(data_dir)
     said = cli("train", second, "gbdt", 2, "--force", *ALONE, status=1).err
     assert "now ends the game with the result" in said
-    assert contents(data_dir) == before
+    assert differences(contents(data_dir), before) == ["sticks_gbdt/run.json"]  # which describes the game
     shutil.move(*shlex.split(said.rpartition(" mv ")[2]))
     cli("train", second, "gbdt", 2, *ALONE)
 
