@@ -37,7 +37,7 @@ def contents(folder):
 
 
 def results(folder):
-    """Every file, leftovers included, with the times taken out. TensorBoard's files are made of times."""
+    """Every file, leftovers too, without times and the match on a clock. TensorBoard's files are made of times."""
     return {
         name: _timeless(json.loads(content)) if name.endswith(".json") and "dump" not in name else content
         for name, content in contents(folder).items()
@@ -50,7 +50,9 @@ def _timeless(record):
         return list(map(_timeless, record))
     if not isinstance(record, dict):
         return record
-    return {key: _timeless(value) for key, value in record.items() if not key.endswith("seconds")}
+    return {
+        key: _timeless(value) for key, value in record.items() if not key.endswith(("seconds", "yardstick"))
+    }
 
 
 def differences(one, other):
