@@ -37,7 +37,7 @@ def contents(folder):
 
 
 def results(folder):
-    """Every file, leftovers too, without times and the match on a clock. TensorBoard's files are made of times."""
+    """Every file, leftovers too, without what depends on time: seconds, the yardstick and TensorBoard."""
     return {
         name: _timeless(json.loads(content)) if name.endswith(".json") and "dump" not in name else content
         for name, content in contents(folder).items()
