@@ -261,7 +261,8 @@ def test_a_seat_is_sent_nothing_that_it_may_not_see(ask):
         sent = json.dumps(ask("position", game="bluff", moves=moves, ply=ply, seat=0))
         assert "roll" not in sent
         assert "(5, 6)" not in sent
-        assert ("(1, 2)" in sent) == (ply == 2)
+        assert '"kind": "die", "text": "5"' not in sent
+        assert ('"kind": "die", "text": "2"' in sent) == (ply > 0)
     ended = ask("position", game="bluff", moves=f"{moves} call", seat=0)
     assert [move["text"] for move in ended["line"]] == ["roll12", "roll56", "1x1", "call"]
 
