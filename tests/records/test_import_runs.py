@@ -98,7 +98,7 @@ def test_a_bot_is_fitted_from_imports_and_then_plays_on(bring, cli, tiny, stored
 
 def test_another_runs_replays_keep_their_search_figures(cli, tiny, stored, data_dir, tmp_path):
     cli("train", "connect_four", "gbdt", 2, *tiny)
-    played = stored()
+    played = [replay for replay in stored() if replay.generation]  # without the games of the gate
     shutil.move(data_dir, tmp_path / "other")
     assert (
         json.loads(cli("import", "connect_four", "gbdt", tmp_path / "other", "--json").out)["rejected"] == []
