@@ -62,10 +62,6 @@ class UnsolvedRaces(Quoridor):
     solve = Game.solve
 
 
-class Uncached(Models):
-    repeatable = False
-
-
 class ValuingChildren(Models):
     """No policy model: a move's prior follows the value of the position that it leads to."""
 
@@ -91,7 +87,6 @@ def setting(key: str, tried: Any, usual: Any) -> tuple[Side, Side]:
 PARITY = "odd|even|parity|good|bad|seat|spare|neutral|unrefuted|contested|follow_up"
 BLOCKING = "delay|worst|lead_if|lead_after|usable|detour|narrows|sealing|cutting|blockable|exposed|prevents"
 SHARED = {
-    "cache": (Side(), Side(bot=Uncached)),
     "every_child": (Side(bot=ValuingChildren), Side()),
     "large_forest": (Side("value.trees=160 value.leaves=127"), Side("value.trees=120 value.leaves=63")),
     "lambda_0.7": setting("samples.td_lambda", 0.7, 0.0),
