@@ -79,9 +79,8 @@ class Moment:
     def moves_of_kind(self, kind: int, later: int = 0) -> Formula:
         return self._tallies[later].at(1 + kind)
 
-    def moves_in_region(self, real: Formula | int) -> Formula:
-        first, tally = 2 + len(self._description.moves.kinds), self._tallies[0]
-        return tally.at(first, real) if isinstance(real, Formula) else tally.at(first + real)
+    def moves_in_region(self, real: Formula) -> Formula:
+        return self._tallies[0].at(2 + len(self._description.moves.kinds), real)
 
     def only_region(self) -> Formula:
         """The real region in which all the moves land, or the count of regions if there is no such one."""

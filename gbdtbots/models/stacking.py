@@ -10,6 +10,7 @@ from gbdtbots.features.groups import FeatureSet, Group, unused_name
 from gbdtbots.game import Codes, Feature
 from gbdtbots.models.fitting import Fit, FitJob, fit, loss_of
 from gbdtbots.models.forest import Forest
+from gbdtbots.models.table_choosing import LEAST_LEARNED
 from gbdtbots.models.table_fitting import fit_tables
 from gbdtbots.models.tables.tables import LEVELS, TOTAL, Tables, sum_feature
 from gbdtbots.models.training_set import HeldRows, TrainingSet
@@ -20,8 +21,6 @@ TREE_ROWS, ROWS_PER_TREE = 600_000, 12_000
 """Beside tables, which learn from all rows, trees are fitted on the newest: the more trees, the more rows."""
 TRIAL_ROWS = 100_000
 HANDICAP = 50
-LEAST_LEARNED = {"cross_entropy": 0.1, "softmax": 0.3, "regression": 0.0}
-"""In nats. While a model has learned less, a large share of that is still too little to pay for."""
 TRIAL_SETTINGS = {
     "trees": 12,
     "leaves": 31,

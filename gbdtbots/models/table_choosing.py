@@ -19,8 +19,8 @@ ROWS_PER_OUTCOME = 4
 """Positions of one game are alike, so about this many say as much as one that stands alone."""
 FACTOR_SPREAD = 0.7
 """How far from 1 the best factor on a table is thought to lie, before any game is seen."""
-LEAST_LEARNED = {False: 0.1, True: 0.3}
-"""In nats, for values and for a softmax. See `stacking.LEAST_LEARNED`."""
+LEAST_LEARNED = {"cross_entropy": 0.1, "softmax": 0.3, "regression": 0.0}
+"""In nats. While a model has learned less, a large share of that is still too little to pay for."""
 
 
 def worthwhile(
@@ -47,7 +47,8 @@ def worthwhile(
     doubt = ROWS_PER_OUTCOME / len(held_out) / FACTOR_SPREAD**2
     inverse = np.linalg.inv(curvature + doubt * np.eye(len(sums)))
     factors, kept = 1 - inverse @ slope, np.ones(len(sums), bool)
-    prices = np.bincount(plan.table_numbers) * patterns.price * max(learned, LEAST_LEARNED[lesson.by_softmax])
+    least = LEAST_LEARNED["softmax" if lesson.by_softmax else "cross_entropy"]
+    prices = np.bincount(plan.table_numbers) * patterns.price * max(learned, least)
     while kept.sum() > 1:
         # What the prior alone adds to the curvature is no reason to keep a table.
         costs = factors**2 * (1 / np.where(kept, inverse.diagonal(), 1) - doubt) / 2

@@ -132,7 +132,7 @@ class _Foresight:
         return sequels
 
     def _leaves(self, value: float) -> str:
-        return f"{self._name} at {round(50 + 50 * value)}%"
+        return f"{self._name} at {_chances(value)}"
 
     def _threat(self, answered: _Sequel, following: list[_Sequel]) -> Iterator[Sentence]:
         typical = _typical([each for each in following if each.seat == self._mover], len(following))
@@ -176,7 +176,7 @@ class _Foresight:
         if found.proven and found.value >= 1:
             yield f"It wins by force, whatever {'follows' if seat == self._mover else 'the answer'}.", line
         elif seat == self._mover and len(line) > 1:
-            yield f"{self._name} moves again, with {line[1]}, and has {round(50 + 50 * value)}%.", line
+            yield f"{self._name} moves again, with {line[1]}, and has {_chances(value)}.", line
         elif seat >= 0 and len(line) > 1:
             verb = "must answer" if replies == 1 else "is expected to answer"
             yield f"{self._names[seat]} {verb} {line[1]}, which leaves {self._leaves(value)}.", line
@@ -201,9 +201,13 @@ class _Foresight:
         who = "The next best" if second.value is not None else "Another move"
         verb = "is followed" if sequel and sequel.seat == self._mover else "is answered"
         answer = f"{verb} by {sequel.found.best_move} and " if sequel and sequel.found.best_move else ""
-        against = "" if best.value is None else f", against {round(50 + 50 * best.value)}%"
+        against = "" if best.value is None else f", against {_chances(best.value)}"
         line = sequel.line if sequel else [] if self._game.has_hidden_information else [second.move]
         yield f"{who}, {second.move}, {answer}leaves {self._leaves(value)}{against}.", line
+
+
+def _chances(value: float) -> str:
+    return f"{round(50 + 50 * value)}%"
 
 
 def _spread(moves: list[str]) -> list[str]:

@@ -42,7 +42,7 @@ class Taught(NamedTuple):
 
 
 def recall(run: Run, head: int) -> Recalled:
-    batches = [batch for batch in run.batches() if batch <= head and run.batch(batch).finished]
+    batches = _finished_batches(run, head)
     for count in reversed(range(1, len(batches))):
         if (path := _path(run, batches[count - 1])).exists():
             with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path) as arrays:
@@ -82,6 +82,10 @@ def _first_baseline(run: Run, batch: int, generation: int) -> Scorer | None:
     return None
 
 
+def _finished_batches(run: Run, head: int) -> list[int]:
+    return [batch for batch in run.batches() if batch <= head and run.batch(batch).finished]
+
+
 def _path(run: Run, batch: int) -> Path:
     return run.folder / "memory" / f"up_to_batch_{batch:06d}.npz"
 
@@ -106,8 +110,7 @@ def _save(run: Run, newest: int, pools: MovePools, earlier: Path | None) -> None
         for kind, pool in pools._asdict().items()
         for name, array in pool._asdict().items()
     }
-    batches = [batch for batch in run.batches() if batch <= newest and run.batch(batch).finished]
-    np.savez(content := io.BytesIO(), origin=_origin(run, batches), **arrays)
+    np.savez(content := io.BytesIO(), origin=_origin(run, _finished_batches(run, newest)), **arrays)
     write_file(path := _path(run, newest), content.getvalue())
     for other in path.parent.glob("up_to_batch_*.npz"):
         if other < path and other != earlier:
