@@ -43,6 +43,11 @@ class MoveLists(NamedTuple):
         """[total]: the state that each move belongs to."""
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
+    def only(self, wanted: NDArray[np.bool_]) -> "MoveLists":
+        """The lists of the `wanted` states."""
+        sizes = np.diff(self.offsets)
+        return MoveLists(np.append(0, sizes[wanted]).cumsum(dtype=np.int32), self.moves[wanted.repeat(sizes)])
+
     def span(self, state: int) -> slice:
         return slice(self.offsets[state], self.offsets[state + 1])
 

@@ -14,8 +14,7 @@ from gbdtbots.play.players.agent import Limit, Player
 from gbdtbots.play.players.baselines import BASELINES
 from gbdtbots.play.players.levels import LEVELS, LevelPlayer
 from gbdtbots.roster.packed import SUFFIX, names_packed, unpack
-from gbdtbots.settings.schema import Settings
-from gbdtbots.settings.species import species_folder, species_names
+from gbdtbots.settings.species import load_species, species_folder, species_names
 from gbdtbots.store.data_folder import USUAL_DATA, DataFolder, game_slug
 from gbdtbots.store.generations import GenerationFolder
 from gbdtbots.store.run import UNTRAINED
@@ -128,6 +127,7 @@ def _pretrained(game: Game, data: DataFolder) -> Generation:
             f"{data.command('train', game.source, species, 6)}"
         )
     folder = GenerationFolder(path, int(min(path.glob("value_model_[0-9]*.txt")).stem.rpartition("_")[2]))
-    return Generation(
-        PRETRAINED, folder, Settings.from_keys(folder.info("value").settings, f"in {folder.path}")
-    )
+    # It searches as the species does today, for as long as it did in training.
+    info = folder.info("value")
+    own = {"search.simulations": info.settings["search.simulations"]}
+    return Generation(PRETRAINED, folder, load_species(info.species).settings(game, own))

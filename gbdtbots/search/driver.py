@@ -133,6 +133,7 @@ class Search:
         leaders = np.empty_like(active)
         roots.read_roots(memory.trees, active, out, leaders)
         if memory.tallies is None:
+            roots.favour_the_surest(out)
             out.seat_values[:] = (out.root_values * memory.trees.nodes["sign"][active])[:, None] * (1, -1)
         else:
             out.seat_values[:] = memory.tallies[leaders, seats.VALUES :][:, : self.game.seats].clip(-1, 1)
@@ -187,8 +188,7 @@ class Search:
             counts, weights = np.diff(legal.offsets), np.empty(len(legal.moves), np.float32)
             for wanted, weigh in (by_chance, self.game.chance_weights), (~by_chance, self._prior_weights):
                 if wanted.any():
-                    rows, offsets = wanted.repeat(counts), np.append(0, counts[wanted]).cumsum(dtype=np.int32)
-                    weights[rows] = weigh(states.compress(wanted), MoveLists(offsets, legal.moves[rows]))
+                    weights[wanted.repeat(counts)] = weigh(states.compress(wanted), legal.only(wanted))
         else:
             weights = self._prior_weights(states, legal)
         return legal, weights

@@ -120,18 +120,28 @@ def prove(node: Node) -> None:
             node.proven, node.values, node.plies = True, best.values, best.plies + 1
 
 
-def best_move(root: Node) -> int:
-    """The most visited of the moves that achieve the root's proof, or else of those not proven to lose."""
+def most_visited(root: Node) -> Node:
+    """Of the moves that achieve the root's proof, or else of those not proven to lose."""
     if not root.proven:
         playable = [child for child in root.children if not is_lost(root, child)]
-        return max(playable, key=lambda child: (child.visits, child.prior)).move
+        return max(playable, key=lambda child: (child.visits, child.prior))
     value = value_of(root, root)
     achieving = [
         child
         for child in root.children
         if child.proven and value_of(root, child) == value and (value == 0 or child.plies + 1 == root.plies)
     ]
-    return max(achieving, key=lambda child: child.visits).move
+    return max(achieving, key=lambda child: child.visits)
+
+
+def surest(root: Node) -> Node:
+    """Of the moves with a fair share of the visits, the one with the best value after allowing for error."""
+    favourite = most_visited(root)
+    least = max(0.15 * favourite.visits, 1)
+    rivals = [child for child in root.children if child.visits >= least and not is_lost(root, child)]
+    return max(
+        rivals, key=lambda child: value_of(root, child) - (child.visits + 1) ** -0.5, default=favourite
+    )
 
 
 @dataclass
@@ -164,6 +174,9 @@ class ReferenceSearch:
             if stop():
                 break
         return root
+
+    def best_move(self, root: Node) -> int:
+        return (surest(root) if self._is_plain_duel and not root.proven else most_visited(root)).move
 
     def _select(self, node: Node, reduction: float) -> Node:
         if node.mover == CHANCE:

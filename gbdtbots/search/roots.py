@@ -26,6 +26,11 @@ from gbdtbots.search.tree import (
     node_in,
 )
 
+CAUTION = 1.0
+"""A move's mean value is trusted to within this much, divided by the root of its visits."""
+CONTENDING_SHARE = 0.15
+"""Of the most visits that a move has. With fewer, a move cannot be chosen for its value."""
+
 
 @lean_kernel
 def plant(trees: Trees, movers: NDArray[np.int8], values: NDArray[np.float64]) -> None:
@@ -128,6 +133,27 @@ def read_roots(trees: Trees, roots: Indices, out: RootMoves, leaders: Indices) -
         out.root_values[tree] = (
             node.sign * block.mean[entry] if math.isnan(out.values[best]) else out.values[best]
         )
+
+
+@lean_kernel
+def favour_the_surest(found: RootMoves) -> None:
+    """Give the most weight to the move whose value is best after allowing for its error.
+
+    Visits lag behind values: a good move that was found late never catches up with the early favourite.
+    """
+    for tree in range(len(found.proven)):
+        start, end, most = found.offsets[tree], found.offsets[tree + 1], 0
+        for row in range(start, end):
+            most = max(most, found.visits[row] if found.weights[row] else 0)
+        surest, best_bound = NONE, -math.inf
+        for row in range(start, end):
+            if found.weights[row] and found.visits[row] >= max(CONTENDING_SHARE * most, 1):
+                bound = found.values[row] - CAUTION / math.sqrt(found.visits[row] + 1)
+                if bound > best_bound:
+                    surest, best_bound = row, bound
+        if surest != NONE and not found.proven[tree]:
+            # The quarter outweighs the prior's part in any weight, and is rounded away in a replay.
+            found.weights[surest], found.root_values[tree] = most * (1 + 1e-6) + 0.25, found.values[surest]
 
 
 @kernel

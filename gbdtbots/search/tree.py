@@ -99,7 +99,7 @@ class RootMoves(NamedTuple):
     visits: Indices  # [total]
     priors: NDArray[np.float32]  # [total]
     values: NDArray[np.float32]  # [total]: for the root's mover, NaN if unvisited
-    weights: NDArray[np.float32]  # [total]: the visits, corrected by what is proven
+    weights: NDArray[np.float32]  # [total]: the visits, corrected by the values and by what is proven
     root_values: NDArray[np.float32]  # [roots]: the value of the move with the most weight
     proven: NDArray[np.bool_]  # [roots]
     seat_values: NDArray[np.float32]  # [roots, seats]: the same move's value for each seat

@@ -23,7 +23,7 @@ from gbdtbots.loading.discovery import load_game
 from gbdtbots.models.bot import Models
 from gbdtbots.notation.lines import follow
 from gbdtbots.play.players.random_moves import random_moves
-from gbdtbots.search.reference import ReferenceSearch, best_move
+from gbdtbots.search.reference import ReferenceSearch
 from gbdtbots.store.data_folder import DataFolder
 
 NUMPY_1 = EXAMPLES.parent / "build" / "numpy1"
@@ -130,7 +130,9 @@ def test_with_only_numpy_it_gives_the_products_values_and_moves(cli, train, game
         for line, (value, move) in zip(lines, json.loads(printed), strict=True):
             state = follow(game, line)[0]
             assert value == pytest.approx(models.values(state)[0], abs=1e-9)
-            assert [move] == game.move_texts(state, np.array([best_move(search.run(state, 12))], np.int32))
+            assert [move] == game.move_texts(
+                state, np.array([search.best_move(search.run(state, 12))], np.int32)
+            )
 
 
 def test_the_file_shows_its_rules_description_runtime_and_arrays_in_turn(cli, train, games):

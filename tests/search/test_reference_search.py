@@ -101,7 +101,10 @@ def test_the_kernels_visit_prove_and_choose_as_the_reference_does(name, settings
     kernels = kernel_roots(name, settings.exploration, settings.first_play_reduction)
     for root, (visits, move, value, proven) in zip(plain_roots(name, settings), kernels, strict=True):
         assert visits == plain_visits(root)
-        assert (move, proven) == (reference.best_move(root), root.proven)
+        assert (move, proven) == (
+            (reference.most_visited if proven else reference.surest)(root).move,
+            root.proven,
+        )
         best = next(child for child in root.children if child.move == move)
         assert value == pytest.approx(best.values[root.mover], abs=1e-5)
     assert any(proven for *_, proven in kernels)
@@ -114,7 +117,7 @@ def test_the_kernels_visit_prove_and_choose_as_the_reference_does(name, settings
 def test_with_chance_and_any_number_of_seats_the_kernels_visit_as_the_reference_does(name):
     kernels = kernel_roots(name, USUAL.exploration, USUAL.first_play_reduction)
     for root, (visits, move, value, proven) in zip(plain_roots(name, USUAL), kernels, strict=True):
-        assert (visits, move, proven) == (plain_visits(root), reference.best_move(root), False)
+        assert (visits, move, proven) == (plain_visits(root), reference.most_visited(root).move, False)
         best = next(child for child in root.children if child.move == move)
         assert value == pytest.approx(reference.value_of(root, best), abs=1e-5)
 

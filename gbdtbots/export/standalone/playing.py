@@ -24,7 +24,7 @@ from gbdtbots.models.tables.tables import Tables
 from gbdtbots.notation.lines import legal_texts
 from gbdtbots.play.players.agent import Analysis, MoveAnalysis
 from gbdtbots.play.players.levels import LEVELS, Level, pick
-from gbdtbots.search.reference import Node, ReferenceSearch, best_move, value_of
+from gbdtbots.search.reference import Node, ReferenceSearch, value_of
 
 MOST_REMEMBERED = 50_000
 THINKING_SHARE, SPARE_SECONDS = 0.97, 0.002
@@ -140,7 +140,7 @@ class PlainBot:
                 gc.disable()  # one collection can take longer than many simulations
             try:
                 root = self.search.run(given.state, most, is_late)
-                ranked, proven = _by_visits(root), root.proven
+                ranked, proven = _by_visits(root, self.search.best_move(root)), root.proven
                 del root
             finally:
                 if collects:
@@ -192,8 +192,7 @@ def _clock(seconds: float) -> Callable[[], bool]:
     return is_late
 
 
-def _by_visits(root: Node) -> list[tuple[int, float | None]]:
-    best = best_move(root)
+def _by_visits(root: Node, best: int) -> list[tuple[int, float | None]]:
     children = sorted(root.children, key=lambda child: (child.move != best, -child.visits, -child.prior))
     return [(child.move, value_of(root, child) if child.visits else None) for child in children]
 
