@@ -32,6 +32,7 @@ class OhHell(Rules):
         "led": Field(holds=DECK, means="The first card of this trick."),
         "best": Field(holds=DECK, means="The card that takes this trick so far."),
         "taker": Field(holds="seat", means="Who takes this trick so far."),
+        "void": Field(per=("seat", "suit"), means="Whether the seat has failed to follow that suit."),
         "bid": Field(per="seat"),
         "taken": Field(per="seat", means="Tricks."),
         "dealt": Field(means="Cards dealt."),
@@ -49,6 +50,7 @@ class OhHell(Rules):
         self.hand = [[0] * CARDS for _ in range(self.seats)]
         self.gone = [0] * CARDS
         self.trump = self.led = self.best = self.taker = -1
+        self.void = [[0] * 4 for _ in range(self.seats)]
         self.bid = [-1] * self.seats
         self.taken = [0] * self.seats
         self.dealt = self.played = 0
@@ -89,6 +91,8 @@ class OhHell(Rules):
         self.played += 1
         if self.led < 0:
             self.led = card
+        elif card % 4 != self.led % 4:
+            self.void[me][self.led % 4] = 1
         if self.beats_the_best(card):
             self.best, self.taker = card, me
         self.turn = (me + 1) % self.seats
@@ -107,19 +111,42 @@ class OhHell(Rules):
     def lacks(self, seat):
         return self.bid[seat] - self.taken[seat]
 
+    def unseen(self, seat, cards):
+        return sum(1 - self.gone[card] - self.hand[seat][card] for card in cards)
+
+    def may_be_trumped(self, seat, suit):
+        trumps = self.trump % 4
+        voids = (
+            self.void[other][suit] > self.void[other][trumps] for other in range(self.seats) if other != seat
+        )
+        return suit != trumps and (any(voids) or self.unseen(seat, range(suit, CARDS, 4)) < self.seats - 1)
+
     def chance_to_take(self, seat, card):
         """A rough guess, by the higher cards of its suit that others may hold."""
-        higher = sum(1 - self.gone[other] - self.hand[seat][other] for other in range(card + 4, CARDS, 4))
-        return 0.4 + 0.6 * 0.6**higher if card % 4 == self.trump % 4 else 0.75 * 0.45**higher
+        higher = self.unseen(seat, range(card + 4, CARDS, 4))
+        if card % 4 == self.trump % 4:
+            return 0.4 + 0.6 * 0.6**higher
+        return (0.3 if self.may_be_trumped(seat, card % 4) else 0.8) * 0.45**higher
 
     def features(self, seat):
-        held = [card for card in range(CARDS) if self.hand[seat][card]]
+        held, trumps = [card for card in range(CARDS) if self.hand[seat][card]], self.trump % 4
         chances = [self.chance_to_take(seat, card) for card in held]
+        lower = [self.unseen(seat, range(card % 4, card, 4)) for card in held]
+        lengths = [sum(card % 4 == suit for card in held) for suit in range(4)]
+        best_holds = self.chance_to_take(seat, self.best) if self.best >= 0 else 0.0
+        this_trick = best_holds if self.taker == seat else 0.0
         lacking = sum(self.lacks(other) for other in range(self.seats) if self.bid[other] >= 0)
         return {
-            "trumps": sum(card % 4 == self.trump % 4 for card in held),
+            "trumps": lengths[trumps],
+            "unseen_trumps": self.unseen(seat, range(trumps, CARDS, 4)),
+            "shortest_suit": min(lengths[suit] for suit in range(4) if suit != trumps),
+            "void_suits": sum(lengths[suit] == 0 for suit in range(4) if suit != trumps),
+            "sure_tricks": sum(chance > 0.99 for chance in chances),
+            "safe_cards": sum(count == 0 for count in lower),
+            "lower_cards": sum(lower),
+            "this_trick": this_trick if self.taker == seat else -best_holds,
             "likely_tricks": sum(chances),
-            "spare_tricks": sum(chances) - self.lacks(seat),
+            "spare_tricks": sum(chances) + this_trick - self.lacks(seat),
             "likeliest": max(chances) if held else 0,
             "unlikeliest": min(chances) if held else 0,
             "lacks": self.lacks(seat),
@@ -127,7 +154,7 @@ class OhHell(Rules):
             "previous_lacks": self.lacks((seat - 1) % self.seats),
             "unwanted_tricks": len(held) - lacking,
             "place_in_trick": self.played % self.seats,
-            "best_is_trump": self.best >= 0 and self.best % 4 == self.trump % 4,
+            "best_is_trump": self.best >= 0 and self.best % 4 == trumps,
         }
 
     def notation(self, move):

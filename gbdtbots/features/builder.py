@@ -168,6 +168,11 @@ class Builder:
             now = self._numbers_now + self._derived(self._now)
             before = [column._replace(name=f"{offer.before_prefix}{column.name}") for column in now]
             parts.append(Part(before + self._seat_column(), offer.look_ahead_price))
+            ahead, meanings = Source(game.numbers_after, np.float64, True), dict(self._description.meanings)
+            own = [
+                Column(name, meanings.get(name, ""), ahead.at(at)) for at, name in enumerate(offer.foreseen)
+            ]
+            parts.append(Part(_after(own)))
         else:
             parts += self._look_ahead(offer.after)
         if not self._regions:

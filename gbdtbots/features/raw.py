@@ -29,6 +29,8 @@ class Offer:
     """The columns of `numbers_after`, which are among `own`. None where a move may not be tried."""
     changing: tuple[str, ...] = ()
     """Those of `after` whose change is a feature too."""
+    foreseen: tuple[str, ...] = ()
+    """The columns of `numbers_after` where `after` is None. They come from the mover's view alone."""
     before_prefix: str = "before_"
     """Without a look ahead, a move's row repeats its position's numbers under this prefix."""
     counts_moves: bool = False

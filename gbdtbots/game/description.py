@@ -48,6 +48,8 @@ class MoveForm:
     """Whether `legal_moves` also answers for a seat whose turn it is not."""
     cards: tuple[tuple[str, str], ...] = ()
     """The parts that are cards, such as "move" or "move2", each with the word of its table."""
+    reveals_nothing: bool = False
+    """Whether, where something is hidden, a seat's moves can be played on its own view."""
 
 
 @dataclass(frozen=True)

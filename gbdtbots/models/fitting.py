@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.models.devices import require_room
 from gbdtbots.models.first_tree import with_first_tree
-from gbdtbots.models.objectives import Softmax
+from gbdtbots.models.objectives import LOSSES, ByPosition
 from gbdtbots.models.training_set import Objective, Rows, TrainingSet
 from gbdtbots.progress import Advance
 from gbdtbots.settings.schema import ModelSettings
@@ -80,8 +80,10 @@ def _boost(job: FitJob, parameters: dict[str, Any], advance: Advance) -> Fit:
     booster = lightgbm.Booster(parameters, _dataset(job.training, reference, parameters))
     booster.add_valid(_dataset(job.validation, reference, parameters), "validation")
 
-    softmax = job.objective == "softmax"
-    objective, held_out = (Softmax(job.training), Softmax(job.validation)) if softmax else (None, None)
+    objective, held_out = (
+        ByPosition(job.objective, rows) if job.objective in LOSSES else None
+        for rows in (job.training, job.validation)
+    )
     training_loss: list[float] = []
     validation_loss: list[float] = []
     best = 0
@@ -107,8 +109,8 @@ def _boost(job: FitJob, parameters: dict[str, Any], advance: Advance) -> Fit:
 
 def loss_of(objective: Objective, rows: TrainingSet, scores: Any) -> float:
     """As the fit reports it, for raw scores [rows]."""
-    if objective == "softmax":
-        return Softmax(rows).metric(scores)[1]
+    if objective in LOSSES:
+        return ByPosition(objective, rows).metric(scores)[1]
     if objective == "regression":
         return float(np.average((scores - rows.labels) ** 2, weights=rows.weights))
     return float(np.mean(np.logaddexp(0, scores) - rows.labels * scores))
@@ -116,7 +118,7 @@ def loss_of(objective: Objective, rows: TrainingSet, scores: Any) -> float:
 
 def _parameters(job: FitJob, threads: int) -> dict[str, Any]:
     return {
-        "objective": {"softmax": "none", "sharpened": "regression"}.get(job.objective, job.objective),
+        "objective": "none" if job.objective in LOSSES else job.objective,
         "num_leaves": job.settings.leaves,
         "learning_rate": job.settings.learning_rate,
         "min_data_in_leaf": job.settings.min_leaf_rows,

@@ -1,4 +1,4 @@
-"""The policy's objective: a softmax over each position's rows, against the search's visit shares."""
+"""The policy's objectives, which compare each position's rows with each other."""
 
 import math
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gbdtbots.game import Floats, kernel
 from gbdtbots.models.forest import Scores
-from gbdtbots.models.training_set import TrainingSet
+from gbdtbots.models.training_set import Objective, TrainingSet
 
 MIN_HESSIAN = 1e-6
 MAX_STEP = 3.0
@@ -19,21 +19,20 @@ No row's gradient exceeds this many times its hessian, so no leaf's step exceeds
 """
 
 
-class Softmax:
-    """LightGBM's `objective` for one training set, and its cross-entropy."""
+class ByPosition:
+    """LightGBM's `objective` for one training set, and its loss. `objective` is a key of `LOSSES`."""
 
-    def __init__(self, rows: TrainingSet) -> None:
+    def __init__(self, objective: Objective, rows: TrainingSet) -> None:
         assert rows.groups is not None and rows.log_weights is not None
-        self._rows = rows.groups, rows.labels, rows.log_weights
-        self._weights = rows.weights
+        self._loss, self._rows = LOSSES[objective], (rows.groups, rows.labels, rows.log_weights, rows.weights)
         self._gradient = np.empty(len(rows.labels), np.float32)
         self._hessian = np.empty(len(rows.labels), np.float32)
         self._up_to_date = False
 
     def metric(self, scores: Scores, dataset: Any = None) -> tuple[str, float, bool]:
-        loss = _softmax(scores, *self._rows, self._weights, self._gradient, self._hessian)
+        loss = self._loss(scores, *self._rows, self._gradient, self._hessian)
         self._up_to_date = True  # the next tree starts from these same scores
-        return "cross_entropy", loss, False
+        return "loss", loss, False
 
     def derivatives(self, scores: Scores, dataset: Any = None) -> tuple[Floats, Floats]:
         if not self._up_to_date:
@@ -52,7 +51,7 @@ def _softmax(
     gradient: Floats,
     hessian: Floats,
 ) -> float:
-    """A position weighs as much as its rows do."""
+    """Cross-entropy against the labels, which are shares. A position weighs as much as its rows do."""
     loss = total_weight = 0.0
     for group in range(len(groups) - 1):
         first, last = groups[group], groups[group + 1]
@@ -74,3 +73,29 @@ def _softmax(
                 gradient[row] *= weights[row]
                 hessian[row] *= weights[row]
     return loss / total_weight
+
+
+@kernel
+def _gaps(
+    scores: Scores,
+    groups: NDArray[np.int64],
+    labels: Floats,
+    log_weights: Floats,
+    weights: Floats | None,
+    gradient: Floats,
+    hessian: Floats,
+) -> float:
+    """Squared error, but for what a position's rows share. That changes no choice, so no tree learns it."""
+    loss = 0.0
+    for group in range(len(groups) - 1):
+        first, last, shared = groups[group], groups[group + 1], 0.0
+        for row in range(first, last):
+            shared += (scores[row] - labels[row]) / (last - first)
+        for row in range(first, last):
+            gradient[row] = error = scores[row] - labels[row] - shared
+            hessian[row] = max(1 - 1 / (last - first), MIN_HESSIAN)
+            loss += error * error
+    return loss / len(labels)
+
+
+LOSSES = {"softmax": _softmax, "sharpened": _gaps}

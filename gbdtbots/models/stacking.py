@@ -49,9 +49,8 @@ def fit_stack(
 ) -> Stack:
     """`features` are the columns of the job's rows."""
     groups = list(offered.groups) if offered else []
-    patterns = (
-        offered.patterns if offered and "tables" in settings.use and job.objective != "regression" else None
-    )
+    has_tables = "tables" in settings.use and job.objective in ("cross_entropy", "softmax")
+    patterns = offered.patterns if offered and has_tables else None
     if not patterns and not any(group.price or group.source != "own" for group in groups):
         return Stack(fit(job, device, threads, advance), list(features))
 

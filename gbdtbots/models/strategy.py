@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game import MoveLists, States
+from gbdtbots.game import CHANCE, MoveLists, States
 from gbdtbots.game.played import Rows
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.models.forest import Scores
@@ -22,7 +22,20 @@ class Strategy(NamedTuple):
     """The factor on the scores."""
 
     def probabilities(self, states: States, legal: MoveLists) -> Scores:
-        """[total]"""
+        """[total]. Where chance moves, they are its own."""
+        game, sizes = self.bot.game, np.diff(legal.offsets)
+        shares, rolling = np.ones(len(legal.moves)), game.movers(states) == CHANCE
+        for wanted, weigh in (rolling, self._chances), (~rolling & (sizes > 1), self._choices):
+            if wanted.any():
+                some = (states, legal) if wanted.all() else (states.compress(wanted), legal.only(wanted))
+                shares[wanted.repeat(sizes)] = weigh(*some)
+        return shares
+
+    def _chances(self, states: States, outcomes: MoveLists) -> Scores:
+        weights, owners = self.bot.game.chance_weights(states, outcomes), outcomes.owners()
+        return weights / np.bincount(owners, weights)[owners]
+
+    def _choices(self, states: States, legal: MoveLists) -> Scores:
         scores = self.bot.move_scores(states, legal)
         if self.bot.move_objective == ADVANTAGE_OBJECTIVE:  # such a bot always plays its best move
             best = np.lexsort((-scores, legal.owners()))[legal.offsets[:-1]]
@@ -37,15 +50,23 @@ def softmax(offsets: Offsets, scores: Scores) -> Scores:
     return shares
 
 
-def with_exploration(shares: Scores, list_sizes: NDArray[np.integer], exploration: float) -> Scores:
+def with_exploration(shares: Scores, list_sizes: NDArray[np.integer], exploration: float | Scores) -> Scores:
     """The probabilities once `exploration` of the moves are random. `list_sizes` has an entry for each."""
     return (1 - exploration) * shares + exploration / list_sizes
 
 
 def drawn_rows(offsets: Offsets, weights: Scores, rng: np.random.Generator) -> Rows:
     """[lists]: a row of each list, drawn in proportion to `weights`."""
-    passed = np.append(0, weights.cumsum(dtype=np.float64))
-    starts, ends = passed[offsets[:-1]], passed[offsets[1:]]
-    rows = np.searchsorted(passed, starts + rng.random(len(starts)) * (ends - starts), "right") - 1
-    drawn: Rows = np.minimum(rows, offsets[1:] - 1)
+    return rows_at(offsets, weights, rng.random(len(offsets) - 1))
+
+
+def rows_at(offsets: Offsets, weights: Scores, lots: Scores, lists: Rows | slice = slice(None)) -> Rows:
+    """For each lot, from 0 to 1, the row at that place when its list's weights are laid end to end."""
+    passed, firsts, ends = (
+        np.append(0, weights.cumsum(dtype=np.float64)),
+        offsets[:-1][lists],
+        offsets[1:][lists],
+    )
+    rows = np.searchsorted(passed, passed[firsts] + lots * (passed[ends] - passed[firsts]), "right") - 1
+    drawn: Rows = np.minimum(rows, ends - 1)
     return drawn

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gbdtbots.game import Codes, Floats
 
 Objective = Literal["cross_entropy", "softmax", "regression", "sharpened"]
-"""The last is a regression too, on advantages that are scaled for a softmax to be played."""
+"""The last fits the gaps between a position's moves, scaled for a softmax to be played."""
 
 VALUES_PER_PUSH = 1 << 20
 

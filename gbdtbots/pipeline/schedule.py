@@ -37,7 +37,7 @@ GATE_SHARE = 0.03
 MEASURING_SHARE = 0.1
 MAX_CHUNKS = 5_000
 MIXED_POSITIONS = 50_000
-"""The least that a batch of a mixed strategy holds. Its models keep their size, and its batches nearly do."""
+"""The least in a batch for a mean of strategies. Its models keep their size, and its batches nearly do."""
 MIXED_GROWTH = 0.015
 MIXED_PLAY = 0.4
 """Its time, against that of its fit."""
@@ -95,8 +95,8 @@ def decide(now: Situation) -> Decision:
     last = generations_left == 1
     finish, allowed = (finish, now.seconds_left) if last else (1, shared / generations_left)
     if generations_left <= 3:
-        most = games if now.learner.mixes else min(2 * games, MAX_STEP * now.timing.games)
-        fewest = max(games // (2 if now.learner.mixes else 8), _smallest_batch(now) // 2)
+        most = games if now.learner.averages else min(2 * games, MAX_STEP * now.timing.games)
+        fewest = max(games // (2 if now.learner.averages else 8), _smallest_batch(now) // 2)
         games = max(most, fewest)
         while games > fewest and _seconds(now, games, finish) > allowed:
             games = max(fewest, int(games * 0.98))
@@ -124,7 +124,7 @@ def _balanced_seconds(timing: Timing) -> float:
 
 
 def _wanted_games(now: Situation) -> int:
-    if now.learner.mixes:
+    if now.learner.averages:
         return _mixed_games(now)
     games = BATCH_GROWTH * now.games_played
     if timing := now.timing:
@@ -147,7 +147,7 @@ def _mixed_games(now: Situation) -> int:
 def _sizes(now: Situation, games: int, finish: float = 1, last: bool = False) -> dict[str, Any]:
     """The settings of a generation with about this many games, without those that the user fixed."""
     sizes = _batch(now, games)
-    if not now.learner.mixes:
+    if not now.learner.averages:
         sizes |= _learning(now, sizes["self_play.games"], finish)
     if now.measuring_share > MEASURING_SHARE and not last:
         sizes["arena.baseline_games"] = 0
@@ -165,14 +165,14 @@ def _learning(now: Situation, games: int, finish: float) -> dict[str, Any]:
     if now.learner.searches:
         sizes |= _search(now, sizes["policy.max_positions"] / finish / (window_games * now.game_length))
     sizes |= now.learner.timed_settings()
-    return sizes | _gate(now, games, _move_cost(now, sizes))
+    return sizes if now.learner.mixes else sizes | _gate(now, games, _move_cost(now, sizes))
 
 
 def _batch(now: Situation, games: int) -> dict[str, Any]:
     """Equal chunks, the same number for each worker."""
     games = now.fixed.get("self_play.games", games)
     largest = max(now.species.self_play.chunk_games, now.pace.timed_chunk_games)
-    if now.learner.mixes:  # short games are played faster than small files are written
+    if now.learner.averages:  # short games are played faster than small files are written
         largest = int(_within(MIXED_POSITIONS / now.game_length, 1, MAX_CHUNK_GAMES))
     chunks = now.workers * math.ceil(games / (now.workers * largest))
     chunk = math.ceil(games / chunks)
@@ -219,13 +219,18 @@ def _forest_size(now: Situation, window_games: int) -> float:
 
 def _forests(now: Situation, window_games: int, finish: float) -> dict[str, Any]:
     species, size = now.species, _forest_size(now, window_games)
-    doublings = round(math.log2(size))
+    doublings, main = round(math.log2(size)), getattr(species, _main_model(now))
     return {
-        "value.trees": math.ceil(species.value.trees * size * finish),
-        "value.leaves": int(_within((species.value.leaves + 1) * 2**doublings - 1, 2, 255)),
         "policy.trees": math.ceil(species.policy.trees * size**0.5),
         "policy.max_positions": math.ceil(species.policy.max_positions * size**1.5 * finish),
+        f"{_main_model(now)}.trees": math.ceil(main.trees * size * finish),
+        f"{_main_model(now)}.leaves": int(_within((main.leaves + 1) * 2**doublings - 1, 2, 255)),
     }
+
+
+def _main_model(now: Situation) -> str:
+    """The one that a bot's strength and a fit's time mostly depend on."""
+    return "policy" if now.learner.mixes else "value"
 
 
 def _gate(now: Situation, games: int, move_cost: float) -> dict[str, Any]:
@@ -255,9 +260,9 @@ def _seconds(now: Situation, games: int, finish: float = 1) -> float:
     dearer = _move_cost(now, keys) / _move_cost(now, timing.settings.keys())
     window_games = min(_window_games(now, games, finish), now.games_played + games)
     # Much of the work besides self-play grows with the window alone.
-    more_trees = keys["value.trees"] / timing.settings.value.trees
+    more_trees = keys[trees := f"{_main_model(now)}.trees"] / timing.settings.keys()[trees]
     fitting = window_games / timing.window_games * more_trees**0.8
-    if now.learner.mixes:  # its samples take longer with more games, and its fit hardly does
+    if now.learner.averages:  # its samples take longer with more games, and its fit hardly does
         fitting = (games / timing.games) ** 0.5
     seconds = timing.play_seconds * dearer * games / timing.games + timing.other_seconds * max(fitting, 1)
     return float(seconds * (1 + min(now.measuring_share, MEASURING_SHARE)))

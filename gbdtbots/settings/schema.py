@@ -40,7 +40,7 @@ class SearchSettings(Section):
     """Simulations for each move of self-play, and of a player that is given no other limit."""
     exploration: Weight = 1.0
     """PUCT's weight on the prior, against the values seen."""
-    first_play_reduction: Weight = 0.2
+    first_play_reduction: Weight = 0.05
     """How much worse than its position an untried move is taken to be."""
 
 
@@ -206,11 +206,11 @@ class MixedSettings(Section):
     td_lambda: Share = 0.5
     """A move is judged by the value of its seat's next decision at 0, and by the result at 1."""
     sharpness: float = Field(20.0, gt=0)
-    """Self-play's softmax multiplies the advantages by up to this. It starts from 2."""
+    """Self-play's softmax multiplies the advantages by this. For a mean, it grows to this from 2."""
     sharpness_step: Weight = 0.4
     """What each generation adds to that factor. Too much makes the strategies overshoot."""
     average: bool = True
-    """The bot is the mean of all strategies. Otherwise it is the newest, made sharper than in self-play."""
+    """The bot is the mean of all strategies. Otherwise it is the newest, and learns from tries of moves."""
     recency: float = Field(1.0, ge=0, le=8)
     """A game weighs its generation's number to this power."""
     max_rows: int = Field(600_000, ge=300)

@@ -46,12 +46,16 @@ class Replay(Versioned, kw_only=True):
     """In self-play with chance or other than two rivals: for each move, every seat's estimate before it."""
     luck: list[list[float] | None] | msgspec.UnsetType = msgspec.UNSET
     """In self-play with chance: for each of chance's moves, what it gave every seat beyond the expected."""
+    tries: list[dict[str, float] | None] | msgspec.UnsetType = msgspec.UNSET
+    """For each move, what its mover got in the end when each of some moves was tried in its place."""
 
     def __post_init__(self) -> None:
         if not len(self.moves) == len(self.seats) == len(self.values) == len(self.policies):
             raise ValueError("moves, seats, values and policies differ in length")
-        if any(extra and len(extra) != len(self.moves) for extra in (self.seat_values, self.luck)):
-            raise ValueError("seat_values or luck differs in length from moves")
+        if any(
+            extra and len(extra) != len(self.moves) for extra in (self.seat_values, self.luck, self.tries)
+        ):
+            raise ValueError("seat_values, luck or tries differs in length from moves")
 
     def was_stopped_at(self, max_plies: int) -> bool:
         """Whether that limit ended it. A game that its rules end on the last ply needs no `ending`."""

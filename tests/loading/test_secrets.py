@@ -39,6 +39,35 @@ class Pennies(Rules):
     def features(self, seat):
         return {{"coin": {feature}}}
 """
+RARE_LOOK = """
+class RareLook(Rules):
+    has_chance = True
+    fields = {"card": Field(seen_by="nobody")}
+
+    def start(self):
+        self.card = self.run = self.seen = self.turns = 0
+        self.turn = -1
+
+    def is_public(self, move):
+        return self.turn >= 0
+
+    def legal_moves(self):
+        return [0, 1, 2] if self.run == 20 else [0, 1]
+
+    def play(self, move):
+        if self.turn < 0:
+            self.card, self.turn = move, 0
+            return
+        self.run, self.turns = (self.run + 1) * (move > 0), self.turns + 1
+        if move == 2:
+            self.seen = [3, 4][self.card]
+        self.turn = 1 - self.turn
+        if self.turns == 24:
+            self.tie()
+
+    def features(self, seat):
+        return {"run": self.run, "seen": self.seen}
+"""
 
 
 def pennies(folder, moves="[1, 2]", feature="self.coins[seat]"):
@@ -207,3 +236,17 @@ def test_the_terminal_shows_the_bots_bets_but_neither_its_card_nor_its_value(cli
     assert "has moved" not in out
     assert "value" not in out
     assert any(f" {move}" in out for move in ("call", "raise"))
+
+
+def test_a_move_that_reveals_nothing_is_described_by_the_features_after_it():
+    bids = numbers(load_game(OH_HELL), DEAL)
+    assert {int(bid): seen["after_lacks"] for bid, seen in bids.items()} == {bid: bid for bid in range(10)}
+    assert not [column for column in load_game(LEDUC).move_columns if column.name.startswith("after_")]
+
+
+def test_a_rare_move_that_needs_a_hidden_card_reveals_nothing(tmp_path):
+    game = load_game(write_game(tmp_path, RARE_LOOK))
+    assert game.description.moves.reveals_nothing
+    low, high = (numbers(game, f"{card} " + "1 " * 20) for card in (0, 1))
+    assert low == high
+    assert (low["1"]["after_run"], low["2"]["after_run"]) == (21, 0)

@@ -64,6 +64,11 @@ class _Gain(NamedTuple):
         enough = len(self.generations) >= 3 and self.games * len(self.generations) >= 150
         return enough and self.score < 0.55 and not self.is_clear
 
+    @property
+    def is_ruled_out(self) -> bool:
+        """Where luck decides much, a far better bot scores little more, so a low score shows little."""
+        return self.score + Z_90 * 0.5 / math.sqrt(self.games) < 0.5 + LEAST_GAIN / 2
+
 
 def verdict_name(run: Run, rows: Sequence[Row]) -> Name | None:
     """As it stood after the last of these rows, which must be gated."""
@@ -78,7 +83,8 @@ def verdict_name(run: Run, rows: Sequence[Row]) -> Name | None:
     if _value_is_a_guess(rows) and (searches or (gain.is_absent and gain.games >= POOLED_GAMES)):
         hopeful = max(gain.score, rows[-1].get("gate_score") or 0) >= HOPEFUL_SCORE
         return None if hopeful and not _has_stalled_without_a_value(rows) else "not_learning"
-    return "levelled_off" if gain.is_absent else None
+    has_luck = run.game.has_chance or run.game.has_hidden_information
+    return "levelled_off" if gain.is_absent and (gain.is_ruled_out or not has_luck) else None
 
 
 def verdict_of(run: Run, rows: Sequence[Row]) -> Verdict:

@@ -3,7 +3,8 @@
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.pipeline.learners.action_values import ActionValueLearner
 from gbdtbots.pipeline.learners.learner import Learner
-from gbdtbots.pipeline.learners.mixed.learner import MixedLearner
+from gbdtbots.pipeline.learners.mixed.mean import MeanLearner
+from gbdtbots.pipeline.learners.mixed.newest import NewestLearner
 from gbdtbots.pipeline.learners.search import SearchLearner
 from gbdtbots.settings.schema import Settings
 
@@ -14,5 +15,6 @@ def learner_for(settings: Settings, bot: Models | None = None) -> Learner:
     by_action_values = fitted_to == ADVANTAGE_OBJECTIVE if fitted_to else settings.q.enabled
     if by_action_values:
         return ActionValueLearner(settings)
-    mixes = settings.mixed.enabled or (bot and fitted_to and bot.game.has_hidden_information)
-    return MixedLearner(settings) if mixes else SearchLearner(settings)
+    if settings.mixed.enabled or (bot and fitted_to and bot.game.has_hidden_information):
+        return MeanLearner(settings) if settings.mixed.average else NewestLearner(settings)
+    return SearchLearner(settings)

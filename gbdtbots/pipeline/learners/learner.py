@@ -31,7 +31,9 @@ class Learner(ABC):
     searches: ClassVar[bool]
     """Whether its players think in simulations, guided by the value model."""
     mixes: ClassVar[bool] = False
-    """Whether its players draw their moves by lot. It then needs many generations, and no gate."""
+    """Whether its players draw their moves by lot. It then needs no gate."""
+    averages: ClassVar[bool] = False
+    """Whether its bot is the mean of all generations. It then needs many, and carries its own rows along."""
     lesson_without_result: ClassVar[str]
     """What an imported game that has no result teaches."""
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import CHANCE, Game, MoveLists, Moves, States
+from gbdtbots.models.strategy import rows_at
 from gbdtbots.search.roots import best_in_each
 
 
@@ -22,8 +23,6 @@ def random_moves(game: Game, states: States, rng: np.random.Generator) -> Moves:
 def outcomes_at(game: Game, states: States, places: NDArray[np.float64]) -> Moves:
     """Chance's moves that lie at `places`, from 0 to 1, when each state's outcomes are laid end to end."""
     outcomes = game.legal_moves(states)
-    passed = np.append(0, game.chance_weights(states, outcomes).cumsum(dtype=np.float64))
-    starts, ends = passed[outcomes.offsets[:-1]], passed[outcomes.offsets[1:]]
-    rows = np.searchsorted(passed, starts + places * (ends - starts), "right") - 1
-    moves: Moves = outcomes.moves[np.minimum(rows, outcomes.offsets[1:] - 1)]
+    weights = game.chance_weights(states, outcomes).astype(np.float64)
+    moves: Moves = outcomes.moves[rows_at(outcomes.offsets, weights, places)]
     return moves

@@ -33,3 +33,9 @@ def rows(scores, games=40, skill=0.5, window=1000):
 )
 def test_the_verdict_follows_the_evidence_and_waits_for_enough(species, history, expected):
     assert verdict_name(DataFolder().configure_run(load_game("tictactoe"), species), history) == expected
+
+
+@pytest.mark.parametrize(("games", "expected"), [(50, None), (2000, "levelled_off")])
+def test_in_a_game_of_luck_it_takes_many_games_to_level_off(games, expected):
+    run = DataFolder().configure_run(load_game("openspiel:pig"), "gbdt")
+    assert verdict_name(run, rows([0.5, 0.5, 0.5], games=games)) == expected

@@ -6,12 +6,22 @@ import shutil
 from collections import Counter
 
 import numpy as np
+import pyspiel
 import pytest
+from open_spiel.python import policy
+from open_spiel.python.algorithms import expected_game_score
 from support.paths import EXAMPLES
 
 import gbdtbots
+from gbdtbots.loading.discovery import load_game
+from gbdtbots.models.bot import Models
+from gbdtbots.models.strategy import Strategy
+from gbdtbots.notation.lines import follow
 from gbdtbots.pipeline.learners.mixed.labels import advantages_of
+from gbdtbots.pipeline.learners.mixed.playing import self_play
 from gbdtbots.pipeline.learners.mixed.pools import Pool
+from gbdtbots.pipeline.learners.mixed.tries import try_moves
+from gbdtbots.pipeline.samples.positions import walk
 
 LEDUC = str(EXAMPLES / "leduc.py")
 SMALL = ["--workers=1", "--device=cpu", "--set=self_play.games=1500", "--set=self_play.chunk_games=1500"]
@@ -110,3 +120,70 @@ def test_a_large_game_gets_a_lower_bound_when_training_ends(cli, tiny):
     assert [row["exploitability"] is None for row in rows] == [True, True, False]
     assert rows[-1]["exploitability_is_exact"] is False
     assert rows[-1]["exploitability_margin"] > 0
+
+
+def test_games_that_share_their_first_moves_are_each_a_fair_draw():
+    game = load_game(LEDUC)
+    ids = list(map(str, range(20_000)))
+    replays = self_play("bot", Strategy(Models(game)), 0.05, ids, np.random.default_rng(0))
+    assert [replay.id for replay in replays] == ids
+    walk(game, replays)
+    start, counts = pyspiel.load_game("leduc_poker").new_initial_state(), Counter()
+    unfinished = [(start, 1.0)]
+    while unfinished:
+        state, chance = unfinished.pop()
+        actions = state.legal_actions()
+        unfinished += [(state.child(action), chance / len(actions)) for action in actions]
+        if state.is_terminal():
+            counts[len(state.history()), state.returns()[0]] += chance
+    for half in replays[:10_000], replays[10_000:]:
+        played = Counter((len(replay.moves), replay.returns[0]) for replay in half)
+        assert {key: played[key] / len(half) for key in counts} == pytest.approx(counts, abs=0.015)
+    for replay in replays[:200]:
+        assert all(
+            shares is None if seat < 0 else move in shares
+            for move, seat, shares in zip(replay.moves, replay.seats, replay.policies, strict=True)
+        )
+
+
+def test_tries_average_what_each_move_is_worth_on_that_deal():
+    game, moves = load_game(LEDUC), "4 0 raise"
+    theirs = pyspiel.load_game("leduc_poker").new_initial_state()
+    for action in 4, 0, 2:
+        theirs.apply_action(action)
+    uniform = [policy.UniformRandomPolicy(theirs.get_game())] * 2
+    exact = {
+        name: expected_game_score.policy_value(theirs.child(action), uniform)[1] / 13
+        for action, name in enumerate(("fold", "call", "raise"))
+    }
+    states, strategy = follow(game, moves.split())[0].repeat(4000), Strategy(Models(game))
+    tries = try_moves(strategy, strategy, states, game.legal_moves(states), np.random.default_rng(0))
+    assert {name: np.mean([each[name] for each in tries]) for name in exact} == pytest.approx(exact, abs=0.02)
+
+
+def test_a_try_that_outlasts_the_horizon_gets_the_value_of_its_seats_next_decision(monkeypatch):
+    monkeypatch.setattr("gbdtbots.pipeline.learners.mixed.tries.HORIZON", 0)
+    monkeypatch.setattr(Models, "values", lambda bot, states: 0.5 + bot.game.movers(states) / 4)
+    game = load_game(LEDUC)
+    state, strategy = follow(game, ["4", "0", "raise"])[0], Strategy(Models(game))
+    states = state.repeat(50)
+    tries = try_moves(strategy, strategy, states, game.legal_moves(states), np.random.default_rng(0))
+    assert {(each["fold"], each["call"]) for each in tries} == {(round(-1 / 13, 3), 0.75)}
+
+
+def test_a_bot_that_learns_from_tries_beats_random_play_and_its_replays_refit_it(cli, tmp_path):
+    game, data = EXAMPLES / "oh_hell.py", ("--data-dir", tmp_path, "--workers=1")
+    sizes = "--set=self_play.games=150", "--set=arena.rating_games=0", "--set=policy.min_leaf_rows=50"
+    cli("train", game, "gbdt", 2, *sizes, "--device=cpu", *data)
+    found = json.loads(cli("match", game, "gbdt-2", "random", "--games=300", "--json", *data).out)
+    assert found["score"] > 0.62
+    before = (model := next(tmp_path.rglob("policy_model_000002.txt"))).read_bytes()
+    cli("train", game, "gbdt", 2, "--force", "--device=cpu", *data)
+    assert model.read_bytes() == before
+    cli("pack", game, "gbdt-2", "--standalone", "--output", standalone := tmp_path / "bot.py", *data[:2])
+    deal = " ".join(f"{suit}{rank}" for suit in "CDSH" for rank in "2345678")
+    found = json.loads(cli("analyze", game, "gbdt-2", "--moves", deal, "--json", *data[:2]).out)
+    shares = {move["move"]: move["probability"] for move in found["moves"]}
+    choose = runpy.run_path(str(standalone))["choose"]
+    drawn = Counter(choose(deal, seed=seed) for seed in range(100))
+    assert {move: drawn[move] / 100 for move in shares} == pytest.approx(shares, abs=0.15)

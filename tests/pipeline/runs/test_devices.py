@@ -8,7 +8,7 @@ from pipeline.runs.run_support import ALONE, TRAIN, info
 
 from gbdtbots.errors import GbdtbotsError
 from gbdtbots.models import devices, fitting
-from gbdtbots.models.objectives import Softmax
+from gbdtbots.models.objectives import ByPosition
 from gbdtbots.models.opencl import OpenClDevice
 from gbdtbots.models.training_set import HeldRows, TrainingSet
 from gbdtbots.settings.schema import ModelSettings
@@ -111,7 +111,7 @@ def test_the_trial_learns_with_both_objectives():
 
 def test_no_step_of_the_policy_is_too_long_whatever_the_device():
     labels, zeros = np.array([0, 1], np.float32), np.zeros(2, np.float32)
-    gradient, hessian = Softmax(TrainingSet([], labels, np.array([0, 2]), zeros)).derivatives(
+    gradient, hessian = ByPosition("softmax", TrainingSet([], labels, np.array([0, 2]), zeros)).derivatives(
         np.array([9.0, 0])
     )
     assert (-gradient / hessian).tolist() == pytest.approx([-3, 3])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.features.batch import Batch
+from gbdtbots.features.batch import Batch, move_counts
 from gbdtbots.features.raw import Numbers, Offer, Words
 from gbdtbots.game import CHANCE, MoveLists, Moves, Rules, Seats, Solution, States
 from gbdtbots.game.description import Description
@@ -70,6 +70,7 @@ class RulesGame(BatchedRules):
             cards=cards,
             kinds=self._kinds(),
             lists_any_seat=self._lists_any_seat(),
+            reveals_nothing=self._reveals_nothing(),
         )
         settle(self, games, moves, *declared, symmetries)
 
@@ -93,6 +94,19 @@ class RulesGame(BatchedRules):
             return False
         return not np.array_equal(others.offsets, self.legal_moves(self.sample.states).offsets)
 
+    def _reveals_nothing(self) -> bool:
+        assert self.sample is not None
+        # Only compiled rules stop a loop that a hidden number has made endless.
+        if not (self.secrets and self.feature_names and self.compiled):
+            return False
+        states, moves, seats = self.sample.states, self.sample.lists.moves, self.movers(self.sample.states)
+        try:
+            foreseen = self.apply(self.secrets.blanked(states, seats), moves)
+        except GameError:
+            return False
+        real = self.apply(states, moves)
+        return np.array_equal(self.secrets.blanked(foreseen, seats), self.secrets.blanked(real, seats))
+
     def offer(self, description: Description) -> Offer:
         layout, moves, grid = self.layout, description.moves, description.grid
         self._keep_secrets()
@@ -106,6 +120,7 @@ class RulesGame(BatchedRules):
             of_moves=tuple(move_names(parts)),
             field_starts={name: layout.cell_words + span.start for name, span in layout.own_spans.items()},
             after=None if self.secrets else own,  # a move may reveal what its seat could not yet know
+            foreseen=own if self.secrets and moves.reveals_nothing else (),
             changing=own,
             counts_moves=True,
             look_ahead_price=LOOK_AHEAD_PRICE * moves.mean_count if grid and not self.secrets else 0,
@@ -178,6 +193,28 @@ class RulesGame(BatchedRules):
             seen = self.secrets.blanked(states, seats) if self.secrets else states
             self.run(loops.read_features, seen, seats.astype(np.int64), numbers, interpret=interpret)
         return np.hstack([numbers, self.secrets.memory(states, seats)]) if self.secrets else numbers
+
+    def numbers_after(self, batch: Batch) -> Numbers:
+        if not self.secrets:
+            return super().numbers_after(batch)
+        views = self.secrets.blanked(batch.states, batch.once(self.seats_to_move))
+        seats = batch.once(self.moving_seats).astype(np.int64)
+        return self._foreseen(views.repeat(batch.once(move_counts)), batch.lists.moves, seats)
+
+    def _foreseen(self, views: States, moves: Moves, seats: Words) -> Numbers:
+        """A rare move may need what its seat cannot see. The rules then fail, and its numbers are zero."""
+        numbers, moves = (
+            np.zeros((len(views), len(self.feature_names))),
+            np.require(moves, np.int32, ["C", "W"]),
+        )
+        try:
+            self.run(loops.foresee, views, moves, seats, numbers)
+        except GameError:
+            if len(views) == 1:
+                return np.zeros_like(numbers)
+            halves = zip(*(np.array_split(each, 2) for each in (views, moves, seats)), strict=True)
+            return np.concatenate([self._foreseen(*half) for half in halves])
+        return numbers
 
     def move_numbers(self, batch: Batch) -> Numbers:
         numbers = np.empty((batch.rows, self.layout.parts))

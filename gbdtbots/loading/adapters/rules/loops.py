@@ -183,7 +183,28 @@ def read_features(
 ) -> None:
     for index in range(len(states)):
         layout.load(position, words, states[index], cells[index])
-        for column, number in enumerate(layout.feature_values(position, seats[index])):
-            if number != number:
-                raise ValueError("features gives NaN. Give every feature a number.")
-            numbers[index, column] = number
+        _read(layout, position, seats[index], numbers[index])
+
+
+def _read(layout: Layout, position: Position, seat: int, numbers: NDArray[np.float64]) -> None:
+    for column, number in enumerate(layout.feature_values(position, seat)):
+        if number != number:
+            raise ValueError("features gives NaN. Give every feature a number.")
+        numbers[column] = number
+
+
+def foresee(
+    layout: Layout,
+    position: Position,
+    words: Words,
+    states: Words,
+    cells: Codes,
+    moves: Moves,
+    seats: Words,
+    numbers: NDArray[np.float64],
+) -> None:
+    """Each mover's features after its move."""
+    for index in range(len(states)):
+        layout.load(position, words, states[index], cells[index])
+        _play(layout, position, moves[index])
+        _read(layout, position, seats[index], numbers[index])

@@ -70,7 +70,7 @@ class BatchedRules(AdaptedGame):
         ]
         wanted += [loops.read_features] * bool(self.feature_names)
         if self.layout.hidden_fields:
-            wanted.append(loops.find_public)
+            wanted += [loops.find_public, *[loops.foresee] * bool(self.feature_names)]
         self._loops = None
         if self.compiled:
             translated = CompiledLoops(self.layout, wanted)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Game, MoveLists, kernel
-from gbdtbots.game.played import Positions
+from gbdtbots.game.played import Positions, UnplayableError, find_rows
 from gbdtbots.models.forest import Scores
 from gbdtbots.pipeline.samples.labels import (
     Labeller,
@@ -19,6 +19,12 @@ from gbdtbots.pipeline.samples.labels import (
     with_policy,
 )
 from gbdtbots.store.replays import Replay
+
+NEWEST_SHARPNESS = 100
+"""A bot that is no mean has scores of this many times a move's advantage, in units of the returns' spread.
+So it mixes only moves that are about as good as each other."""
+TAKEN_ON_TRUST = 10
+"""In a game without tries, such as an imported one, the moves that were played score this much more."""
 
 
 class StrategyLabels(Labeller):
@@ -42,6 +48,32 @@ class StrategyLabels(Labeller):
         order = np.argsort(2 * owners + (legal.moves != positions.played[chosen][owners]), kind="stable")
         moves = MoveLists(legal.offsets, legal.moves[order])
         return PositionLabels(chosen, returns), MoveLabels(chosen, moves, shares[order])
+
+
+class TriedLabels(StrategyLabels):
+    """A move that was tried gets its result, less the mean of its position's tries."""
+
+    @property
+    def recipe(self) -> object:
+        return "tries"
+
+    def labels(self, game: Game, replays: list[Replay], positions: Positions) -> Labels:
+        of_positions, of_moves = super().labels(game, replays, positions)
+        if not any(any(replay.tries or ()) for replay in replays):
+            return of_positions, of_moves and of_moves._replace(labels=TAKEN_ON_TRUST * of_moves.labels)
+        listed = [tries for replay in replays for tries in replay.tries or [None] * len(replay.moves)]
+        chosen = np.flatnonzero(np.fromiter(map(bool, listed), bool) & (positions.seats >= 0))
+        tried: list[Any] = [listed[row] for row in chosen.tolist()]
+        sizes, states = np.array(list(map(len, tried))), positions.states.take(chosen)
+        owners, texts = np.arange(len(chosen)).repeat(sizes), list(chain.from_iterable(tried))
+        moves = game.find_moves(states.take(owners), texts)
+        if (illegal := find_rows(game.legal_moves(states), owners, moves) < 0).any():
+            row, text = chosen[owners[illegal.argmax()]], texts[illegal.argmax()]
+            raise UnplayableError(positions.games[row], positions.plies[row], f"the try '{text}' is illegal")
+        results = np.fromiter(chain.from_iterable(map(dict.values, tried)), np.float64, len(texts))
+        gaps = (results - (np.bincount(owners, results) / sizes)[owners]) / (results.std() or 1)
+        lists = MoveLists(np.append(0, sizes).cumsum(dtype=np.int32), moves)
+        return of_positions, MoveLabels(chosen, lists, (NEWEST_SHARPNESS * gaps).astype(np.float32))
 
 
 @kernel

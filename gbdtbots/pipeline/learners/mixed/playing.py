@@ -1,79 +1,110 @@
-"""Games in which every seat draws its moves from a strategy. They are cheap, so they stay in arrays."""
+"""Self-play in which every seat draws its moves from a strategy.
+
+Games that have gone alike so far share one state, so a small game costs little more than its lots.
+"""
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from msgspec import UNSET
+from msgspec.structs import replace
 
-from gbdtbots.game import CHANCE, OVER, Game, MoveLists, Moves, States
-from gbdtbots.game.played import STOP, Positions, Rows, play_out
+from gbdtbots.game import OVER, MoveLists, States
+from gbdtbots.game.played import Rows
+from gbdtbots.loading.adapters.objects import as_states
 from gbdtbots.loading.discovery import is_built_in
-from gbdtbots.models.strategy import Strategy, drawn_rows, with_exploration
+from gbdtbots.models.strategy import Strategy, rows_at, with_exploration
+from gbdtbots.pipeline.learners.mixed.tries import Tries
 from gbdtbots.play.arena.games import past_max_plies
 from gbdtbots.store.replays import Replay
 
 DECIMALS = 4
 
-Decide = Callable[[int, Rows, States, MoveLists], Rows]
-"""From the ply, the games in which a seat is to move, their states and legal moves, to a row for each."""
-
-
-def play_hands(game: Game, count: int, decide: Decide, rng: np.random.Generator) -> Positions:
-    def choose(ply: int, live: Rows, states: States) -> Moves:
-        movers, moves = game.movers(states), np.full(len(live), STOP, np.int32)
-        if ply >= game.max_plies and (movers != OVER).any():
-            raise past_max_plies(game)
-        if (rolling := movers == CHANCE).any():
-            outcomes = game.legal_moves(some := states.compress(rolling))
-            weights = game.chance_weights(some, outcomes).astype(np.float64)
-            moves[rolling] = outcomes.moves[drawn_rows(outcomes.offsets, weights, rng)]
-        if (seated := movers >= 0).any():
-            legal = game.legal_moves(some := states.compress(seated))
-            moves[seated] = legal.moves[decide(ply, live[seated], some, legal)]
-        return moves
-
-    return play_out(game, count, choose)
+TryMoves = Callable[[States, MoveLists, np.random.Generator], list[Tries]]
+Step = dict[str, Any]
+"""By the name of a replay's list, an entry for each of the distinct moves that one ply has made."""
 
 
 def self_play(
-    name: str, strategy: Strategy, exploration: float, ids: list[str], rng: np.random.Generator
+    name: str,
+    strategy: Strategy,
+    exploration: float,
+    ids: list[str],
+    rng: np.random.Generator,
+    try_moves: TryMoves | None = None,
 ) -> list[Replay]:
     """A replay's policies are the strategy's probabilities, without the random moves."""
-    game = strategy.bot.game
-    steps: list[tuple[int, Rows, list[dict[str, float]]]] = []
+    game, live = strategy.bot.game, np.arange(len(ids))
+    # Each game needs tries of its own.
+    states, places = (game.start(len(ids)), live) if try_moves else (game.start(1), 0 * live)
+    steps: list[Step] = []
+    origins: list[Rows] = []
+    lines: list[Replay] = []
+    line_of = np.empty(len(ids), np.int64)
+    while True:
+        if (over := game.movers(states) == OVER).any():
+            ended = over[places]
+            line_of[live[ended]] = len(lines) + over.cumsum()[places[ended]] - 1
+            lines += _replays(name, strategy, states.compress(over), np.flatnonzero(over), steps, origins)
+            live, places = live[~ended], (~over).cumsum()[places[~ended]] - 1
+            states = states.compress(~over)
+        if not len(live):
+            return [replace(lines[line], id=id) for id, line in zip(ids, line_of.tolist(), strict=True)]
+        if len(steps) >= game.max_plies:
+            raise past_max_plies(game)
+        legal, movers = game.legal_moves(states), game.movers(states)
+        sizes, owners = np.diff(legal.offsets), legal.owners()
+        shares = strategy.probabilities(states, legal)
+        weights = with_exploration(shares, sizes[owners], np.where(movers >= 0, exploration, 0.0)[owners])
+        rows = rows_at(legal.offsets, weights, rng.random(len(live)), places)
+        is_made = np.bincount(rows, minlength=len(owners)) > 0
+        parents, moves, places = owners[is_made], legal.moves[is_made], is_made.cumsum()[rows] - 1
 
-    def decide(ply: int, games: Rows, states: States, legal: MoveLists) -> Rows:
-        sizes, shares = np.diff(legal.offsets), strategy.probabilities(states, legal).round(DECIMALS)
-        pairs = list(zip(game.move_texts(states.repeat(sizes), legal.moves), shares.tolist(), strict=True))
-        steps.append((ply, games, [dict(pairs[a:b]) for a, b in pairwise(legal.offsets.tolist())]))
-        return drawn_rows(legal.offsets, with_exploration(shares, sizes.repeat(sizes), exploration), rng)
+        policies, tries = np.full((2, len(states)), None, object)
+        if (seated := movers >= 0).any():
+            own, lists, taught = states.compress(seated), legal.only(seated), shares[seated[owners]]
+            texts = game.move_texts(own.take(lists.owners()), lists.moves)
+            pairs = list(zip(texts, taught.round(DECIMALS).tolist(), strict=True))
+            policies[seated] = [dict(pairs[first:end]) for first, end in pairwise(lists.offsets.tolist())]
+            tries[seated] = try_moves(own, lists, rng) if try_moves else None
+        states = states.take(parents)
+        step = {"moves": as_states(game.move_texts(states, moves)), "seats": movers[parents]}
+        steps.append(
+            step | {"policies": policies[parents]} | ({"tries": tries[parents]} if try_moves else {})
+        )
+        origins.append(np.flatnonzero(~over)[parents])
+        states = game.apply(states, moves)
 
-    played = play_hands(game, len(ids), decide, rng)
-    by_row = np.full(len(played.states), None, object)
-    for ply, games, policies in steps:
-        by_row[played.offsets[games] + ply] = policies
-    texts, seats, policies = (
-        game.move_texts(played.states, played.played),
-        played.seats.tolist(),
-        list(by_row),
-    )
-    built_in, players = is_built_in(game), [name] * game.seats
+
+def _replays(
+    name: str, strategy: Strategy, finals: States, ends: Rows, steps: list[Step], origins: list[Rows]
+) -> list[Replay]:
+    """Of the lines that the last step has ended. `origins` has, for each move, the one before it."""
+    game, path = strategy.bot.game, [ends]
+    for earlier in reversed(origins[1:]):
+        path.append(earlier[path[-1]])
+    lists = {
+        key: np.column_stack([step[key][at] for step, at in zip(steps, reversed(path), strict=True)]).tolist()
+        for key in steps[0]
+    }
+    built_in, players, values = is_built_in(game), [name] * game.seats, [None] * len(steps)
     replays = [
         Replay(
-            id=id,
+            id="",
             game=game.name,
             built_in=built_in,
             players=players,
             returns=returns,
-            moves=texts[first:end],
-            seats=seats[first:end],
-            values=[None] * (end - first),
-            policies=policies[first:end],  # type: ignore[arg-type]
+            moves=lists["moves"][line],
+            seats=lists["seats"][line],
+            values=values,  # type: ignore[arg-type]
+            policies=lists["policies"][line],
+            tries=lists["tries"][line] if "tries" in lists else UNSET,
         )
-        for id, returns, (first, end) in zip(
-            ids, game.returns(played.finals).tolist(), pairwise(played.offsets.tolist()), strict=True
-        )
+        for line, returns in enumerate(game.returns(finals).tolist())
     ]
-    for number in np.flatnonzero(game.stopped_at_limit(played.finals)):
-        replays[number].ending = game.ending(played.finals[number : number + 1])
+    for line in np.flatnonzero(game.stopped_at_limit(finals)):
+        replays[line].ending = game.ending(finals[line : line + 1])
     return replays
