@@ -194,10 +194,10 @@ class Search:
         return legal, weights
 
     def _prior_weights(self, states: States, legal: MoveLists) -> Floats:
-        scores: Floats = np.minimum(
-            self.evaluator.move_scores(states, legal), HIGHEST_SCORE, dtype=np.float32
+        scores: Floats = np.multiply(
+            self.evaluator.move_scores(states, legal), 1 / self.settings.prior_temperature, dtype=np.float32
         )
-        np.exp(scores, out=scores)
+        np.exp(np.minimum(scores, HIGHEST_SCORE, out=scores), out=scores)
         return scores
 
     def _back_up_duel(self, step: Step, leaves: States) -> None:

@@ -150,6 +150,7 @@ class ReferenceSearch:
     evaluator: Evaluator
     exploration: float
     first_play_reduction: float
+    prior_temperature: float = 1.0
     most_outcomes: int = 36
     """That are valued for a new leaf at which chance moves."""
 
@@ -265,5 +266,5 @@ class ReferenceSearch:
             weights = self.game.chance_weights(state, legal).astype(float)
         else:
             scores = self.evaluator.move_scores(state, legal)
-            weights = np.exp(scores - scores.max())
+            weights = np.exp((scores - scores.max()) / self.prior_temperature)
         return legal.moves.tolist(), weights / weights.sum()

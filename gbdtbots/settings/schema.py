@@ -42,6 +42,8 @@ class SearchSettings(Section):
     """PUCT's weight on the prior, against the values seen."""
     first_play_reduction: Weight = 0.05
     """How much worse than its position an untried move is taken to be."""
+    prior_temperature: float = Field(1.0, ge=0.1, le=10)
+    """The policy's scores are divided by this. Above 1, the search looks sooner at unlikely moves."""
 
 
 class SelfPlaySettings(Section):

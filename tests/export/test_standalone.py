@@ -114,7 +114,7 @@ def test_with_only_numpy_it_gives_the_products_values_and_moves(cli, train, game
     game = load_game(env)
     run, lines = DataFolder().open_run(game, "gbdt"), list(random_lines(game))
     models, settings = Models.of(run, 2), run.settings.search
-    search = ReferenceSearch(game, models, settings.exploration, settings.first_play_reduction)
+    search = ReferenceSearch(game, models, **settings.model_dump(exclude={"simulations"}))
     shutil.move(games, tmp_path / "gone")
     numpys = {"2.": ""}
     if (NUMPY_1 / "numpy").exists() or (os.environ.get("CI") and sys.version_info < (3, 13)):

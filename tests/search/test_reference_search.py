@@ -20,7 +20,7 @@ RELAY = str(SAMPLE_GAMES / "relay.py")
 WAGERS = str(SAMPLE_GAMES / "wagers.py")
 SIMULATIONS = 120
 USUAL = SearchSettings()
-BOLD = SearchSettings(exploration=2.5, first_play_reduction=0.6)
+BOLD = SearchSettings(exploration=2.5, first_play_reduction=0.6, prior_temperature=2)
 
 
 class Arbitrary:
@@ -66,6 +66,7 @@ def plain_roots(name, settings):
         Arbitrary(game),
         settings.exploration,
         settings.first_play_reduction,
+        settings.prior_temperature,
         pace_of(game).chance_outcomes,
     )
     return [search.run(states[at : at + 1], SIMULATIONS) for at in range(len(states))]
@@ -76,10 +77,9 @@ def plain_visits(root):
 
 
 @cache
-def kernel_roots(name, exploration, first_play_reduction):
+def kernel_roots(name, settings):
     """For each position: the visits by move, the best move, its value, and whether that is proven."""
     game, states = positions(name)
-    settings = SearchSettings(exploration=exploration, first_play_reduction=first_play_reduction)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(driver, "STEP_LEAVES", 1)
         search = driver.Search(game, Arbitrary(game), settings, 1)
@@ -98,7 +98,7 @@ def kernel_roots(name, exploration, first_play_reduction):
     "name", ["tictactoe", "connect_four", "quoridor", "mnk:m=5,n=4,k=4", pytest.param(RELAY, id="relay")]
 )
 def test_the_kernels_visit_prove_and_choose_as_the_reference_does(name, settings):
-    kernels = kernel_roots(name, settings.exploration, settings.first_play_reduction)
+    kernels = kernel_roots(name, settings)
     for root, (visits, move, value, proven) in zip(plain_roots(name, settings), kernels, strict=True):
         assert visits == plain_visits(root)
         assert (move, proven) == (
@@ -115,7 +115,7 @@ def test_the_kernels_visit_prove_and_choose_as_the_reference_does(name, settings
     [pytest.param(WAGERS, id="wagers"), "openspiel:pig:winscore=15", "openspiel:catch", "openspiel:2048"],
 )
 def test_with_chance_and_any_number_of_seats_the_kernels_visit_as_the_reference_does(name):
-    kernels = kernel_roots(name, USUAL.exploration, USUAL.first_play_reduction)
+    kernels = kernel_roots(name, USUAL)
     for root, (visits, move, value, proven) in zip(plain_roots(name, USUAL), kernels, strict=True):
         assert (visits, move, proven) == (plain_visits(root), reference.most_visited(root).move, False)
         best = next(child for child in root.children if child.move == move)
@@ -124,11 +124,16 @@ def test_with_chance_and_any_number_of_seats_the_kernels_visit_as_the_reference_
 
 @pytest.mark.parametrize(
     "mistake",
-    [{"exploration": 1.02}, {"first_play_reduction": 0.22}, {"first_play_reduction": -0.2}],
+    [
+        {"exploration": 1.02},
+        {"first_play_reduction": 0.22},
+        {"first_play_reduction": -0.2},
+        {"prior_temperature": 1.02},
+    ],
     ids=str,
 )
 def test_a_wrong_constant_or_sign_changes_the_visits(mistake):
-    kernels = kernel_roots("connect_four", 1.0, 0.2)
+    kernels = kernel_roots("connect_four", SearchSettings(first_play_reduction=0.2))
     wrong = SearchSettings(exploration=1.0, first_play_reduction=0.2).model_copy(update=mistake)
     assert [visits for visits, *_ in kernels] != list(map(plain_visits, plain_roots("connect_four", wrong)))
 

@@ -172,7 +172,7 @@ def _show_reasons(
         print("A move's value is the position's value plus its advantage.\n")
     else:
         heading(f"The policy model gives {best.move} a prior of {best.prior:.1%}")
-        print("The priors are a softmax over the legal moves' scores.\n")
+        print("The priors are a softmax over the legal moves' scores, divided by search.prior_temperature.\n")
     show("move", read_move(game, state, best.move))
     value = math.tanh(explanations["value"].output / 2)
     heading(f"On its own, the value model gives {names[game.movers(state)[0]]} {value:+z.2f}")

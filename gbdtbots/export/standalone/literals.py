@@ -80,7 +80,7 @@ def bot_source(game: PlainGame | RulesGame, models: Models, settings: Settings, 
         for name in "features", "table_features":
             names = [feature.name for feature in getattr(inputs.info, name)]
             constants[f"{inputs.info.model}_{name}".upper()] = pformat(names, width=86, compact=True)
-    search = {name: getattr(settings.search, name) for name in ("exploration", "first_play_reduction")}
+    search = settings.search.model_dump(exclude={"simulations"})
     constants["SEARCH"] = repr(search if learner_for(settings, models).searches else None)
     constants |= {"SIMULATIONS": repr(settings.search.simulations), "LEVEL": repr(level)}
     text = "\n".join(f"{name} = {literal}".replace("\n", "\n    ") for name, literal in constants.items())
