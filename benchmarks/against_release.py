@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ANSWER = ["analyze", "quoridor", "pretrained", "--json"]
+LEDUC = Path(__file__).parent.parent / "examples" / "leduc.py"
 LATER_ANSWERS = 7
 SELF_PLAY_ROUNDS = 3
 SELF_PLAY_GAMES, SELF_PLAY_SIMULATIONS = 256, 200
@@ -108,6 +109,21 @@ def _self_play_rate(install: Install, env: str, data: Path) -> float:
     return (large["simulations"] - small["simulations"]) / (large["seconds"] - small["seconds"])
 
 
+def cards(new: Install, old: Install, games: int) -> None:
+    """Self-play by a trained generation on one core, with its replays written."""
+    rates = []
+    for install, env, species, count in (
+        (new, LEDUC, "gbdt", 32_768),
+        (old, "openspiel:leduc_poker", "gbdt_q", 8192),
+    ):
+        install.run("train", env, species, 3, "--workers=1")
+        sets = f"--set=self_play.games={count}", "--set=self_play.chunk_games=8192"
+        install.run("selfplay", env, species, "--workers=1", *sets)
+        batch = json.loads(max(install.folder.glob("data/*leduc*/self_play/batch_*/batch.json")).read_text())
+        rates.append(batch["games"] / batch["seconds"])
+    show("Compiled Leduc against OpenSpiel's", *rates, "games/s", "50")
+
+
 def threads(new: Install, old: Install, games: int) -> None:
     def simulations(count: int) -> float:
         options = f"--move-time={THREADS_MOVE_MS}", f"--threads={count}"
@@ -119,7 +135,7 @@ def threads(new: Install, old: Install, games: int) -> None:
     show_match("On equal clocks", new, "quoridor", *players, *options)
 
 
-PARTS = {part.__name__: part for part in (answers, main_job, self_play, threads)}
+PARTS = {part.__name__: part for part in (answers, main_job, self_play, cards, threads)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,4 +1,4 @@
-"""How often a Connect Four player's move gives away the result, on sets of solved positions."""
+"""How often a player misses the best moves, on sets of solved or labelled positions."""
 
 import argparse
 import csv
@@ -14,8 +14,10 @@ from gbdtbots.store.data_folder import DataFolder
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="TSV files with the columns `moves` and `best_columns`")
-    parser.add_argument("--game", default="connect_four", help="or examples/connect_four_rules.py")
+    parser.add_argument("folder", type=Path, help="TSV files: `moves`, and `best_columns` or `best_moves`")
+    parser.add_argument(
+        "--game", default="connect_four", help="or examples/connect_four_rules.py, or quoridor"
+    )
     parser.add_argument("--sets", default="*", help="such as begin_hard")
     parser.add_argument("--player", default="pretrained")
     parser.add_argument("--simulations", type=int, default=600)
@@ -26,9 +28,11 @@ def main() -> None:
     print(f"Mistakes by {player.name} at {arguments.simulations} simulations")
     for path in sorted(arguments.folder.glob(f"{arguments.sets}.tsv")):
         rows = list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
-        states = (follow(game, list(row["moves"]))[0] for row in rows)
+        # Columns are written without spaces between them.
+        name, split = ("best_columns", list) if "best_columns" in rows[0] else ("best_moves", str.split)
+        states = (follow(game, split(row["moves"]))[0] for row in rows)
         found = zip(rows, analyze(game, player, states), strict=True)
-        mistakes = sum(analysis.best_move not in row["best_columns"] for row, analysis in found)
+        mistakes = sum(analysis.best_move not in split(row[name]) for row, analysis in found)
         print(f"  {path.stem:14} {mistakes / len(rows):5.1%} of {len(rows):,}")
 
 
