@@ -14,8 +14,6 @@ from gbdtbots.errors import GbdtbotsError
 from gbdtbots.models.devices import choose_device
 
 QUICK = "search.simulations=16", "arena.games=2", "arena.baseline_games=0", "arena.rating_games=0"
-WHOLE = "self_play.chunk_games=1000", "window.positions_per_batch=100000000"
-"""Few files and all their rows, so that the time goes to the trees."""
 
 
 def devices_at_hand() -> list[str]:
@@ -39,7 +37,7 @@ def gbdtbots(*words: object) -> None:
 
 def compare(games: int, devices: list[str], data: Path, workers: list[str]) -> None:
     options = (
-        *(f"--set={each}" for each in (*QUICK, *WHOLE, f"self_play.games={games}")),
+        *(f"--set={each}" for each in (*QUICK, f"self_play.games={games}")),
         "--data-dir",
         data,
         *workers,

@@ -98,6 +98,7 @@ class Search:
         memory, settings, step = self._memory, self.settings, self._step
         done, working = np.zeros(len(self._tables), np.int32), len(self._tables)
         visits_per_leaf = self._visits_per_leaf
+        exploration = float(settings.exploration), float(settings.exploration_growth)
         if on_clock:
             visits_per_leaf = min(visits_per_leaf, VISITS_PER_LEAF_IN_HASTE)
         while working:
@@ -107,7 +108,7 @@ class Search:
             memory.reserve(working * width, working * width)
             working = puct.descend(
                 memory.trees, memory.tallies, step, self._active, done, budgets, plan, width,
-                visits_per_leaf, on_clock, settings.exploration, settings.first_play_reduction,
+                visits_per_leaf, on_clock, exploration, settings.first_play_reduction,
             )  # fmt: skip
             self._finish_step(step)
             if stop and stop(int(done.sum())):

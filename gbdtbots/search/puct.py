@@ -36,6 +36,9 @@ SCORE_FLOOR = 3.0
 MAX_SCALE = 1e20
 """Far below `BARRED`."""
 
+Exploration = tuple[float, float]
+"""The weight on the prior, and its growth with the visits."""
+
 
 @lean_kernel
 def descend(
@@ -49,7 +52,7 @@ def descend(
     width: int,
     visits_per_leaf: int,
     staggered: bool,
-    exploration: float,
+    exploration: Exploration,
     reduction: float,
 ) -> int:
     """Start up to `width` simulations in each tree that has budget left, and count those trees.
@@ -96,7 +99,7 @@ def _walk(
     step: Step,
     count: int,
     done: Indices,
-    exploration: float,
+    exploration: Exploration,
     reduction: float,
 ) -> int:
     """Take every descent down one level, and count those that go on.
@@ -173,7 +176,9 @@ def expand(trees: Trees, tallies: Tallies | None, step: Step) -> None:
 
 
 @lean_kernel
-def _select(trees: Trees, tallies: Tallies | None, slot: int, exploration: float, reduction: float) -> int:
+def _select(
+    trees: Trees, tallies: Tallies | None, slot: int, exploration: Exploration, reduction: float
+) -> int:
     """The slot with the best PUCT score, among those of the node in `slot`."""
     above, entry = block_of(trees, slot), entry_of(slot)
     at = above.link[entry]
@@ -184,7 +189,10 @@ def _select(trees: Trees, tallies: Tallies | None, slot: int, exploration: float
         if tally[MOVER] == CHANCE:
             return draw_outcome(trees, at, above.visits[entry] + above.pending[entry])
         value, unit = tally[VALUES + int(tally[MOVER])], unit_of(tally, above.visits[entry])
-    scale = unit * np.float32(exploration) * np.sqrt(np.float32(above.visits[entry] + above.pending[entry]))
+    seen, (weight, growth) = np.float32(above.visits[entry] + above.pending[entry]), exploration
+    if growth:
+        seen *= np.sqrt(np.float32(1) + np.float32(growth) * seen)
+    scale = unit * np.float32(weight) * np.sqrt(seen)
     scale = min(scale, np.float32(MAX_SCALE))
     first_play = value - unit * np.float32(reduction) * np.sqrt(block.tried_prior)
     first_play = max(first_play, np.float32(-2))

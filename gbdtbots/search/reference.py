@@ -151,6 +151,7 @@ class ReferenceSearch:
     exploration: float
     first_play_reduction: float
     prior_temperature: float = 1.0
+    exploration_growth: float = 0.0
     most_outcomes: int = 36
     """That are valued for a new leaf at which chance moves."""
 
@@ -186,9 +187,8 @@ class ReferenceSearch:
             return node.children[outcome_at(chances, node.visits * GOLDEN_RATIO % 1)]
         scale = 1.0 if self._is_plain_duel else unit(node)
         untried_value = first_play_value(node, scale * reduction)
-        return max(
-            node.children, key=lambda child: puct(node, child, scale * self.exploration, untried_value)
-        )
+        exploration = scale * self.exploration * (1 + self.exploration_growth * node.visits) ** 0.25
+        return max(node.children, key=lambda child: puct(node, child, exploration, untried_value))
 
     def _visit(self, node: Node, child: Node) -> Values:
         """Go through `child` down to a new, finished or proven position, and return the values found."""

@@ -40,6 +40,8 @@ class SearchSettings(Section):
     """Simulations for each move of self-play, and of a player that is given no other limit."""
     exploration: Weight = 1.0
     """PUCT's weight on the prior, against the values seen."""
+    exploration_growth: float = Field(0.0, ge=0, le=1)
+    """That weight is multiplied by the fourth root of 1 + this × a position's visits."""
     first_play_reduction: Weight = 0.05
     """How much worse than its position an untried move is taken to be."""
     prior_temperature: float = Field(1.0, ge=0.1, le=10)

@@ -20,7 +20,7 @@ RELAY = str(SAMPLE_GAMES / "relay.py")
 WAGERS = str(SAMPLE_GAMES / "wagers.py")
 SIMULATIONS = 120
 USUAL = SearchSettings()
-BOLD = SearchSettings(exploration=2.5, first_play_reduction=0.6, prior_temperature=2)
+BOLD = SearchSettings(exploration=2.5, first_play_reduction=0.6, prior_temperature=2, exploration_growth=0.05)
 
 
 class Arbitrary:
@@ -67,6 +67,7 @@ def plain_roots(name, settings):
         settings.exploration,
         settings.first_play_reduction,
         settings.prior_temperature,
+        settings.exploration_growth,
         pace_of(game).chance_outcomes,
     )
     return [search.run(states[at : at + 1], SIMULATIONS) for at in range(len(states))]
