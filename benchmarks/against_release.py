@@ -113,11 +113,11 @@ def cards(new: Install, old: Install, games: int) -> None:
     """Self-play by a trained generation on one core, with its replays written."""
     rates = []
     for install, env, species, count in (
-        (new, LEDUC, "gbdt", 32_768),
+        (new, LEDUC, "gbdt", 65_536),
         (old, "openspiel:leduc_poker", "gbdt_q", 8192),
     ):
         install.run("train", env, species, 3, "--workers=1")
-        sets = f"--set=self_play.games={count}", "--set=self_play.chunk_games=8192"
+        sets = f"--set=self_play.games={count}", f"--set=self_play.chunk_games={count // 8}"
         install.run("selfplay", env, species, "--workers=1", *sets)
         batch = json.loads(max(install.folder.glob("data/*leduc*/self_play/batch_*/batch.json")).read_text())
         rates.append(batch["games"] / batch["seconds"])
