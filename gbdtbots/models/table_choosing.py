@@ -19,7 +19,7 @@ ROWS_PER_OUTCOME = 4
 """Positions of one game are alike, so about this many say as much as one that stands alone."""
 FACTOR_SPREAD = 0.7
 """How far from 1 the best factor on a table is thought to lie, before any game is seen."""
-LEAST_LEARNED = {"cross_entropy": 0.1, "softmax": 0.3, "regression": 0.0}
+LEAST_LEARNED = {"cross_entropy": 0.1, "softmax": 0.3, "regression": 0.0, "sharpened": 0.0}
 """In nats. While a model has learned less, a large share of that is still too little to pay for."""
 
 

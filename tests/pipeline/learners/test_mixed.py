@@ -10,6 +10,7 @@ import pyspiel
 import pytest
 from open_spiel.python import policy
 from open_spiel.python.algorithms import expected_game_score
+from support.games import write_game
 from support.paths import EXAMPLES
 
 import gbdtbots
@@ -28,6 +29,30 @@ SMALL = ["--workers=1", "--device=cpu", "--set=self_play.games=1500", "--set=sel
 SMALL += ["--set=policy.trees=24", "--set=value.trees=12", "--set=arena.baseline_games=0"]
 UNIFORM_LEDUC = 2.3736
 """OpenSpiel's figure."""
+SECRET_CORNER = """
+class SecretCorner(Rules):
+    grid = Grid(3, 3)
+    has_chance = True
+    fields = {"corner": Field(seen_by="nobody")}
+
+    def start(self):
+        self.corner, self.turn = 0, -1
+
+    def is_public(self, move):
+        return self.turn >= 0
+
+    def legal_moves(self):
+        return [0, 8] if self.turn < 0 else [cell for cell in range(9) if self.cells[cell] == 0]
+
+    def play(self, move):
+        if self.turn < 0:
+            self.corner, self.turn = move, 0
+            return
+        self.cells[move] = self.turn + 1
+        if move == self.corner:
+            self.win(self.turn)
+        self.turn = 1 - self.turn
+"""
 
 
 def test_an_advantage_looks_only_at_its_own_seats_later_decisions():
@@ -187,3 +212,10 @@ def test_a_bot_that_learns_from_tries_beats_random_play_and_its_replays_refit_it
     choose = runpy.run_path(str(standalone))["choose"]
     drawn = Counter(choose(deal, seed=seed) for seed in range(100))
     assert {move: drawn[move] / 100 for move in shares} == pytest.approx(shares, abs=0.15)
+
+
+def test_tries_can_be_fitted_where_features_have_a_price(cli, tiny, tmp_path):
+    game = write_game(tmp_path, SECRET_CORNER)
+    cli("train", game, "gbdt", 2, *tiny, "--set=mixed.average=false", "--data-dir", tmp_path)
+    info = json.loads(next(tmp_path.rglob("policy_model_training_info_000002.json")).read_text())
+    assert info["objective"] == "sharpened"
