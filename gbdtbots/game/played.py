@@ -1,8 +1,8 @@
 """Many games as arrays of positions, and how to play them side by side."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
-from typing import NamedTuple, Self
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +67,15 @@ class Positions(NamedTuple):
 
 def one_each(moves: Moves) -> MoveLists:
     return MoveLists(np.arange(len(moves) + 1, dtype=np.int32), moves)
+
+
+def by_move_text(
+    game: Game, states: States, owners: Rows, moves: Moves, numbers: NDArray[Any]
+) -> list[dict[str, float] | None]:
+    """For each state, its moves' numbers as a replay holds them, or None. `owners` are in ascending order."""
+    pairs = list(zip(game.move_texts(states.take(owners), moves), numbers.tolist(), strict=True))
+    bounds = np.searchsorted(owners, np.arange(len(states) + 1)).tolist()
+    return [dict(pairs[first:end]) or None for first, end in pairwise(bounds)]
 
 
 def play_out(game: Game, count: int, choose: Callable[[int, Rows, States], Moves]) -> Positions:

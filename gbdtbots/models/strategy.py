@@ -1,11 +1,12 @@
 """A model's scores of moves as the probabilities with which they are played."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game import CHANCE, MoveLists, States
+from gbdtbots.game import CHANCE, Game, MoveLists, States
 from gbdtbots.game.played import Rows
 from gbdtbots.models.bot import ADVANTAGE_OBJECTIVE, Models
 from gbdtbots.models.forest import Scores
@@ -25,15 +26,11 @@ class Strategy(NamedTuple):
         """[total]. Where chance moves, they are its own."""
         game, sizes = self.bot.game, np.diff(legal.offsets)
         shares, rolling = np.ones(len(legal.moves)), game.movers(states) == CHANCE
-        for wanted, weigh in (rolling, self._chances), (~rolling & (sizes > 1), self._choices):
+        for wanted, weigh in (rolling, partial(chances_of, game)), (~rolling & (sizes > 1), self._choices):
             if wanted.any():
                 some = (states, legal) if wanted.all() else (states.compress(wanted), legal.only(wanted))
                 shares[wanted.repeat(sizes)] = weigh(*some)
         return shares
-
-    def _chances(self, states: States, outcomes: MoveLists) -> Scores:
-        weights, owners = self.bot.game.chance_weights(states, outcomes), outcomes.owners()
-        return weights / np.bincount(owners, weights)[owners]
 
     def _choices(self, states: States, legal: MoveLists) -> Scores:
         scores = self.bot.move_scores(states, legal)
@@ -41,6 +38,12 @@ class Strategy(NamedTuple):
             best = np.lexsort((-scores, legal.owners()))[legal.offsets[:-1]]
             return np.bincount(best, minlength=len(scores)).astype(np.float64)
         return softmax(legal.offsets, self.sharpness * scores)
+
+
+def chances_of(game: Game, states: States, outcomes: MoveLists) -> Scores:
+    """[total]: the probability of each of chance's moves."""
+    weights, owners = game.chance_weights(states, outcomes), outcomes.owners()
+    return weights / np.bincount(owners, weights)[owners]
 
 
 def softmax(offsets: Offsets, scores: Scores) -> Scores:

@@ -117,14 +117,13 @@ def make_samples(
         chosen, legal, labels = of_moves
         counts = np.diff(legal.offsets)
         for symmetry, wanted in copies(chosen):
-            rows, kept = chosen[wanted], wanted.repeat(counts)
+            rows, (offsets, listed) = chosen[wanted], legal.only(wanted)
             states = positions.states.take(rows)
-            moves = game.transform_moves(states.repeat(counts[wanted]), legal.moves[kept], symmetry)
-            offsets = np.concatenate([[0], counts[wanted].cumsum()]).astype(np.int32)
+            moves = game.transform_moves(states.repeat(counts[wanted]), listed, symmetry)
             features = game.move_features(game.transform(states, symmetry), MoveLists(offsets, moves))
             meta = _meta(POLICY_META, positions, rows, symmetry).repeat(counts[wanted])
             meta["move"] = moves
-            policy.append(Samples(meta, features.T, labels[kept]))
+            policy.append(Samples(meta, features.T, labels[wanted.repeat(counts)]))
 
     return {
         "value": _joined(value, VALUE_META, len(columns_of(game, "value"))),

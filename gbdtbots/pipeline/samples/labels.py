@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdtbots.game import Floats, Game, MoveLists, kernel
+from gbdtbots.game import Floats, Game, MoveLists, States, kernel
 from gbdtbots.game.played import Positions, Rows, UnplayableError, find_rows
 from gbdtbots.models.bot import Models
 from gbdtbots.models.seats import valued_seats
@@ -132,14 +132,21 @@ def _mix(
     return labels
 
 
+def located(
+    game: Game, entries: list[dict[str, float]], states: States, legal: MoveLists
+) -> tuple[Rows, list[str], NDArray[np.float64], Rows]:
+    """For each move in the states' entries: its state, text and number, and its row in `legal` or -1."""
+    owners = np.repeat(np.arange(len(states)), list(map(len, entries)))
+    texts = list(chain.from_iterable(entries))
+    numbers = np.fromiter(chain.from_iterable(map(dict.values, entries)), np.float64, len(texts))
+    return owners, texts, numbers, find_rows(legal, owners, game.find_moves(states.take(owners), texts))
+
+
 def policy_labels(
     game: Game, policies: list[dict[str, float]], positions: Positions, chosen: Rows, legal: MoveLists
 ) -> Floats:
     """[legal moves]: each move's share of the weight in its position. `policies` are those of `chosen`."""
-    owners = np.repeat(np.arange(len(chosen)), list(map(len, policies)))
-    texts = list(chain.from_iterable(policies))
-    weights = np.fromiter(chain.from_iterable(map(dict.values, policies)), np.float64, len(texts))
-    rows = find_rows(legal, owners, game.find_moves(positions.states.take(chosen[owners]), texts))
+    owners, texts, weights, rows = located(game, policies, positions.states.take(chosen), legal)
     totals = np.bincount(owners, weights)[owners]
     if (wrong := (rows < 0) | (weights < 0) | (totals <= 0)).any():
         at = chosen[owners[wrong.argmax()]]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gbdtbots.game import CHANCE, OVER, Game, MoveLists, Seats, States
 from gbdtbots.game.played import Rows
 from gbdtbots.game.whole import all_plies
-from gbdtbots.models.strategy import Strategy
+from gbdtbots.models.strategy import Strategy, chances_of
 
 NO_MOVE_YET = 0
 
@@ -76,8 +76,7 @@ def game_tree(game: Game) -> GameTree | None:
     moves, made_by = np.concatenate([ply.moves for ply in plies]), np.append(OVER, movers[parents[1:]])
     odds = np.ones(len(states))
     if len(rolling := states[movers == CHANCE]):
-        weights = game.chance_weights(rolling, outcomes := game.legal_moves(rolling)).astype(np.float64)
-        odds[made_by == CHANCE] = weights / np.bincount(outcomes.owners(), weights)[outcomes.owners()]
+        odds[made_by == CHANCE] = chances_of(game, rolling, game.legal_moves(rolling))
     decisions, texts = states[movers >= 0], ["", *game.move_texts(states[parents[1:]], moves)]
     public = np.zeros(len(states), bool)
     known: list[Hashable] | None = None

@@ -4,12 +4,12 @@ import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Game, MoveLists, States
+from gbdtbots.game.played import by_move_text
 from gbdtbots.models.bot import Models
 from gbdtbots.play.players.agent import (
     OWN_LIMIT,
@@ -233,7 +233,4 @@ def policies(game: Game, states: States, found: RootMoves) -> list[dict[str, flo
     weights = np.rint(found.weights).astype(np.int32)
     owners = MoveLists(found.offsets, found.moves).owners()
     kept = np.flatnonzero((weights > 0) & teaching[owners])
-    texts = game.move_texts(states.take(owners[kept]), found.moves[kept])
-    numbers = weights[kept].tolist()
-    bounds = np.searchsorted(kept, found.offsets).tolist()
-    return [dict(zip(texts[a:b], numbers[a:b], strict=True)) or None for a, b in pairwise(bounds)]
+    return by_move_text(game, states, owners[kept], found.moves[kept], weights[kept])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdtbots.game import Game, MoveLists, kernel
-from gbdtbots.game.played import Positions, UnplayableError, find_rows
+from gbdtbots.game.played import Positions, UnplayableError
 from gbdtbots.models.forest import Scores
 from gbdtbots.pipeline.samples.labels import (
     Labeller,
@@ -15,6 +15,7 @@ from gbdtbots.pipeline.samples.labels import (
     MoveLabels,
     PositionLabels,
     after_opening,
+    located,
     policy_labels,
     with_policy,
 )
@@ -64,15 +65,14 @@ class TriedLabels(StrategyLabels):
         listed = [tries for replay in replays for tries in replay.tries or [None] * len(replay.moves)]
         chosen = np.flatnonzero(np.fromiter(map(bool, listed), bool) & (positions.seats >= 0))
         tried: list[Any] = [listed[row] for row in chosen.tolist()]
-        sizes, states = np.array(list(map(len, tried))), positions.states.take(chosen)
-        owners, texts = np.arange(len(chosen)).repeat(sizes), list(chain.from_iterable(tried))
-        moves = game.find_moves(states.take(owners), texts)
-        if (illegal := find_rows(game.legal_moves(states), owners, moves) < 0).any():
+        legal = game.legal_moves(states := positions.states.take(chosen))
+        owners, texts, results, rows = located(game, tried, states, legal)
+        if (illegal := rows < 0).any():
             row, text = chosen[owners[illegal.argmax()]], texts[illegal.argmax()]
             raise UnplayableError(positions.games[row], positions.plies[row], f"the try '{text}' is illegal")
-        results = np.fromiter(chain.from_iterable(map(dict.values, tried)), np.float64, len(texts))
+        sizes = np.bincount(owners)
         gaps = (results - (np.bincount(owners, results) / sizes)[owners]) / (results.std() or 1)
-        lists = MoveLists(np.append(0, sizes).cumsum(dtype=np.int32), moves)
+        lists = MoveLists(np.append(0, sizes).cumsum(dtype=np.int32), legal.moves[rows])
         return of_positions, MoveLabels(chosen, lists, (NEWEST_SHARPNESS * gaps).astype(np.float32))
 
 

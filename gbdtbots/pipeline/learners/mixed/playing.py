@@ -4,15 +4,14 @@ Games that have gone alike so far share one state, so a small game costs little 
 """
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from gbdtbots.game import OVER, MoveLists, States
-from gbdtbots.game.played import Rows
+from gbdtbots.game import OVER, Game, MoveLists, States
+from gbdtbots.game.played import Rows, by_move_text
 from gbdtbots.loading.adapters.objects import as_states
 from gbdtbots.loading.discovery import is_built_in
 from gbdtbots.models.strategy import Strategy, rows_at, with_exploration
@@ -47,7 +46,7 @@ def self_play(
         if (over := game.movers(states) == OVER).any():
             ended = over[places]
             line_of[live[ended]] = len(lines) + over.cumsum()[places[ended]] - 1
-            lines += _replays(name, strategy, states.compress(over), np.flatnonzero(over), steps, origins)
+            lines += _replays(name, game, states.compress(over), np.flatnonzero(over), steps, origins)
             live, places = live[~ended], (~over).cumsum()[places[~ended]] - 1
             states = states.compress(~over)
         if not len(live):
@@ -62,27 +61,28 @@ def self_play(
         is_made = np.bincount(rows, minlength=len(owners)) > 0
         parents, moves, places = owners[is_made], legal.moves[is_made], is_made.cumsum()[rows] - 1
 
-        policies, tries = np.full((2, len(states)), None, object)
-        if (seated := movers >= 0).any():
-            own, lists, taught = states.compress(seated), legal.only(seated), shares[seated[owners]]
-            texts = game.move_texts(own.take(lists.owners()), lists.moves)
-            pairs = list(zip(texts, taught.round(DECIMALS).tolist(), strict=True))
-            policies[seated] = [dict(pairs[first:end]) for first, end in pairwise(lists.offsets.tolist())]
-            tries[seated] = try_moves(own, lists, rng) if try_moves else None
-        states = states.take(parents)
-        step = {"moves": as_states(game.move_texts(states, moves)), "seats": movers[parents]}
-        steps.append(
-            step | {"policies": policies[parents]} | ({"tries": tries[parents]} if try_moves else {})
+        seated = movers >= 0
+        taught = seated[owners]
+        policies = by_move_text(
+            game, states, owners[taught], legal.moves[taught], shares[taught].round(DECIMALS)
         )
+        step = {"seats": movers[parents], "policies": as_states(policies)[parents]}
+        if try_moves:
+            tries = np.full(len(states), None, object)
+            if seated.any():
+                tries[seated] = try_moves(states.compress(seated), legal.only(seated), rng)
+            step["tries"] = tries[parents]
+        states = states.take(parents)
+        steps.append(step | {"moves": as_states(game.move_texts(states, moves))})
         origins.append(np.flatnonzero(~over)[parents])
         states = game.apply(states, moves)
 
 
 def _replays(
-    name: str, strategy: Strategy, finals: States, ends: Rows, steps: list[Step], origins: list[Rows]
+    name: str, game: Game, finals: States, ends: Rows, steps: list[Step], origins: list[Rows]
 ) -> list[Replay]:
     """Of the lines that the last step has ended. `origins` has, for each move, the one before it."""
-    game, path = strategy.bot.game, [ends]
+    path = [ends]
     for earlier in reversed(origins[1:]):
         path.append(earlier[path[-1]])
     lists = {

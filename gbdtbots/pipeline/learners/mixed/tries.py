@@ -4,12 +4,10 @@ The seats in a try see no more than they do in a game. So over many deals, a mov
 worth to a seat that knows only its own view.
 """
 
-from itertools import pairwise
-
 import numpy as np
 
 from gbdtbots.game import OVER, MoveLists, Seats, States
-from gbdtbots.game.played import Rows
+from gbdtbots.game.played import Rows, by_move_text
 from gbdtbots.models.forest import Scores
 from gbdtbots.models.strategy import Strategy, rows_at
 from gbdtbots.play.arena.games import past_max_plies
@@ -41,9 +39,7 @@ def try_moves(
         return [None] * len(states)
     parents, moves = states.take(owners), legal.moves[tried]
     results = _played_out(strategy, game.apply(parents, moves), game.movers(parents), owners, rng)
-    pairs = list(zip(game.move_texts(parents, moves), results.round(DECIMALS).tolist(), strict=True))
-    bounds = np.searchsorted(owners, np.arange(len(states) + 1)).tolist()
-    return [dict(pairs[first:end]) or None for first, end in pairwise(bounds)]
+    return by_move_text(game, states, owners, moves, results.round(DECIMALS))
 
 
 def _played_out(
